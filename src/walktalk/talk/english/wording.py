@@ -1,0 +1,92 @@
+"""From paths to sentences."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from walktalk.talk.english.grammar import pronoun, shape_of
+from walktalk.talk.english.inflect import indefinite
+from walktalk.talk.english.overrides import read_override
+
+Triple = tuple[str, str, str]
+"""Display names in walking order; `~relation` is a fact walked backwards."""
+
+
+class Wording:
+    """Says paths in English.
+
+    `overrides` maps a relation, as the graph spells it, to a template such as "{head} reports to {tail}", or to a
+    table with a `forward` and optionally a `backward` template. Head and tail are always those of the stored fact.
+
+    >>> Wording().say([[("Hayao Miyazaki", "~directed_by", "Ponyo")]])
+    'Hayao Miyazaki directed Ponyo.'
+    """
+
+    def __init__(self, overrides: Mapping[str, str | Mapping[str, str]] | None = None) -> None:
+        self._overrides = {relation: read_override(relation, value) for relation, value in (overrides or {}).items()}
+
+    def say(self, paths: Sequence[Sequence[Triple]], *, more: int = 0, also: bool = False) -> str:
+        """State paths that share their start and their relations.
+
+        `more` counts the answers left out, and `also` says that others were given earlier.
+        """
+        if not paths or not paths[0]:
+            return ""
+        relations = [relation for _, relation, _ in paths[0]]
+        sentences: list[str] = []
+        ends_with_middle = False
+        for hop, walked in enumerate(relations):
+            relation, backward = walked.removeprefix("~"), walked.startswith("~")
+            before = relations[hop - 1] if hop else ""
+            turns_back = bool(hop) and before != walked and before.removeprefix("~") == relation
+            again = turns_back or (also and hop == len(relations) - 1)
+            known, answer = ("{tail}", "{head}") if backward else ("{head}", "{tail}")
+            override = self._overrides.get(relation)
+            relative = None
+            if ends_with_middle and not override:
+                relative = pronoun(before.removeprefix("~"), tail=not before.startswith("~"))
+                relative = relative or pronoun(relation, tail=backward)
+            groups = _answers_by_entity(paths, hop)
+            if override and not override.takes_list(backward):
+                groups = [(entity, [name]) for entity, names in groups for name in names]
+            # After several hops, the answers left out may lie behind other middle entities.
+            counted = more if len(relations) == 1 and (not override or override.takes_list(backward)) else 0
+            more -= counted
+            for entity, names in groups:
+                heads, tails = (names, [entity]) if backward else ([entity], names)
+                shape = override or shape_of(relation, tails)
+                template = shape.template(backward, len(names) + counted > 1, again)
+                joins = relative is not None and template.startswith(f"{known} ")
+                if joins:
+                    template = template.removeprefix(known)
+                text = _fill(template, heads, tails, counted, backward)
+                sentences.append(f"{sentences.pop()}, {relative}{text}" if joins else text)
+                ends_with_middle = template.endswith(answer) and len(groups) == len(names) == 1
+                ends_with_middle = ends_with_middle and not (joins or override)
+        if more > 0:
+            sentences.append(f"There {'is' if more == 1 else 'are'} {more} more")
+        return " ".join(text if text.endswith((".", "!", "?", "…", "。")) else f"{text}." for text in sentences)
+
+
+def _answers_by_entity(paths: Sequence[Sequence[Triple]], hop: int) -> list[tuple[str, list[str]]]:
+    groups: dict[str, dict[str, None]] = {}
+    for path in paths:
+        groups.setdefault(path[hop][0], {})[path[hop][2]] = None
+    return [(entity, list(names)) for entity, names in groups.items()]
+
+
+def _fill(template: str, heads: list[str], tails: list[str], more: int, backward: bool) -> str:
+    """Substitute in one pass, so that a name which looks like a placeholder stays text."""
+    values = {
+        "head": _listed(heads, more if backward else 0),
+        "tail": _listed(tails, 0 if backward else more),
+        "a tail": _listed([indefinite(tail) for tail in tails], 0 if backward else more),
+    }
+    return re.sub(r"\{(head|tail|a tail)\}", lambda found: values[found[1]], template)
+
+
+def _listed(names: list[str], more: int) -> str:
+    """A, B and 12 more; semicolons part names that hold commas."""
+    *first, last = [*names, f"{more} more"] if more > 0 else names
+    if len(first) > 1 and any(", " in name for name in names):
+        return f"{'; '.join(first)}; and {last}"
+    return f"{', '.join(first)} and {last}" if first else last
