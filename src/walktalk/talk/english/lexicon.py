@@ -6,14 +6,14 @@ def _set(text: str) -> frozenset[str]:
 
 
 PREPOSITIONS = _set("""about above across after against along alongside among around as at before behind below beneath
-    beside between beyond by during for from in inside into near of off on onto outside over since than through to
-    toward towards under until upon via with within without""")
+    beside between beyond by during for from in inside into near nearby of off on onto outside over since than through
+    to toward towards under until upon via with within without""")
 ARTICLES = _set("a an the")
 ADVERBS = _set("also always best first last never not now often once still well")
 MODALS = _set("can cannot could did may might must shall should will would")
-CLAUSE_WORDS = _set("are has have how is it that was were what when where which who whom whose why") | MODALS
+CLAUSE_WORDS = _set("are had has have how is it that was were what when where which who whom whose why") | MODALS
 FOREIGN = _set("""al au aus av bei che com con da das de dei del della dem den der des di du durch een ein el em en es
-    est et fue hat het il ist la las le les los mit na para par por pour que sur tiene un una und une van von zu""")
+    est et fue hat het il ist la las le les los mit na par para por pour que sur tiene un una und une van von zu""")
 ACRONYMS = _set("api ceo cfo coo cpu cto doi ean eur faq gpu iata id ip isbn iso issn os sku uk upc uri url usd vat")
 
 # base:past:participle, or base:past where the two agree
@@ -36,8 +36,8 @@ INTRANSITIVE = _set("""act agree appeal appear apply argue arrive attend begin b
     consist contribute cooperate crash debut depart depend die differ disagree emigrate end evolve expire fall fight
     flow go graduate happen immigrate interact invest join lecture lie listen live lose major migrate move occur
     originate participate perform play premiere qualify react reply report reside resign respond result retire return
-    run serve sing sit speak specialise specialize stand star start stay study subscribe succeed talk teach testify
-    travel volunteer vote win work""")
+    run score serve sing sit speak specialise specialize stand star start stay study subscribe succeed talk teach
+    testify travel volunteer vote win work""")
 # Their passive is a state: "is owned by", not "was owned by".
 STATES = _set("""accept activate administer affect affiliate align allow ally assign associate attach base bind block
     border bundle call categorise categorize cause characterise characterize cite classify compare comprise connect
@@ -60,21 +60,21 @@ NEVER_NOUNS = _set("""allow contain depict describe eat employ follow include in
 VERBS = _set("""acquire adapt adjoin admire advise amend approve assist attract avoid carry coach consume convert cross
     cure decrease deliver deploy develop discuss dislike edit emit empty endorse enjoy explain export fit fix generate
     hate help import improve increase induce influence inherit inspire intersect love match mentor oppose orbit overlap
-    point prey process redirect reduce refer relieve rely replace resemble resolve stop supersede transmit""").union(
-    IRREGULAR, INTRANSITIVE, STATES, ACHIEVEMENTS, DATED
-)
+    point present prey process produce redirect reduce refer relieve rely replace resemble resolve stop supersede
+    transmit""").union(IRREGULAR, INTRANSITIVE, STATES, ACHIEVEMENTS, DATED)
 # Alone, their -s form is more often a plural.
-RATHER_NOUNS = _set("""author base break comment debut end export fall group headquarter house import issue lecture license limit
-    list major map measure name order partner point post power price process rank rate record reference release report
-    result return run score set share ship show sponsor stock stop store study tag talk value volunteer vote work""")
+RATHER_NOUNS = _set("""author base break comment debut end export fall group headquarter house import issue lecture
+    license limit list major map measure name order partner point post power price process rank rate record reference
+    release report result return run score set share ship show sponsor stock stop store study tag talk value volunteer
+    vote work""")
 EVENT_NOUNS = {"birth": "born", "death": "died", "founding": "founded", "release": "released"}
 PARTICLES = _set("back down next out together up")
 
-ADJECTIVES = _set("""active adjacent akin alive allergic analogous aware close complete critical dead different due east
-    effective equal equivalent false famous fluent free friendly good identical immune independent kosher halal
-    married native new next north offline online open opposite optional organic parallel popular present private proud
-    prone public ready relevant remote resistant rich safe secure similar south spicy subject superior toxic true
-    urgent valid vegan vegetarian waterproof west""")
+ADJECTIVES = _set("""active adjacent akin alive allergic aware broader close complete critical dead different due east
+    effective equal equivalent false famous fluent free friendly good halal identical immune independent kosher larger
+    married narrower native new newer next north offline older online open opposite optional organic parallel popular
+    present private prone proud public ready relevant remote resistant rich safe secure similar smaller soluble south
+    spicy subject superior toxic true urgent valid vegan vegetarian waterproof west""")
 PEOPLE = _set("""actor actress advisor architect aunt author boss brother captain ceo chef child cinematographer coach
     colleague composer cousin daughter director doctor editor employee father founder friend husband illustrator
     instructor inventor king manager mayor mentor mother narrator painter person physician player president professor
@@ -84,12 +84,12 @@ THINGS = _set("""album book brand capital category city company continent countr
 PERSONAL_VERBS = _set("act author bear compose die direct educate graduate illustrate marry narrate paint sing write")
 # Something usually has several: "a member of", not "the member of".
 ONE_OF_MANY = _set("""actor actress affiliate alias allergen ally alternative alumnus ancestor antonym application aunt
-    award branch brother cause character child citizen client colleague collaborator competitor complication
-    component contributor cousin customer daughter dependency descendant division effect element employee example
-    factor feature form friend graduate ingredient instance interest investor kind member neighbor neighbour parent
-    part participant partner patient player prerequisite product relative requirement
-    resident shareholder sibling sister skill son species sponsor student subcategory subclass subgenre subset
-    subsidiary subtype supplier symptom synonym treatment tributary type uncle use user variant version work""")
+    award branch brother cause character child citizen client collaborator colleague competitor complication component
+    contributor cousin customer daughter dependency descendant division duplicate effect element employee example factor
+    feature form friend graduate ingredient instance interest investor kind member neighbor neighbour parent part
+    participant partner patient player prerequisite product relative remake requirement resident shareholder sibling
+    sister skill son species spin-off sponsor student subcategory subclass subgenre subset subsidiary subtype supplier
+    symptom synonym treatment tributary type uncle use user variant version work""")
 # A verb says it without claiming that there was only one: "wrote Emma", not "is the author of Emma".
 AGENTS = dict(
     entry.split(":")
@@ -103,7 +103,7 @@ LABELS = _set("alias category genre hashtag keyword label nickname occupation ro
 GENERIC = PEOPLE | _set("city company country date entity item language location organization place thing year")
 ROLES = PEOPLE | ONE_OF_MANY | _set("answer antidote cure expert heir prequel remedy replacement sequel substitute")
 COLLECTIVES = _set("cast crew personnel staff")
-UNCOUNTED = _set("""access alcohol conditioning data delivery equipment experience expertise gluten information insurance
-    internet knowledge music parking software stock wifi""")
+UNCOUNTED = _set("""access alcohol birth conditioning data delivery equipment experience expertise gluten information
+    insurance internet knowledge music parking software stock wifi""")
 INVARIANT = _set("alias aircraft atlas bias canvas gas headquarters lens means news series species")
 PLURALS = {"alumnus": "alumni", "child": "children", "criterion": "criteria", "person": "people", "wife": "wives"}

@@ -1,0 +1,89 @@
+"""Sentences for facts whose tail is a truth value, a date or a count."""
+
+import re
+from collections.abc import Sequence
+
+from walktalk.talk.english import lexicon as lex
+from walktalk.talk.english.inflect import (
+    indefinite,
+    is_participle,
+    is_plural,
+    past_base,
+    present_base,
+    simple_past,
+    singular,
+)
+from walktalk.talk.english.shapes import Noun, Shape, Verb, inflected
+from walktalk.talk.english.word_classes import as_object, is_adjective, is_adverb, is_noun, is_verb
+
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
+_YEAR = r"\d{3,4}( BCE?)?|[A-Za-z]+ \d{4}|\d{4}-\d\d"
+_DAY = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}([T ].*)?|\d\d? [A-Za-z]+ \d{4}|[A-Za-z]+ \d\d?, \d{4}"
+
+
+def truth(words: list[str], tails: Sequence[str]) -> bool | None:
+    """The tail as a truth value, unless it may be a name: the band Yes, the country NO."""
+    if len(tails) != 1 or words[-1] in lex.PREPOSITIONS:
+        return None
+    value = tails[0].lower()
+    if value in ("0", "1") and words[0] == "is" and not lex.PREPOSITIONS.intersection(words):
+        return value == "1"
+    if value in ("yes", "no") and words[0] != "is" and words[-1] in lex.PEOPLE | lex.THINGS:
+        return None
+    return _TRUTH.get(value)
+
+
+def flag(words: list[str], true: bool) -> Shape | None:
+    """vegan, is_active, has_pool, in_stock, can_fly, contains_nuts: the value shows as a "not" or as nothing."""
+    first, *rest = words
+    no = "" if true else " not"
+    if first in lex.BE and rest:
+        if singular(rest[-1]) in lex.ROLES | lex.THINGS or (
+            re.search(r"\w{3}(er|or|ist)$|admin$", rest[-1]) and rest[0] not in lex.PREPOSITIONS
+        ):
+            return Verb(f"is{no} {indefinite(' '.join(rest))}", several=f"are{no} {inflected(rest, True)}", tail="")
+        return Verb(f"{'was' if first[0] == 'w' else 'is'}{no} {' '.join(rest)}", tail="")
+    if first in lex.MODALS and rest:
+        return Verb(f"{first}{no} {' '.join(rest)}".replace("can not", "cannot"), tail="")
+    if first == "has" and rest and past_base(rest[0]) and (len(rest) == 1 or rest[0] == "been"):
+        return Verb(f"has{no} {' '.join(rest)}", tail="")
+    if rest and (base := "have" if first == "has" else present_base(first)):
+        return Verb(f"{first if true else 'does not ' + base} {as_object(rest)}", tail="")
+    if first in lex.PREPOSITIONS or is_adjective(words[-1]) or (is_participle(first) and not rest):
+        active = past_base(first) in lex.INTRANSITIVE and first != "retired"
+        return Verb(f"{'has' if active else 'is'}{no} {' '.join(words)}", tail="")
+    return None
+
+
+def dated(words: list[str], tails: Sequence[str]) -> Shape | None:
+    """birthPlace, date of death, year built, founded."""
+    words = ["birth", words[0][5:]] if words in (["birthplace"], ["birthdate"]) else words
+    adverbs = [word for word in words if is_adverb(word)]
+    rest = [word for word in words if word not in ("date", "year", "place", "of", "has", "was", *adverbs)]
+    if len(rest) != 1 or words[-1] == "of" or not is_participle(verb := lex.EVENT_NOUNS.get(rest[0], rest[0])):
+        return None
+    if verb in lex.IRREGULAR or verb in ("estimated", "expected", "planned", "preferred", "scheduled"):
+        return None
+    in_years = past_base(verb) in lex.DATED and all(re.fullmatch(_YEAR, tail) for tail in tails)
+    if all(re.fullmatch(_DAY, tail) for tail in tails):
+        link = "on"
+    elif in_years or verb == "born" or "place" in words or "year" in words:
+        link = "in"
+    else:
+        return Noun([*adverbs, rest[0], "date"]) if "date" in words and verb == rest[0] else None
+    active = past_base(verb) in lex.INTRANSITIVE
+    return Verb(" ".join([*([] if active else ["was"]), *adverbs, verb, link]))
+
+
+def counted(words: list[str], tails: Sequence[str]) -> Shape | None:
+    """bedrooms, number of employees, units sold, rated."""
+    if words in (["priced"], ["ranked"], ["rated"]) and all(re.fullmatch(r"[^a-z]{1,6}", tail) for tail in tails):
+        return Verb(f"is {words[0]}")
+    if len(tails) != 1 or not re.fullmatch(r"\d[\d,]*", tails[0]):
+        return None
+    verb, noun = "has", re.sub(r"^(has )?((number|no|num|#) (of )?)?", "", " ".join(words)).split()
+    if len(noun) > 1 and past_base(noun[-1]) in lex.ACHIEVEMENTS:
+        verb = simple_past(noun.pop())
+    if not is_plural(noun[-1]) or not is_noun(noun) or lex.PREPOSITIONS.intersection(noun) or is_verb(noun):
+        return None
+    return Verb(verb, tail=f"{{tail}} {inflected(noun, tails[0] != '1')}")
