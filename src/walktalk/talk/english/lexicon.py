@@ -8,6 +8,7 @@ def _set(text: str) -> frozenset[str]:
 PREPOSITIONS = _set("""about above across after against along alongside among around as at before behind below beneath
     beside between beyond by during for from in inside into near nearby of off on onto outside over since than through
     to toward towards under until upon via with within without""")
+BE = _set("are is was were")
 ARTICLES = _set("a an the")
 ADVERBS = _set("also always best first last never not now often once still well")
 MODALS = _set("can cannot could did may might must shall should will would")

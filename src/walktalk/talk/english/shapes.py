@@ -18,7 +18,7 @@ def with_also(predicate: str, also: bool = True) -> str:
     if not also or "also" in predicate.split():
         return predicate
     perfect = verb in ("has", "have") and past_base(rest.partition(" ")[0]) is not None
-    helper = perfect or verb in ("is", "are", "was", "were") or verb in lex.MODALS
+    helper = perfect or verb in lex.BE | lex.MODALS
     return f"{verb} also {rest}".strip() if helper and not rest.startswith("not ") else f"also {predicate}"
 
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from walktalk.talk.english.grammar import pronoun, shape_of
+from walktalk.talk.english.grammar import shape_of
 from walktalk.talk.english.inflect import indefinite
 from walktalk.talk.english.overrides import read_override
+from walktalk.talk.english.pronouns import pronoun
 
 Triple = tuple[str, str, str]
 """Display names in walking order; `~relation` is a fact walked backwards."""
