@@ -1,0 +1,10 @@
+"""Messages, labels and the files that hold them."""
+
+from walktalk.dialogue.messages import Dialogue, Message, Messages, alternating, spoken
+from walktalk.dialogue.read import holds_dialogues, read_dialogues
+from walktalk.dialogue.turns import Label, LabelReport, Turn, cut_turns
+
+__all__ = [
+    "Dialogue", "Label", "LabelReport", "Message", "Messages", "Turn",
+    "alternating", "cut_turns", "holds_dialogues", "read_dialogues", "spoken",
+]

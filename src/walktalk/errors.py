@@ -1,0 +1,15 @@
+"""The one exception that a user's mistake raises."""
+
+from pydantic import ValidationError
+
+
+class WalktalkError(Exception):
+    """Bad input. The message names the cause and, where it can, the fix."""
+
+
+def first_problem(error: ValidationError) -> str:
+    """The first complaint of a failed validation, as `where: what`."""
+    problem = error.errors()[0]
+    where = ".".join(str(part) for part in problem["loc"])
+    what = "unknown name" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
+    return f"{where}: {what}" if where else what

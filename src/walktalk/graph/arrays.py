@@ -1,0 +1,46 @@
+"""Named arrays in a folder, and index arithmetic on them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+
+
+def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+
+
+def map_arrays(folder: Path) -> dict[str, NDArray[Any]]:
+    """Every array of a folder, read-only and memory-mapped."""
+    return {file.stem: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False)) for file in folder.glob("*.npy")}
+
+
+def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+    """All numbers of several ranges, and the range that each came from.
+
+    >>> [part.tolist() for part in ranges(np.array([5, 0]), np.array([7, 1]))]
+    [[5, 6, 0], [0, 0, 1]]
+    """
+    sizes = stops - starts
+    owners = np.repeat(np.arange(len(sizes)), sizes)
+    return np.arange(len(owners)) + (starts - (np.cumsum(sizes) - sizes))[owners], owners
+
+
+def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:
+    """The rows of `values` for the `wanted` keys, or zeros. `keys` is sorted.
+
+    >>> look_up(np.array([2, 7]), np.array([20, 70]), np.array([7, 3])).tolist()
+    [70, 0]
+    """
+    found = np.zeros((len(wanted), *values.shape[1:]), dtype=values.dtype)
+    if len(keys):
+        at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        hit = keys[at] == wanted
+        found[hit] = values[at[hit]]
+    return found

@@ -1,0 +1,122 @@
+"""The graph as compressed sparse rows, with every fact stored in both directions."""
+
+import json
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from walktalk.graph.arrays import Ints, map_arrays, ranges, save_arrays
+from walktalk.graph.strings import Strings
+
+Triple = tuple[str, str, str]
+Route = tuple[int, ...]  # a walk as edge numbers
+REVERSE = "~"
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Entities are numbered by first appearance, so appending facts to a file renumbers none.
+
+    Entity `v`'s edges are `offsets[v]:offsets[v + 1]`, sorted by relation and then tail. An edge's relation is
+    `2r` for `relations[r]` and `2r + 1` for its reverse, so `^ 1` turns it round. The incoming edges of `v` are its
+    outgoing ones turned round.
+    """
+
+    relations: tuple[str, ...]
+    types: tuple[str, ...]
+    ids: Strings
+    names: Strings
+    type_of: Ints  # [entities]: an index into `types`, or -1
+    by_id: Ints  # [entities]: sorted by case-folded id
+    by_name: Ints  # [entities]: sorted by case-folded name
+    offsets: Ints  # [entities + 1]
+    edge_relation: Ints  # [edges]
+    edge_tail: Ints  # [edges]
+    edge_fanout: Ints  # [edges]: how many edges share this one's head and relation
+
+    @property
+    def size(self) -> int:
+        """The number of entities."""
+        return len(self.ids)
+
+    def summary(self) -> dict[str, int]:
+        return {"entities": self.size, "relations": len(self.relations), "facts": len(self.edge_tail) // 2}
+
+    def degree(self, entities: Ints) -> Ints:
+        return self.offsets[entities + 1] - self.offsets[entities]
+
+    def edges(self, entities: Ints) -> tuple[Ints, Ints]:
+        """The edges that leave these entities for another, and each edge's position in `entities`."""
+        edges, owners = ranges(self.offsets[entities], self.offsets[entities + 1])
+        leaves = self.edge_tail[edges] != entities[owners]
+        return edges[leaves], owners[leaves]
+
+    def neighbours(self, entity: int) -> Ints:
+        """The tail of each of an entity's edges, repeats and all."""
+        return self.edge_tail[self.offsets[entity] : self.offsets[entity + 1]]
+
+    def head(self, edge: int) -> int:
+        return int(np.searchsorted(self.offsets, edge, side="right")) - 1
+
+    def entities_on(self, route: Route) -> tuple[int, ...]:
+        return (self.head(route[0]), *(int(self.edge_tail[edge]) for edge in route))
+
+    def triple(self, edge: int) -> Triple:
+        """An edge in display names."""
+        relation = self.relation_name(int(self.edge_relation[edge]))
+        return self.names[self.head(edge)], relation, self.names[int(self.edge_tail[edge])]
+
+    def relation_name(self, relation: int) -> str:
+        return REVERSE * (relation & 1) + self.relations[relation >> 1]
+
+    def find(self, key: str) -> list[int]:
+        """The entity with this id, or else those with this name; failing both, the same in any letter case."""
+        ids, names = _equal_folded(self.ids, self.by_id, key), _equal_folded(self.names, self.by_name, key)
+        return (
+            [entity for entity in ids if self.ids[entity] == key]
+            or [entity for entity in names if self.names[entity] == key]
+            or sorted({*ids, *names})
+        )
+
+    def find_relation(self, name: str) -> list[int]:
+        """The directed relation so spelled; failing that, those so spelled in any letter case."""
+        bare = name.lstrip(REVERSE)
+        alike = self._relations_by_folded.get(bare.casefold(), [])
+        return [2 * r + (len(name) - len(bare)) % 2 for r in [r for r in alike if self.relations[r] == bare] or alike]
+
+    @cached_property
+    def _relations_by_folded(self) -> dict[str, list[int]]:
+        groups: dict[str, list[int]] = {}
+        for number, name in enumerate(self.relations):
+            groups.setdefault(name.casefold(), []).append(number)
+        return groups
+
+    def save(self, folder: Path) -> None:
+        arrays = {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
+        for name, strings in (("ids", self.ids), ("names", self.names)):
+            arrays |= {f"{name}_data": strings.data, f"{name}_offsets": strings.offsets}
+        save_arrays(folder, arrays)
+        (folder / "schema.json").write_text(json.dumps({"relations": self.relations, "types": self.types}), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Graph":
+        arrays, schema = map_arrays(folder), json.loads((folder / "schema.json").read_bytes())
+        ids, names = (Strings(arrays.pop(f"{name}_data"), arrays.pop(f"{name}_offsets")) for name in ("ids", "names"))
+        return cls(tuple(schema["relations"]), tuple(schema["types"]), ids, names, **arrays)
+
+
+def folded_order(strings: Sequence[str]) -> Ints:
+    folded = [string.casefold() for string in strings]
+    return np.array(sorted(range(len(folded)), key=folded.__getitem__), dtype=np.int32)
+
+
+def _equal_folded(strings: Strings, order: Ints, key: str) -> list[int]:
+    def folded(at: int) -> str:
+        return strings[int(order[at])].casefold()
+
+    places, key = range(len(order)), key.casefold()
+    return [int(e) for e in order[bisect_left(places, key, key=folded) : bisect_right(places, key, key=folded)]]

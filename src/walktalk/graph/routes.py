@@ -1,0 +1,46 @@
+"""Finding walks: the one that some triples spell out, and all those between two sets of entities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from walktalk.graph.arrays import Ints
+from walktalk.graph.graph import Graph, Route, Triple
+
+
+def spelled_routes(graph: Graph, triples: Sequence[Triple]) -> list[Route]:
+    """The walks that fit triples of ids or names. Shared names can make it several."""
+    walks: list[tuple[Route, int]] = [((), start) for start in graph.find(triples[0][0])]
+    for head, relation, tail in triples:
+        heads, relations, tails = graph.find(head), graph.find_relation(relation), graph.find(tail)
+        longer = []
+        for route, at in walks:
+            if at in heads:
+                edges = np.arange(graph.offsets[at], graph.offsets[at + 1])
+                fits = np.isin(graph.edge_relation[edges], relations) & np.isin(graph.edge_tail[edges], tails)
+                longer += [((*route, int(edge)), int(graph.edge_tail[edge])) for edge in edges[fits]]
+        walks = longer
+    return [route for route, _ in walks]
+
+
+def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], hops: int, limit: int) -> list[Route]:
+    """Up to `limit` walks of at most `hops` that visit no entity twice.
+
+    Shorter walks come first, and then those through entities with fewer edges.
+    """
+    within: list[Ints] = [np.unique(targets)]  # within[n]: the entities at most n hops from a target
+    for _ in range(hops - 1):
+        within.append(np.union1d(within[-1], graph.edge_tail[graph.edges(within[-1])[0]]))
+    found: list[Route] = []
+    walks: list[tuple[Route, tuple[int, ...]]] = [((), (start,)) for start in starts]
+    for left in reversed(range(hops)):
+        longer = []
+        for route, visited in walks:
+            edges, _ = graph.edges(np.array(visited[-1:]))
+            tails = graph.edge_tail[edges]
+            useful = np.isin(tails, within[left]) & ~np.isin(tails, visited)
+            longer += [((*route, int(e)), (*visited, int(t))) for e, t in zip(edges[useful], tails[useful], strict=True)]
+        longer.sort(key=lambda walk: (walk[1][-1] not in targets, len(graph.neighbours(walk[1][-1]))))
+        found += [route for route, visited in longer if visited[-1] in targets]
+        walks = longer[: 2 * limit]
+    return found[:limit]

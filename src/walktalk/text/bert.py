@@ -1,0 +1,86 @@
+"""The forward pass of BERT and ALBERT, so that answering needs no `transformers` import."""
+
+from pathlib import Path
+from typing import Literal
+
+import torch
+import torch.nn.functional as F
+from pydantic import BaseModel
+from safetensors.torch import load_file
+from torch import Tensor
+
+# Where each architecture keeps a block's weights: attention, its output and norm, the feed-forward pair and its norm.
+_BLOCKS = {
+    "bert": (
+        "encoder.layer.{}.",
+        ("attention.self", "attention.output.dense", "attention.output.LayerNorm"),
+        ("intermediate.dense", "output.dense", "output.LayerNorm"),
+    ),
+    "albert": (
+        "encoder.albert_layer_groups.0.albert_layers.0.",
+        ("attention", "attention.dense", "attention.LayerNorm"),
+        ("ffn", "ffn_output", "full_layer_layer_norm"),
+    ),
+}
+
+
+class BertConfig(BaseModel):
+    """The part of a Hugging Face `config.json` that the forward pass depends on."""
+
+    model_type: Literal["bert", "albert"]
+    hidden_size: int
+    num_hidden_layers: int
+    num_attention_heads: int
+    max_position_embeddings: int
+    hidden_act: Literal["gelu", "gelu_new"]
+    layer_norm_eps: float = 1e-12
+    position_embedding_type: Literal["absolute"] = "absolute"
+    num_hidden_groups: Literal[1] = 1
+    inner_group_num: Literal[1] = 1
+
+
+class Bert:
+    """A frozen encoder. All sequences of a batch have one length, so there is no padding and no mask."""
+
+    def __init__(self, folder: Path) -> None:
+        self.config = BertConfig.model_validate_json((folder / "config.json").read_bytes())
+        prefix = f"{self.config.model_type}."
+        self._weights = {
+            name.removeprefix(prefix).replace(".gamma", ".weight").replace(".beta", ".bias"): value.float()
+            for name, value in load_file(folder / "model.safetensors").items()
+        }
+
+    @torch.no_grad()
+    def __call__(self, ids: Tensor) -> Tensor:
+        """Token ids [batch, length] to last-layer states [batch, length, hidden]."""
+        weights, config = self._weights, self.config
+        batch, length = ids.shape
+        x = (
+            weights["embeddings.word_embeddings.weight"][ids]
+            + weights["embeddings.position_embeddings.weight"][:length]
+            + weights["embeddings.token_type_embeddings.weight"][0]
+        )
+        x = self._norm(x, "embeddings.LayerNorm")
+        if config.model_type == "albert":
+            x = self._linear(x, "encoder.embedding_hidden_mapping_in")
+        pattern, (attention, merge, merge_norm), (up, down, down_norm) = _BLOCKS[config.model_type]
+        for layer in range(config.num_hidden_layers):
+            at = pattern.format(layer)
+            query, key, value = (
+                self._linear(x, f"{at}{attention}.{part}")
+                .view(batch, length, config.num_attention_heads, -1)
+                .transpose(1, 2)
+                for part in ("query", "key", "value")
+            )
+            mixed = F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(batch, length, -1)
+            x = self._norm(x + self._linear(mixed, at + merge), at + merge_norm)
+            wide = F.gelu(self._linear(x, at + up), approximate="tanh" if config.hidden_act == "gelu_new" else "none")
+            x = self._norm(x + self._linear(wide, at + down), at + down_norm)
+        return x
+
+    def _linear(self, x: Tensor, name: str) -> Tensor:
+        return F.linear(x, self._weights[f"{name}.weight"], self._weights[f"{name}.bias"])
+
+    def _norm(self, x: Tensor, name: str) -> Tensor:
+        weight, bias = self._weights[f"{name}.weight"], self._weights[f"{name}.bias"]
+        return F.layer_norm(x, x.shape[-1:], weight, bias, self.config.layer_norm_eps)

@@ -1,0 +1,55 @@
+"""Encoded texts on disk, so that a resumed or repeated training run encodes nothing twice."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from walktalk.text.encoder import BULK, Encoded, Encoder, Floats, Pooling
+
+Arrays = dict[str, np.ndarray]
+COMMIT_EVERY = 2000
+
+
+class TextStore:
+    """An encoder behind a SQLite file. Values are kept, and always returned, at half precision."""
+
+    def __init__(self, encoder: Encoder, file: Path) -> None:
+        self.encoder, self._file = encoder, file
+        with (encoder.folder / "model.safetensors").open("rb") as weights:
+            self._identity = hashlib.file_digest(weights, "sha256").hexdigest()
+
+    def vectors(self, texts: Sequence[str], label: str, pooling: Pooling = "mean", tile: int = BULK) -> Floats:
+        """One pooled vector a text: [texts, dim]."""
+        rows = self._fetch(texts, f"{pooling}/{tile}", tile, label, lambda e: {"v": e.pooled(pooling).astype("f2")})
+        return np.array([row["v"] for row in rows], dtype=np.float32).reshape(len(texts), self.encoder.dim)
+
+    def states(self, texts: Sequence[str], label: str) -> list[Encoded]:
+        """Every token's state."""
+        rows = self._fetch(texts, "states", BULK, label, lambda e: {"s": e.states.astype("f2"), "o": e.offsets})
+        return [Encoded(row["s"], row["o"]) for row in rows]
+
+    def _fetch(
+        self, texts: Sequence[str], kind: str, tile: int, label: str, keep: Callable[[Encoded], Arrays]
+    ) -> list[Arrays]:
+        keys = {text: hashlib.sha256(f"{self._identity}/{kind}/{text}".encode()).digest()[:16] for text in texts}
+        with closing(sqlite3.connect(self._file, timeout=600)) as db:
+            db.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, arrays BLOB)")
+            found = {
+                text: load(row[0])
+                for text, key in keys.items()
+                if (row := db.execute("SELECT arrays FROM texts WHERE key = ?", (key,)).fetchone())
+            }
+            missing = [text for text in keys if text not in found]
+            for done, (position, encoded) in enumerate(self.encoder.run(missing, tile, label), start=1):
+                text = missing[position]
+                found[text] = keep(encoded)
+                db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (keys[text], save(found[text])))
+                if done % COMMIT_EVERY == 0:
+                    db.commit()
+            db.commit()
+        return [found[text] for text in texts]
