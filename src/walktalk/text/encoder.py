@@ -1,9 +1,11 @@
 """Text to vectors with a frozen pretrained model."""
 
+import math
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -62,6 +64,8 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(MAX_TOKENS, self._model.config.max_position_embeddings), direction="left")
         self.dim = self._model.config.hidden_size
+        self._vocabulary = self._tokenizer.get_vocab_size()
+        self.rarity = lru_cache(maxsize=1 << 15)(self._rarity)
 
     @classmethod
     def fetch(cls, name: str) -> "Encoder":
@@ -120,7 +124,7 @@ class Encoder:
             vectors[position] = encoded.pooled(pooling)
         return vectors
 
-    def rarity(self, word: str) -> float:
-        """From 0 for the commonest word to 1 for one outside the vocabulary, which is ordered by frequency."""
+    def _rarity(self, word: str) -> float:
+        """Low for a common word, and 1 for one outside the vocabulary, which is ordered by frequency."""
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
-        return ids[0] / self._tokenizer.get_vocab_size() if len(ids) == 1 else 1.0
+        return math.sqrt(ids[0] / self._vocabulary) if len(ids) == 1 else 1.0

@@ -1,0 +1,77 @@
+"""Text to entity candidates. Choosing among them is the walker's job."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+
+from walktalk.graph import Graph
+from walktalk.link.index import Form, NameIndex
+from walktalk.link.mention import SURE, Mention, Reading
+from walktalk.link.partial import PartMatcher
+from walktalk.link.utterance import Utterance
+from walktalk.link.whole import whole_mentions
+from walktalk.text.encoder import Encoder
+from walktalk.text.names import Halves, NameVectors
+
+MAX_CHARACTERS = 4000  # of a longer message, the end is read
+MAX_MENTIONS = 48
+CACHED = 1024  # messages
+
+
+class Linker:
+    """A graph with all that is needed to find its entities in text."""
+
+    def __init__(
+        self, graph: Graph, encoder: Encoder, index: NameIndex | None = None, vectors: Halves | None = None
+    ) -> None:
+        self.graph, self.encoder = graph, encoder
+        self.index = index or NameIndex.build(graph)
+        self.names = NameVectors(graph.names, encoder, vectors)
+        self._parts = PartMatcher(graph, self.index, encoder, self.names)
+        self.read = lru_cache(maxsize=CACHED)(self._read)
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Keep every reading meanwhile: training goes over the same messages several times."""
+        bounded, self.read = self.read, lru_cache(maxsize=None)(self._read)
+        try:
+            yield
+        finally:
+            self.read = bounded
+
+    def _read(self, text: str) -> Reading:
+        """Find the mentions in one message."""
+        utterance = Utterance(text[-MAX_CHARACTERS:])
+        whole = list(whole_mentions(utterance, self.index, self.graph, self.encoder))
+        long = [m for m in whole if m.stop - m.first > 1 and m.confidence >= SURE]
+        parts, touched, overlap = self._parts.match(utterance, {at for m in long for at in range(*m.span)})
+        return Reading(utterance, _settle(whole + parts), touched, overlap)
+
+
+def _settle(mentions: list[Mention]) -> tuple[Mention, ...]:
+    """Let the longest name win its words, and a whole name beat a part; then keep each entity's best mention."""
+    covering: dict[int, list[Mention]] = {}
+    for mention in mentions:
+        if mention.confidence >= SURE:
+            for at in range(*mention.span):
+                covering.setdefault(at, []).append(mention)
+    settled = []
+    for mention in mentions:
+        around = [m for m in covering.get(mention.first, ()) if m.stop >= mention.stop and m.entity != mention.entity]
+        whole = [m for m in around if m.form is not Form.PART or m.coverage > 0.75 or mention.form is Form.PART]
+        if any(m.span != mention.span for m in whole):
+            mention = replace(mention, confidence=mention.confidence * 0.15, nested=True)
+        elif any(_tier(m) < _tier(mention) for m in around):
+            mention = replace(mention, confidence=mention.confidence * 0.45)
+        settled.append(mention)
+    best: dict[int, Mention] = {}
+    for mention in sorted(settled, key=lambda m: (-m.confidence, -m.first)):
+        best.setdefault(mention.entity, mention)
+    return tuple(best.values())[:MAX_MENTIONS]
+
+
+def _tier(mention: Mention) -> int:
+    if mention.form <= Form.BARE:
+        return 0
+    return 1 if mention.form is Form.SHORT else 3 if mention.spelling < 1 and mention.coverage < 0.75 else 2

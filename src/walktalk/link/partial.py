@@ -1,0 +1,128 @@
+"""Mentions that hold only some of a name's words, or misspell them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walktalk.graph import Graph
+from walktalk.graph.arrays import Ints
+from walktalk.link.index import Form, NameIndex, core_words, word_weight
+from walktalk.link.mention import Mention
+from walktalk.link.spelling import PLURAL, Speller
+from walktalk.link.utterance import Utterance
+from walktalk.text.encoder import Encoder
+from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION
+from walktalk.text.names import NameVectors
+
+POSTINGS = 2000  # entities read for one word
+SHORTLIST = 6  # entities tried for one word, by overlap and again by degree
+WIDEST_SKIP = 2  # words of a name that may be left out between two that are written
+
+Alignment = list[tuple[int, int, float]]  # position in the message, position in the name, likeness
+
+
+class PartMatcher:
+    def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder, names: NameVectors) -> None:
+        self._graph, self._index, self._encoder, self._names = graph, index, encoder, names
+        self._speller = Speller(index.words.trie)
+
+    def match(self, utterance: Utterance, taken: set[int]) -> tuple[list[Mention], Ints, NDArray[np.float32]]:
+        """The mentions, and every entity that shares a word with the message, with the share of its name.
+
+        Words at the `taken` positions belong to a whole name, so none of them is a mention by itself.
+        """
+        readings = [{word: 1.0} if word in EVERYDAY else self._speller.readings(word) for word in utterance.folded]
+        rows = {
+            word: self._row(readings[at])
+            for at, word in enumerate(utterance.folded)
+            if word not in EVERYDAY and readings[at]
+        }
+        if not rows:
+            return [], np.zeros(0, dtype=np.int32), np.zeros(0, dtype=np.float32)
+        touched, places = np.unique(np.concatenate([entities for entities, _ in rows.values()]), return_inverse=True)
+        overlap = np.bincount(places, np.concatenate([shares for _, shares in rows.values()])).clip(max=1)
+        merit = np.bincount(places) + 2 * overlap + 0.02 * np.log1p(self._graph.degree(touched))
+        mentions = {}
+        for at, word in enumerate(utterance.folded):
+            if word in rows:
+                entities = rows[word][0]
+                best = entities[np.argsort(-merit[np.searchsorted(touched, entities)], kind="stable")[:SHORTLIST]]
+                for entity in dict.fromkeys([*best.tolist(), *entities[: SHORTLIST * (at not in taken)].tolist()]):
+                    name = core_words(self._graph.names[entity])
+                    alignment = max(_alignments(readings, at, name), key=len)
+                    if mention := self._judge(utterance, entity, name, alignment, taken):
+                        mentions[entity, mention.span] = mention
+        return list(mentions.values()), touched, overlap.astype(np.float32)
+
+    def _row(self, readings: dict[str, float]) -> tuple[Ints, NDArray[np.float32]]:
+        """The entities with any reading of a word, those with the likest reading first."""
+        ordered = sorted(readings.items(), key=lambda reading: (-reading[1], reading[0]))
+        rows = [(self._index.words.row(word, POSTINGS), likeness) for word, likeness in ordered]
+        shares = [shares * likeness**3 for (_, shares), likeness in rows]
+        return np.concatenate([entities for (entities, _), _ in rows]), np.concatenate(shares)
+
+    def _is_person(self, entity: int, name: list[str]) -> bool:
+        shaped = len(name) <= 4 and name[0] not in FUNCTION and name[-1] not in FUNCTION
+        return shaped and bool(self._names.personhood(np.array([entity]))[0] > 0.1)
+
+    def _judge(
+        self, utterance: Utterance, entity: int, name: list[str], alignment: Alignment, taken: set[int]
+    ) -> Mention | None:
+        coverage = sum(word_weight(name[place]) for _, place, _ in alignment) / sum(map(word_weight, name))
+        content = [match for match in alignment if word_weight(name[match[1]]) == 1]
+        if not content:
+            return None
+        first, stop = (alignment[0][0], alignment[-1][0] + 1) if coverage > 0.9 else (content[0][0], content[-1][0] + 1)
+        spelling = min(likeness for _, _, likeness in alignment)
+        rarity = max(self._encoder.rarity(utterance.folded[at]) for at, _, _ in content)
+        marked = utterance.marked(first, stop)
+        misspelt = spelling < PLURAL
+        if len(content) > 1:
+            if all(likeness < PLURAL for _, _, likeness in content) and rarity < 1:
+                return None
+            telling = sum(name[place] not in EVERYDAY for _, place, _ in content) > 1
+            confidence = (0.3 + 0.6 * coverage) * (1.0 if marked or telling or coverage > 0.9 else 0.5)
+        else:
+            at, place, _ = content[0]
+            real_word = rarity < 1 and len(alignment) < 3
+            if at in taken or (misspelt and real_word) or (name[place].isdigit() and coverage < 0.9):
+                return None
+            if len(alignment) >= len(name) - (name[0] in ARTICLES):
+                confidence = 0.8 if marked else (0.45 if len(alignment) == len(name) else 0.2) + 0.35 * rarity
+            elif place not in (0, len(name) - 1) or (spelling < 1 and real_word):
+                return None
+            elif self._is_person(entity, name):
+                confidence = (0.75 if marked else 0.3 + 0.45 * rarity) * (1.0 if place else 0.85)
+            elif marked or rarity > 0.55:
+                confidence = 0.4 + 0.4 * coverage if marked else 0.55 * rarity
+            else:
+                return None
+        if utterance.sentence[first] != utterance.sentence[stop - 1]:
+            confidence *= 0.5
+        return Mention(entity, first, stop, Form.PART, confidence * spelling**0.5, coverage, spelling, marked, rarity)
+
+
+def _alignments(readings: Sequence[dict[str, float]], at: int, name: list[str]) -> Iterator[Alignment]:
+    """For each word of the name that the word `at` can be, the run around it that follows the name."""
+    for place, word in enumerate(name):
+        if word in readings[at]:
+            left = _follow(readings, at, name, place, -1)
+            yield [*reversed(left), (at, place, readings[at][word]), *_follow(readings, at, name, place, 1)]
+
+
+def _follow(readings: Sequence[dict[str, float]], at: int, name: list[str], place: int, step: int) -> Alignment:
+    """Match onward in one direction. The name may skip a few words, and the message an article or an initial."""
+    run: Alignment = []
+    skipped = False
+    while 0 <= (at := at + step) < len(readings):
+        ahead = (place + step * n for n in range(1, WIDEST_SKIP + 2))
+        found = next((p for p in ahead if 0 <= p < len(name) and name[p] in readings[at]), None)
+        if found is not None:
+            place, skipped = found, False
+            run.append((at, place, readings[at][name[place]]))
+        elif not skipped and any(word in ARTICLES or len(word) == 1 for word in readings[at]):
+            skipped = True
+        else:
+            break
+    return run

@@ -1,0 +1,108 @@
+"""Mentions that spell out a name, or one of its short forms."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from walktalk.graph import Graph
+from walktalk.link.index import Form, NameIndex, core_words, pieces
+from walktalk.link.mention import Mention
+from walktalk.link.utterance import Utterance
+from walktalk.text.encoder import Encoder
+from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION, INTERJECTIONS, PRONOUNS
+from walktalk.text.words import readable, stem, words
+
+NAMESAKES = 24  # entities kept for one spelling
+LONGEST_KEY = 200
+_TRUST = {Form.FULL: 1.0, Form.BARE: 0.95, Form.SHORT: 0.9, Form.TITLE: 0.75, Form.INITIALS: 0.7}
+_NAMING = {"called", "named", "titled", "film", "movie", "novel", "song", "album"}
+
+
+def whole_mentions(utterance: Utterance, index: NameIndex, graph: Graph, encoder: Encoder) -> Iterator[Mention]:
+    parts = pieces(utterance.folded)
+    joined, ends = "".join(parts), list(accumulate(map(len, parts)))
+    stop_at = {end: at + 1 for at, end in enumerate(ends)}
+    for first, word in enumerate(utterance.folded):
+        if first and utterance.gap(first) in ("'", "’"):
+            continue
+        begin = ends[first] - len(word)
+        for key in index.forms.trie.prefixes(joined[begin : begin + LONGEST_KEY]):
+            if stop := stop_at.get(begin + len(key)):
+                entities, forms = index.forms.row(key, NAMESAKES)
+                rarity = max(encoder.rarity(word) for word in utterance.folded[first:stop])
+                for entity, form in zip(entities.tolist(), forms.tolist(), strict=True):
+                    if mention := _judge(utterance, first, stop, entity, Form(int(form)), rarity, graph):
+                        yield mention
+
+
+def _judge(
+    utterance: Utterance, first: int, stop: int, entity: int, form: Form, rarity: float, graph: Graph
+) -> Mention | None:
+    """The mention with its confidence, or None where the words are in their everyday use."""
+    name, typed, surface = graph.names[entity], utterance.folded[first:stop], utterance.surface(first, stop)
+    marked = utterance.marked(first, stop)
+    if form is Form.INITIALS and not (surface.isupper() and marked):
+        return None
+    as_spaced = set(typed) <= {*words(name)}
+    if all(word in EVERYDAY or (len(word) == 1 and word.isascii() and word.isalpha()) for word in typed):
+        if not as_spaced and not (marked and utterance.capitalised(first)):
+            return None
+        if marked or _used_as_name(utterance, first, stop, entity, graph):
+            confidence = 0.85 if form <= Form.BARE else 0.3 if typed[0] in FUNCTION else 0.6
+        elif len(typed) >= 3 or (len(typed) == 2 and typed[0] == "the" and typed[1] not in FUNCTION):
+            confidence = 0.15
+        else:
+            return None
+    elif surface.isdigit():
+        confidence = 0.8 if len(surface) > 2 else 0.5
+    elif marked or sum(word not in FUNCTION for word in typed) > 1:
+        confidence = 0.95
+    elif _used_as_name(utterance, first, stop, entity, graph):
+        confidence = 0.85
+    elif form <= Form.BARE and (as_spaced or rarity == 1):
+        confidence = 0.5 + 0.45 * rarity
+    elif form is Form.TITLE and rarity < 0.5:
+        return None
+    else:
+        confidence = 0.25 + 0.6 * rarity if as_spaced or rarity == 1 else 0.2
+    if utterance.sentence[first] != utterance.sentence[stop - 1] and surface.casefold() not in name.casefold():
+        confidence *= 0.5
+    begin = utterance.words[first].start
+    verbatim = name in utterance.text[max(begin - 3, 0) : begin + len(name)]
+    confidence *= _TRUST[form] * (1.0 if verbatim else 0.98)
+    coverage = min(1.0, len(typed) / len(core_words(name)))
+    return Mention(entity, first, stop, form, confidence, coverage, 1.0, marked, rarity, verbatim)
+
+
+def _used_as_name(utterance: Utterance, first: int, stop: int, entity: int, graph: Graph) -> bool:
+    """Whether words with no telling capital still stand where only a name can.
+
+    That is after a word for what the entity is or has ("who directed up?"), as a subject ("Up is a film"), or alone.
+    """
+    typed = utterance.folded[first:stop]
+    pronouns = PRONOUNS | {"me", "you", "us", "i", "we"}
+    if all(word in pronouns | INTERJECTIONS | ARTICLES for word in typed):
+        return False
+    if first == 0 and stop == len(utterance.words):
+        several = len(typed) > 1 and not {*typed} & INTERJECTIONS
+        return several and utterance.surface(first, stop) == graph.names[entity]
+    if utterance.opens_sentence(first):
+        after = utterance.folded[stop : stop + 2]
+        if len(after) < 2 or utterance.gap(stop) != " " or typed[0].startswith(("wh", "how")):
+            return False
+        return after[0] in ("is", "was") and stem(after[1]) in _own_words(entity, graph)
+    if utterance.gap(first) != " ":
+        return False
+    before = utterance.folded[first - 1]
+    if before in ("in", "of") and first > 1 and utterance.opens_sentence(stop):
+        before = utterance.folded[first - 2]
+    introduced = before in _NAMING or stem(before) in _own_words(entity, graph)
+    return introduced and (utterance.opens_sentence(stop) or (len(typed) > 1 and typed[0] == "the"))
+
+
+def _own_words(entity: int, graph: Graph) -> set[str]:
+    """The stems of an entity's type and relations."""
+    relations = set((graph.edge_relation[graph.offsets[entity] : graph.offsets[entity + 1]] >> 1).tolist())
+    names = [graph.relations[relation] for relation in relations]
+    if (type_ := int(graph.type_of[entity])) >= 0:
+        names.append(graph.types[type_])
+    return {stem(word) for name in names for word in readable(name).split() if word not in EVERYDAY}

@@ -1,0 +1,66 @@
+"""What a training run can be told."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from walktalk.errors import WalktalkError, first_problem
+from walktalk.files import read_text
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+T = TypeVar("T")
+S = TypeVar("S", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Recipe(Strict):
+    """How the loop trains one model. Each model's settings extend this with its own defaults."""
+
+    epochs: Annotated[int, Field(ge=0)] = 20
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 1e-3
+    weight_decay: Annotated[float, Field(ge=0)] = 0.0
+    clip: PositiveFloat = 5.0
+    patience: PositiveInt = 3  # epochs without a better validation score before stopping
+    plateau: Share = 0.0  # multiply the learning rate by this after two such epochs; 0 keeps it
+    averaging: Share = 0.0  # the weight that the running average of the weights keeps over one epoch; 0 has none
+
+
+class Settings(Strict):
+    """A config file. `walk` and `talk` are checked by the chosen walker and talker."""
+
+    walker: str = "attnio"
+    talker: str | None = None
+    supervision: Literal["paths", "targets"] = "paths"
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    cache: Path | None = Field(default=None, exclude=True)  # a folder that keeps encoded texts between runs
+    walk: dict[str, Any] = {}
+    talk: dict[str, Any] = {}
+
+
+def checked(kind: type[S], values: Mapping[str, Any], where: str) -> S:
+    try:
+        return kind.model_validate(values)
+    except ValidationError as error:
+        unknown = error.errors()[0]["type"] == "extra_forbidden"
+        hint = f". The settings are: {', '.join(kind.model_fields)}" if unknown else ""
+        raise WalktalkError(f"bad setting in {where}: {first_problem(error)}{hint}") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except tomllib.TOMLDecodeError as error:
+        raise WalktalkError(f"{path} is not valid TOML: {error}") from error
+
+
+def named(kind: str, choices: Mapping[str, T], name: str) -> T:
+    if name not in choices:
+        raise WalktalkError(f"unknown {kind} {name!r}; choose from {', '.join(choices)}")
+    return choices[name]

@@ -1,0 +1,99 @@
+"""Train any `Learner`: seeded, stopped early, and resumable from the last finished epoch."""
+
+import logging
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator
+from torch import Tensor
+
+from walktalk.errors import WalktalkError
+from walktalk.nn.learner import Learner
+from walktalk.progress import track
+from walktalk.settings import Recipe
+from walktalk.training.checkpoint import Groups, Progress, read_checkpoint, write_checkpoint
+
+log = logging.getLogger(__name__)
+
+FEWEST_STEPS = 60  # a small set is gone over several times in one epoch, or it would stop before it had learned
+
+
+def fit(
+    model: Learner, train: Sequence[Any], valid: Sequence[Any], recipe: Recipe, seed: int, checkpoint: Path
+) -> Progress:
+    """Leave `model` with the weights of its best epoch. An existing `checkpoint` is continued.
+
+    Each epoch's randomness comes from the seed and its number alone, so a resumed run ends as an unbroken one does.
+    """
+    accelerator = Accelerator(cpu=True)
+    optimizer = torch.optim.AdamW(model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
+    progress, best, average = Progress(learning_rate=recipe.learning_rate), _weights(model), _weights(model)
+    if checkpoint.exists():
+        progress, groups = read_checkpoint(checkpoint)
+        best, average = groups["best"], groups.get("average", average)
+        _restore(model, optimizer, groups)
+        log.info("%s: resuming after epoch %d", checkpoint.stem, progress.epoch)
+    wrapped, stepper = accelerator.prepare(model, optimizer)
+
+    while progress.epoch < recipe.epochs and progress.epoch - progress.best_epoch < recipe.patience:
+        progress.epoch += 1
+        began, rng = time.monotonic(), np.random.default_rng([seed, progress.epoch])
+        torch.manual_seed(int(rng.integers(2**62)) + accelerator.process_index)
+        batches = _batches(len(train), recipe.batch_size, rng)
+        for group in optimizer.param_groups:
+            group["lr"] = progress.learning_rate
+        model.train()
+        total = 0.0
+        for batch in track(batches, f"{checkpoint.stem}, epoch {progress.epoch}"):
+            loss = wrapped([train[at] for at in batch[accelerator.process_index :: accelerator.num_processes]])
+            if not torch.isfinite(loss):
+                raise WalktalkError(f"the loss diverged in epoch {progress.epoch}; lower learning_rate")
+            accelerator.backward(loss)
+            accelerator.clip_grad_norm_(model.parameters(), recipe.clip)
+            stepper.step()
+            stepper.zero_grad()
+            total += loss.item()
+            if recipe.averaging:
+                for name, value in model.named_parameters():
+                    average[name].lerp_(value.detach(), 1 - recipe.averaging ** (1 / len(batches)))
+
+        current = _weights(model)
+        if recipe.averaging:
+            model.load_state_dict(average)
+        score = model.eval().validate(valid) if valid else None
+        if score is None or progress.best_score is None or score > progress.best_score:
+            progress.best_epoch, progress.best_score, best = progress.epoch, score, _weights(model)
+        elif recipe.plateau and (progress.epoch - progress.best_epoch) % 2 == 0:
+            progress.learning_rate *= recipe.plateau
+        model.load_state_dict(current)
+        if accelerator.is_main_process:
+            kept = {"model": current, "best": best, "average": average if recipe.averaging else {}}
+            moments = {f"adam{number}": state for number, state in optimizer.state_dict()["state"].items()}
+            write_checkpoint(checkpoint, progress, kept | moments)
+        verdict = "" if score is None else f", valid {score:.4f}" + " (best)" * (progress.best_epoch == progress.epoch)
+        seconds = time.monotonic() - began
+        log.info("%s: epoch %d, loss %.4f%s, %.0f s", checkpoint.stem, progress.epoch, total / len(batches), verdict, seconds)
+
+    model.load_state_dict(best)
+    model.eval()
+    return progress
+
+
+def _batches(examples: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
+    count = -(-examples // size)
+    passes = min(-(-FEWEST_STEPS // count), 5)
+    return [batch for _ in range(passes) for batch in np.array_split(rng.permutation(examples), count)]
+
+
+def _weights(model: Learner) -> dict[str, Tensor]:
+    return {name: value.detach().clone() for name, value in model.state_dict().items()}
+
+
+def _restore(model: Learner, optimizer: torch.optim.Optimizer, groups: Groups) -> None:
+    model.load_state_dict(groups["model"])
+    moments = {int(name.removeprefix("adam")): state for name, state in groups.items() if name.startswith("adam")}
+    optimizer.load_state_dict({"state": moments, "param_groups": optimizer.state_dict()["param_groups"]})

@@ -1,0 +1,1 @@
+"""The default walker: both attention flows over features, with no per-entity weights."""

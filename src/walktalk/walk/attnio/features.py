@@ -1,0 +1,179 @@
+"""The features of a start and of an edge, and what each is worth before any training."""
+
+import numpy as np
+
+from walktalk.graph.arrays import Ints
+from walktalk.link import Form
+from walktalk.text.encoder import Floats
+from walktalk.walk.attnio import scene as column
+from walktalk.walk.attnio.memory import REACHED, STARTED
+from walktalk.walk.attnio.scene import Scene
+from walktalk.walk.ranking import STOP, Prefixes
+
+MOST_NAMED = 40  # start candidates that the history names
+MOST_NEAR = 16  # and those that only lie next to one
+
+_ABOUT = ("last", "previous", "earlier", "times", "overlap", "overlap_before", "near_last", "near_earlier", "spread")
+_ENTITY = (*_ABOUT, "started", "reached", "named", "candidate", "degree", "person", "cos_last", "cos_asked", "cos_before")
+_MATCH = ("match_last", "match_asked", "match_before", "match_token", "match_spelled")
+_MENTION = (
+    "confidence", "log_confidence", "age", "fresh", "first_age", "opening", "by_user", "coverage", "spelling", "marked",
+    "rarity", "verbatim", "nested", "length", "position", "latest", "in_question", "rivals", "top_rival",
+    *(f"form_{form.name.lower()}" for form in Form),
+)  # fmt: skip
+START_FEATURES = (*_ENTITY, *_MENTION, *_MATCH, "unnamed", "agrees", "displaced", "with_named", "after_named")
+EDGE_FEATURES = (
+    *_ENTITY, *_MATCH, "stop", "backwards", "fanout", "parallel", "cos_head", "cos_start", "type_match", "wanted_person",
+    "said", "said_again", "said_stop", "new_match", "hub_exit", "walked", "followed", "together", "walked_back",
+    "start_walked", "start_followed", "start_together", "with_named", "after_named",
+)  # fmt: skip
+
+# The untrained walker: a linear model. Training starts from it, and adds a network's opinion.
+START_PRIOR = {
+    "log_confidence": 2.5, "age": -1.0, "unnamed": -9.0, "displaced": -2.5, "agrees": 2.0, "degree": 0.6, "length": 0.5,
+    "match_token": 3.0, "match_spelled": 1.0, "near_earlier": 0.3, "times": 0.5,
+}  # fmt: skip
+EDGE_PRIOR = {
+    "match_asked": 6.0, "match_token": 6.0, "match_spelled": 1.5, "type_match": 4.0, "wanted_person": 1.0,
+    "fanout": -1.0, "degree": 0.3, "said": -1.0, "said_again": -3.0, "stop": 5.0, "new_match": 14.0, "said_stop": -1.0,
+    "hub_exit": -1.0, "near_last": 1.0, "cos_asked": 1.0,
+}  # fmt: skip
+
+
+def start_candidates(scene: Scene) -> Ints:
+    """The entities that the history names, and their likeliest neighbours: some starts are meant but never said."""
+    weight = {e: max(m.confidence * 0.9**age for age, m in mentions) for e, mentions in scene.mentions.items()}
+    named = np.array(sorted(weight, key=lambda entity: -weight[entity])[:MOST_NAMED], dtype=np.int64)
+    near = np.setdiff1d(scene.near, named)
+    about, counts = scene.about(near), scene.memory.entities(near)
+    closeness = about[:, column.NEAR_LAST] + 0.6 * about[:, column.NEAR_EARLIER] + about[:, column.OVERLAP]
+    merit = closeness * (1 + counts[:, STARTED] + 0.5 * counts[:, REACHED] + 0.1 * np.log1p(scene.graph.degree(near)))
+    return np.r_[named, near[np.argsort(-merit, kind="stable")[:MOST_NEAR]]]
+
+
+def start_features(scene: Scene, entities: Ints) -> Floats:
+    """[entities, START_FEATURES]"""
+    vectors = scene.linker.names[entities]
+    found = _entity_features(scene, entities, vectors)
+    mentions = np.array([_mention_features(scene, entity) for entity in entities.tolist()], dtype=np.float32)
+    found |= dict(zip(_MENTION, mentions.reshape(-1, len(_MENTION)).T, strict=True))
+    own = scene.relation_match[scene.schema.inflow_relation[entities] >> 1]  # [entities, cap, matches]
+    found |= dict(zip(_MATCH, (own * (scene.schema.inflow_count[entities, :, None] > 0)).max(axis=1).T, strict=True))
+    found["unnamed"] = found["confidence"] == 0
+    found["agrees"] = scene.pronoun * found["person"] * (found["last"] == 0)
+    found["displaced"] = scene.names_something * (found["last"] == 0)
+    return _stack(found | _with_named(scene, entities), START_FEATURES)
+
+
+def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, parallel: Ints) -> Floats:
+    """[edges, EDGE_FEATURES]. A `STOP` has the features of the entity where it stays."""
+    graph, names, memory = scene.graph, scene.linker.names, scene.memory
+    stop = edges == STOP
+    heads, starts = walks.nodes[owners, -1], walks.nodes[owners, 0]
+    tails = np.where(stop, heads, graph.edge_tail[edges])
+    relations = graph.edge_relation[edges] >> 1
+    vectors = names[tails]
+    found = _entity_features(scene, tails, vectors)
+    # Every tail is next to its own head, so that says nothing.
+    from_head = scene.passed_on(walks.nodes[:, -1])[owners] * ~stop[:, None]
+    found["near_last"] = np.log1p(np.maximum(np.expm1(found["near_last"]) - from_head[:, 0], 0))
+    found["near_earlier"] = np.log1p(np.maximum(np.expm1(found["near_earlier"]) - from_head[:, 1], 0))
+
+    moved = walks.hops > 0
+    match = scene.relation_match[relations] * ~stop[:, None]
+    said = np.maximum(found["last"], np.maximum(found["previous"], found["earlier"]))
+    type_match = scene.type_match[graph.type_of[tails]]
+    found |= dict(zip(_MATCH, match.T * (0.3 if moved else 1), strict=True))
+    found |= {
+        "stop": stop,
+        "backwards": (graph.edge_relation[edges] & 1) * ~stop,
+        "fanout": np.log(graph.edge_fanout[edges]) * ~stop / 2,
+        "parallel": np.log(parallel),
+        "cos_head": np.einsum("ed,ed->e", vectors, names[walks.nodes[:, -1]][owners]) * ~stop,
+        "cos_start": np.einsum("ed,ed->e", vectors, names[walks.nodes[:, 0]][owners]) * moved,
+        "type_match": type_match,
+        "wanted_person": scene.wants_person * found["person"],
+        "said": said,
+        "said_again": said * scene.again,
+        "said_stop": said * stop,
+        "new_match": _new_match(scene, walks, relations, owners) * ~stop,
+        "hub_exit": np.log1p(graph.degree(heads)) / 3 * (moved & ~stop),
+        "walked_back": memory.pairs(tails, heads)[:, 0],
+    }
+    found |= dict(zip(("walked", "followed", "together"), memory.pairs(heads, tails).T, strict=True))
+    from_start = memory.pairs(starts, tails) if moved else np.zeros((len(edges), 3), dtype=np.float32)
+    found |= dict(zip(("start_walked", "start_followed", "start_together"), from_start.T, strict=True))
+    return _stack(found | _with_named(scene, tails), EDGE_FEATURES)
+
+
+def parallel_edges(scene: Scene, edges: Ints, owners: Ints) -> Ints:
+    """For each choice, how many of the same walk's choices reach the same entity."""
+    keys = owners * (scene.graph.size + 1) + np.where(edges == STOP, 0, scene.graph.edge_tail[edges] + 1)
+    _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    return counts[places]
+
+
+def _entity_features(scene: Scene, entities: Ints, vectors: Floats) -> dict[str, np.ndarray]:
+    about = scene.about(entities)
+    about[:, column.NEAR_LAST : column.SPREAD] = np.log1p(about[:, column.NEAR_LAST : column.SPREAD])
+    values = (
+        *about.T,
+        *scene.memory.entities(entities).T / 2,
+        np.log1p(scene.graph.degree(entities)) / 3,
+        scene.linker.names.personhood_of(vectors),
+        *(vectors @ scene.text.T).T,
+    )
+    return dict(zip(_ENTITY, values, strict=True))
+
+
+def _with_named(scene: Scene, entities: Ints) -> dict[str, np.ndarray]:
+    """How often other dialogues named each entity with, or just after, those that this one has named."""
+    named = scene.recently_named
+    counts = scene.memory.pairs(np.tile(named, len(entities)), np.repeat(entities, len(named)))
+    totals = counts.reshape(len(entities), len(named), 3).sum(axis=1)
+    return {"with_named": np.log1p(totals[:, 2]), "after_named": np.log1p(totals[:, 1])}
+
+
+def _new_match(scene: Scene, walks: Prefixes, relations: Ints, owners: Ints) -> Floats:
+    """How much better a relation fits some word of the question than the walk's earlier relations did."""
+    if not walks.hops:
+        return np.zeros(len(relations), dtype=np.float32)
+    explained = scene.token_match[:, scene.graph.edge_relation[walks.edges] >> 1].max(axis=2)  # [tokens, walks]
+    gain: Floats = (scene.token_match[:, relations] - np.maximum(explained, 0.25)[:, owners]).max(axis=0).clip(min=0)
+    return gain
+
+
+def _mention_features(scene: Scene, entity: int) -> list[float]:
+    if entity not in scene.mentions:
+        return [0.0] * len(_MENTION)
+    mentions = scene.mentions[entity]
+    age, best = max(mentions, key=lambda aged: aged[1].confidence * column.FADING ** aged[0])
+    reading, first_age = scene.readings[age], mentions[-1][0]
+    confidence = max(mention.confidence for _, mention in mentions)
+    rivals = [mention.entity for mention in reading.mentions if mention.span == best.span]
+    return [
+        best.confidence,
+        np.log((confidence + best.confidence) / 2),
+        np.log1p(age),
+        first_age == age,
+        np.log1p(first_age),
+        first_age == len(scene.readings) - 1,
+        scene.messages[age].role == "user",
+        best.coverage,
+        best.spelling,
+        best.marked,
+        best.rarity,
+        best.verbatim,
+        best.nested,
+        np.log(best.stop - best.first),
+        best.stop / len(reading.utterance.words),
+        1 / (1 + len({mention.span for mention in reading.sure if mention.first >= best.stop})),
+        reading.utterance.asks(best.stop - 1),
+        np.log(len(rivals)),
+        max(rivals, key=lambda rival: len(scene.graph.neighbours(rival))) == entity,
+        *(best.form is form for form in Form),
+    ]
+
+
+def _stack(found: dict[str, np.ndarray], names: tuple[str, ...]) -> Floats:
+    return np.array([found[name] for name in names], dtype=np.float32).T

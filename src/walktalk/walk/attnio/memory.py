@@ -1,0 +1,98 @@
+"""How often the training dialogues dwelt on each entity, and on each pair of entities."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+from pathlib import Path
+
+import numpy as np
+
+from walktalk.dialogue import Turn
+from walktalk.graph.arrays import Ints, look_up, map_arrays, save_arrays
+from walktalk.link import Linker
+from walktalk.text.encoder import Floats
+
+# Each count is of dialogues. An entity's: it started a label, was reached by one, was named, was a linker candidate.
+STARTED, REACHED, NAMED, CANDIDATE = range(4)
+# A pair's: a label went from the first to the second, the second was named just after the first, both were named.
+WALKED, FOLLOWED, TOGETHER = range(3)
+_MOST_NAMED = 40  # entities of one dialogue that are paired
+
+
+def pair_key(first: Ints, second: Ints) -> Ints:
+    keys: Ints = (first.astype(np.int64) << 32) | second
+    return keys
+
+
+@dataclass(frozen=True)
+class Counts:
+    keys: Ints  # sorted
+    values: Floats  # [keys, kinds]
+
+    @classmethod
+    def of(cls, events: Iterable[tuple[int, int]], kinds: int) -> "Counts":
+        """Count `(key, kind)` events."""
+        tally = Counter(events)
+        pairs = np.array(list(tally), dtype=np.int64).reshape(-1, 2)
+        keys, rows = np.unique(pairs[:, 0], return_inverse=True)
+        values = np.zeros((len(keys), kinds), dtype=np.float32)
+        values[rows, pairs[:, 1]] = list(tally.values())
+        return cls(keys, values)
+
+    def __getitem__(self, keys: Ints) -> Floats:
+        return look_up(self.keys, self.values, keys)
+
+
+@dataclass(frozen=True)
+class Memory:
+    """Counts less those of `own`: an example's own dialogue would give its label away."""
+
+    entity_counts: Counts
+    pair_counts: Counts
+    own: "Memory | None" = None
+
+    @classmethod
+    def of(cls, dialogues: Iterable[Sequence[Turn]], linker: Linker) -> "Memory":
+        events = [_events(turns, linker) for turns in dialogues]
+        entities = Counts.of((event for single, _ in events for event in single), 4)
+        return cls(entities, Counts.of((event for _, paired in events for event in paired), 3))
+
+    def without(self, own: "Memory") -> "Memory":
+        return Memory(self.entity_counts, self.pair_counts, own)
+
+    def entities(self, entities: Ints) -> Floats:
+        """Log counts: [entities, 4]."""
+        return np.log1p(self.entity_counts[entities] - (self.own.entity_counts[entities] if self.own else 0))
+
+    def pairs(self, first: Ints, second: Ints) -> Floats:
+        """Log counts: [pairs, 3]."""
+        keys = pair_key(first, second)
+        return np.log1p(self.pair_counts[keys] - (self.own.pair_counts[keys] if self.own else 0))
+
+    def save(self, folder: Path) -> None:
+        for name, counts in (("entities", self.entity_counts), ("pairs", self.pair_counts)):
+            save_arrays(folder / name, {"keys": counts.keys, "values": counts.values})
+
+    @classmethod
+    def load(cls, folder: Path) -> "Memory":
+        return cls(Counts(**map_arrays(folder / "entities")), Counts(**map_arrays(folder / "pairs")))
+
+
+def _events(turns: Sequence[Turn], linker: Linker) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+    """What one dialogue adds to the entities' counts and to the pairs'."""
+    last = turns[-1]
+    readings = [linker.read(message.content) for message in (*last.history, *filter(None, [last.reply]))]
+    named = [[mention.entity for mention in reading.sure] for reading in readings]
+    everyone = list(dict.fromkeys(entity for entities in named for entity in entities))
+    single = {(entity, NAMED) for entity in everyone}
+    single |= {(mention.entity, CANDIDATE) for reading in readings for mention in reading.mentions}
+    paired = {(pair, TOGETHER) for pair in product(everyone[:_MOST_NAMED], repeat=2)}
+    paired |= {(pair, FOLLOWED) for before, after in pairwise(named) for pair in product(before, after)}
+    for label in (label for turn in turns for label in turn.labels):
+        single |= {(start, STARTED) for start in label.starts} | {(target, REACHED) for target in label.targets}
+        paired |= {(pair, WALKED) for pair in product(label.starts, label.targets)}
+        for visited in map(linker.graph.entities_on, label.routes):
+            single |= {(entity, REACHED) for entity in visited[1:]}
+            paired |= {(pair, WALKED) for pair in pairwise(visited)}
+    return single, {((first << 32) | second, kind) for (first, second), kind in paired if first != second}

@@ -1,0 +1,121 @@
+"""The two attention flows over features. Every tensor's first axis, M, is the ensemble's members."""
+
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from walktalk.nn.members import Linears, pick
+from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR
+from walktalk.walk.attnio.scene import FLAGS
+from walktalk.walk.attnio.settings import AttnIOSettings
+
+
+class Nodes(NamedTuple):
+    """Entities, each within one turn."""
+
+    turn: Tensor  # [N]
+    name: Tensor  # [N, text]
+    inflow_relation: Tensor  # [N, cap]
+    inflow_count: Tensor  # [N, cap]
+
+
+class Steps(NamedTuple):
+    """Walks about to take a hop, and their choices. Relation `R` is the self-loop, and also "no hop yet"."""
+
+    heads: Nodes  # [S]
+    previous: Tensor  # [S]: the relation that led here
+    group_step: Tensor  # [G]: a group is one walk's edges of one relation
+    group_relation: Tensor  # [G]
+    tails: Nodes  # [E]
+    group: Tensor  # [E]
+    features: Tensor  # [E, EDGE_FEATURES]
+
+
+class Talk(NamedTuple):
+    """What depends on the conversation alone."""
+
+    context: Tensor  # [M, turns, d]
+    relations: Tensor  # [M, R + 1, d]
+    relevance: Tensor  # [M, turns, R + 1]: inflow's logit for each kind of incoming edge
+
+
+class Network(nn.Module):
+    """Scores are a linear prior plus a network whose last layers start at zero."""
+
+    def __init__(self, settings: AttnIOSettings, text: int, relations: int) -> None:
+        super().__init__()
+        m, d = settings.members, settings.dim
+        self.settings, self.scale = settings, text**0.5  # brings a unit vector's entries to about 1
+        self.drop = nn.Dropout(settings.dropout)
+        self.text_in = Linears(m, 3 * text, d, 0.5)
+        self.flags_in = Linears(m, FLAGS + 1, d)
+        self.context_out = Linears(m, d, d)
+        self.relation_in = Linears(m, 2 * text, d, 0.5)
+        self.relation_offset = nn.Parameter(torch.zeros(m, 2 * relations, d))
+        self.self_loop = nn.Parameter(torch.randn(m, 1, d) * 0.5)
+        self.name_in = Linears(m, text, d, 0.3)
+        self.inflow_query = Linears(m, d, d, 0.1)
+        self.inflow_message = Linears(m, d, d)
+
+        self.start_in = Linears(m, len(START_FEATURES), d)
+        self.start_mix = Linears(m, 3 * d, d)
+        self.start_hidden = Linears(m, d, d)
+        self.start_out = Linears(m, d, 1, 0.0)
+        self.start_prior = nn.Parameter(torch.tensor([[START_PRIOR.get(name, 0.0)] for name in START_FEATURES]).repeat(m, 1, 1))
+
+        self.step_in = Linears(m, 3 * d, d)
+        self.step_out = Linears(m, d, d)
+        self.group_in = Linears(m, 3 * d, d)
+        self.group_out = Linears(m, d, d + 1, 0.0)
+        self.edge_in = Linears(m, len(EDGE_FEATURES), d)
+        self.edge_prior = nn.Parameter(torch.tensor([[EDGE_PRIOR.get(name, 0.0)] for name in EDGE_FEATURES]).repeat(m, 1, 1))
+
+    def relation_states(self, names: Tensor) -> Tensor:
+        """Name vectors [relations, text] to [M, R + 1, d]. A relation that was never trained has no offset."""
+        forward_and_back = torch.stack([torch.cat([names, names], 1), torch.cat([names, -names], 1)], 1).flatten(0, 1)
+        return torch.cat([self.relation_in(forward_and_back * self.scale) + self.relation_offset, self.self_loop], 1)
+
+    def listen(self, text: Tensor, flags: Tensor, relations: Tensor) -> Talk:
+        """`text` is [turns, 3, text] and `flags` is [turns, FLAGS + 1]."""
+        text = self.drop(text.flatten(1).expand(self.settings.members, -1, -1)) * self.scale
+        context = self.context_out(self.drop(F.gelu(self.text_in(text) + self.flags_in(flags))))
+        return Talk(context, relations, self.inflow_query(context) @ relations.mT)
+
+    def inflow(self, talk: Talk, nodes: Nodes) -> Tensor:
+        """Equations 1 to 3 with the edges of one relation taken together, and the context as the query: [M, N, d]."""
+        members, kinds, d = talk.relations.shape
+        if not self.settings.inflow:
+            return talk.context.new_zeros(members, len(nodes.turn), d)
+        cells = (nodes.turn[:, None] * kinds + nodes.inflow_relation).flatten()
+        logits = talk.relevance.flatten(1).index_select(1, cells).view(members, *nodes.inflow_relation.shape)
+        attention = (logits + nodes.inflow_count.log1p().clamp(min=1e-9).log()).softmax(dim=-1)
+        rows = nodes.inflow_relation + kinds * torch.arange(members)[:, None, None]
+        messages = self.inflow_message(talk.relations).flatten(0, 1)
+        mixed = F.embedding_bag(rows.flatten(0, 1), messages, per_sample_weights=attention.flatten(0, 1), mode="sum")
+        return mixed.view(members, -1, d)
+
+    def _state(self, talk: Talk, nodes: Nodes) -> Tensor:
+        state: Tensor = self.inflow(talk, nodes) + self.name_in(self.drop(nodes.name) * self.scale)
+        return self.drop(state)  # type: ignore[no-any-return]
+
+    def start_logits(self, talk: Talk, nodes: Nodes, features: Tensor) -> Tensor:
+        """Equation 6 before its softmax: [N, M]."""
+        context, state = pick(talk.context, nodes.turn), self._state(talk, nodes)
+        hidden = F.gelu(self.start_in(features) + self.start_mix(torch.cat([context, state, context * state], 2)))
+        logits: Tensor = self.start_out(F.gelu(self.start_hidden(hidden)) + hidden) + features @ self.start_prior
+        return logits.squeeze(2).T
+
+    def edge_logits(self, talk: Talk, steps: Steps) -> Tensor:
+        """Equation 8 before its softmax: [E, M]. Products are taken once a walk and once a relation where they can be."""
+        context = pick(talk.context, steps.heads.turn)
+        inputs = torch.cat([context, self._state(talk, steps.heads), pick(talk.relations, steps.previous)], 2)
+        step = pick(context + self.step_out(self.drop(F.gelu(self.step_in(inputs)))), steps.group_step)
+        relation = self.drop(pick(talk.relations, steps.group_relation))
+        group = self.group_in(torch.cat([step, relation, step * relation], 2))  # [M, G, d]
+        reading = self.group_out(F.gelu(group))  # how this group's edges are to be read, and its own score
+        hidden = F.relu(self.edge_in(steps.features) + pick(group, steps.group) + self.inflow(talk, steps.tails))
+        read = (hidden * pick(reading[..., 1:], steps.group)).mean(dim=2) * 4 + pick(reading[..., 0], steps.group)
+        logits: Tensor = read + (steps.features @ self.edge_prior).squeeze(2)
+        return logits.T

@@ -1,0 +1,25 @@
+"""The default walker's settings, chosen on OpenDialKG's validation dialogues."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from walktalk.settings import Share
+from walktalk.walk.walker import WalkSettings
+
+
+class AttnIOSettings(WalkSettings):
+    epochs: Annotated[int, Field(ge=0)] = 12
+    batch_size: PositiveInt = 32
+    learning_rate: PositiveFloat = 3e-3
+    weight_decay: Annotated[float, Field(ge=0)] = 0.05
+    patience: PositiveInt = 2
+    averaging: Share = 0.3
+
+    members: PositiveInt = 2  # networks trained side by side, whose scores are averaged
+    dim: PositiveInt = 48
+    dropout: Share = 0.2
+    inflow: bool = True
+    memory: bool = True  # counts from the training dialogues as features
+    mined: Annotated[float, Field(ge=0)] = 0.5  # the weight of labels mined from the text; 0 mines none
+    sampled: PositiveInt = 48  # about how many of an entity's edges a training step scores

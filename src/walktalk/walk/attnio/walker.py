@@ -1,0 +1,184 @@
+"""The default walker: from scenes to batches, losses and ranked routes."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from walktalk.dialogue import Message, Turn
+from walktalk.graph.arrays import Ints, map_arrays, save_arrays
+from walktalk.link import Linker
+from walktalk.nn.segment import segment_log_softmax, segment_logsumexp, segment_sum
+from walktalk.progress import track
+from walktalk.text.encoder import Encoded
+from walktalk.text.store import TextStore
+from walktalk.walk.attnio.examples import Choices, Example, example
+from walktalk.walk.attnio.features import parallel_edges, start_candidates, start_features
+from walktalk.walk.attnio.memory import Memory
+from walktalk.walk.attnio.network import Network, Nodes, Steps, Talk
+from walktalk.walk.attnio.scene import Scene
+from walktalk.walk.attnio.schema import Schema
+from walktalk.walk.attnio.settings import AttnIOSettings
+from walktalk.walk.mining import mined_labels
+from walktalk.walk.ranking import Odds, Prefixes, attention_flow, best_routes
+from walktalk.walk.walker import Walk, Walker
+
+tensor = torch.from_numpy
+
+
+class AttnIO(Walker):
+    Settings = AttnIOSettings
+    settings: AttnIOSettings
+
+    def __init__(self, linker: Linker, settings: AttnIOSettings) -> None:
+        super().__init__(linker, settings)
+        self.network = Network(settings, linker.encoder.dim, len(self.graph.relations))
+        self.memory = Memory.of([], linker)
+        self._encode = lru_cache(maxsize=256)(self._encode_one)
+        self._relations: Tensor | None = None  # kept between answers
+
+    @cached_property
+    def schema(self) -> Schema:
+        return Schema.of(self.graph, self.linker.encoder)
+
+    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.linker.names.fill(store)
+        if self.settings.memory:
+            self.memory = Memory.of(track(_by_dialogue(turns), "linking"), self.linker)
+
+    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Example]:
+        mining = training and self.settings.mined > 0
+        mined = {id(t): mined_labels(t, self.linker) for t in turns if mining}
+        useful = [turn for turn in turns if turn.labels or mined.get(id(turn))]
+        texts = list(dict.fromkeys(message.content for turn in useful for message in turn.history[-2:]))
+        encoded = dict(zip(texts, store.states(texts, "encoding messages"), strict=True))
+        rng = np.random.default_rng(torch.initial_seed()) if training else None
+        made: list[Example | None] = []
+        for dialogue in track(_by_dialogue(turns), "preparing"):
+            remembered = training and self.settings.memory
+            memory = self.memory.without(Memory.of([dialogue], self.linker)) if remembered else self.memory
+            for turn in dialogue:
+                if kinds := [(ls, m) for ls, m in ((turn.labels, False), (mined.get(id(turn)), True)) if ls]:
+                    states = [encoded[message.content] for message in turn.history[:-3:-1]]
+                    scene = Scene(turn.history, states, self.linker, self.schema, memory)
+                    made += [example(scene, labels, is_mined, self.settings, rng) for labels, is_mined in kinds]
+        return [one for one in made if one]
+
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        """Equation 11 on the chain a⁰·T¹·…: each member learns by itself, and validation scores their average."""
+
+        def joined(field: str, sizes: Sequence[int] | None = None) -> Tensor:
+            """The examples' arrays end to end; places are moved past the `sizes` of those before."""
+            shifts = np.cumsum([0, *(sizes or [0] * len(batch))])
+            parts = [getattr(one, field) for one in batch]
+            return tensor(np.concatenate([p + s * (p >= 0) for p, s in zip(parts, shifts)] if sizes else parts))
+
+        def turn_of(sizes: Sequence[int]) -> Ints:
+            return np.repeat(np.arange(len(batch)), sizes)
+
+        network, choices = self.network, Choices.joined([one.choices for one in batch])
+        n_starts, n_routes = [len(one.starts) for one in batch], [len(one.route_label) for one in batch]
+        n_labels = [int(one.route_label[-1]) + 1 for one in batch]
+        text, flags = (tensor(np.stack([getattr(one, field) for one in batch])) for field in ("text", "flags"))
+        talk = network.listen(text, flags, network.relation_states(tensor(self.schema.relation_vectors)))
+
+        nodes = self._nodes(joined("starts").numpy(), turn_of(n_starts))
+        start_logits = self._voices(network.start_logits(talk, nodes, joined("start_features")))
+        log_start = segment_log_softmax(start_logits, nodes.turn, len(batch))
+        log_start = torch.cat([log_start, log_start.new_zeros(1, log_start.shape[1])])  # for the place -1
+
+        steps = self._steps(choices, turn_of([len(one.choices.heads) for one in batch]))
+        edge_logits = self._voices(network.edge_logits(talk, steps)) + joined("stands_for")[:, None]
+        log_hop = segment_log_softmax(edge_logits, tensor(choices.owners), len(choices.heads))
+
+        taken = log_hop[joined("hop_choice", [len(one.stands_for) for one in batch])]
+        log_route = log_start[joined("route_start", n_starts)]
+        log_route = log_route + segment_sum(taken, joined("hop_route", n_routes), sum(n_routes))
+        log_label = segment_logsumexp(log_route, joined("route_label", n_labels), sum(n_labels))
+        weights = np.repeat([one.weight / n for one, n in zip(batch, n_labels, strict=True)], n_labels)
+        return -(log_label.mean(dim=1) * tensor(weights).float()).sum() / len(batch)
+
+    @torch.no_grad()
+    def walk(
+        self,
+        history: Sequence[Message],
+        starts: Sequence[int] | None,
+        k: int,
+        *,
+        targets: bool = False,
+        trace: bool = False,
+    ) -> Walk:
+        states = [self._encode(message.content) for message in history[:-3:-1]]
+        scene = Scene(history, states, self.linker, self.schema, self.memory)
+        entities = start_candidates(scene) if starts is None else np.array(starts, dtype=np.int64)
+        entities = entities[np.unique(self.graph.edges(entities)[1])]  # those with somewhere to go
+        if not len(entities):
+            return Walk({}, [], [] if trace else None)
+        if self._relations is None:
+            self._relations = self.network.relation_states(tensor(self.schema.relation_vectors))
+        flags = np.r_[scene.flags, np.float32(0)]
+        talk = self.network.listen(tensor(scene.text[None]), tensor(flags[None]), self._relations)
+        nodes = self._nodes(entities, np.zeros_like(entities))
+        logits = self.network.start_logits(talk, nodes, tensor(start_features(scene, entities)))
+        attention = logits.mean(dim=1).double().softmax(dim=0).numpy()
+
+        def transition(walks: Prefixes, edges: Ints, owners: Ints) -> Odds:
+            return self._transition(scene, talk, walks, edges, owners)
+
+        hops = self.settings.hops
+        return Walk(
+            {int(entities[at]): float(attention[at]) for at in np.argsort(-attention, kind="stable")},
+            best_routes(self.graph, entities, attention, transition, hops, k, targets),
+            attention_flow(self.graph, entities, attention, transition, hops) if trace else None,
+        )
+
+    def train(self, mode: bool = True) -> "AttnIO":
+        self._relations = None
+        return super().train(mode)
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        self.memory.save(folder / "memory")
+        save_arrays(folder / "schema", {k: v for k, v in vars(self.schema).items() if isinstance(v, np.ndarray)})
+
+    def load(self, folder: Path) -> None:
+        super().load(folder)
+        self.memory = Memory.load(folder / "memory")
+        self.schema = Schema(self.graph, **{k: np.array(v) if "vectors" in k else v for k, v in map_arrays(folder / "schema").items()})
+
+    def _transition(self, scene: Scene, talk: Talk, walks: Prefixes, edges: Ints, owners: Ints) -> Odds:
+        choices = Choices.of(scene, walks, edges, owners, parallel_edges(scene, edges, owners))
+        logits = self.network.edge_logits(talk, self._steps(choices, np.zeros(len(walks), dtype=np.int64)))
+        return segment_log_softmax(logits.mean(dim=1).double(), tensor(owners), len(walks)).exp().numpy()
+
+    def _voices(self, logits: Tensor) -> Tensor:
+        return logits if self.training else logits.mean(dim=1, keepdim=True)
+
+    def _encode_one(self, text: str) -> Encoded:
+        return next(self.linker.encoder.run([text], tile=1))[1]
+
+    def _nodes(self, entities: Ints, turns: Ints, named: bool = True) -> Nodes:
+        relations, counts = self.schema.inflow_relation[entities], self.schema.inflow_count[entities]
+        names = self.linker.names[entities if named else entities[:0]]
+        return Nodes(tensor(turns), tensor(names), tensor(relations).long(), tensor(counts).float())
+
+    def _steps(self, choices: Choices, turns: Ints) -> Steps:
+        kinds = 2 * len(self.graph.relations) + 1
+        groups, group = np.unique(choices.owners * kinds + choices.relations, return_inverse=True)
+        return Steps(
+            heads=self._nodes(choices.heads, turns),
+            previous=tensor(choices.previous).long(),
+            group_step=tensor(groups // kinds),
+            group_relation=tensor(groups % kinds),
+            tails=self._nodes(choices.tails, turns[choices.owners], named=False),
+            group=tensor(group),
+            features=tensor(choices.features),
+        )
+
+
+def _by_dialogue(turns: Sequence[Turn]) -> list[list[Turn]]:
+    return [list(group) for _, group in groupby(turns, key=lambda turn: turn.dialogue)]

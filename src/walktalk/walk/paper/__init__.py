@@ -1,0 +1,1 @@
+"""AttnIO as published (Jung, Son and Lyu, EMNLP 2020)."""

@@ -1,0 +1,62 @@
+"""What every walker does, and what it returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from walktalk.dialogue import Message, Turn
+from walktalk.graph import Route
+from walktalk.link import Linker
+from walktalk.nn.learner import Learner
+from walktalk.settings import Recipe
+from walktalk.text.store import TextStore
+
+
+class WalkSettings(Recipe):
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    hops: Annotated[int, Field(ge=1)] = 2
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Attention at one step, by entity and by edge. What is on an entity and came by no edge stayed there."""
+
+    nodes: dict[int, float]
+    edges: dict[int, float]
+
+
+@dataclass(frozen=True)
+class Walk:
+    starts: dict[int, float]  # the start attention, highest first
+    routes: list[tuple[Route, float]]  # best first
+    trace: list[Flow] | None = None  # steps 0 to T
+
+
+class Walker(Learner):
+    Settings: ClassVar[type[WalkSettings]]
+
+    def __init__(self, linker: Linker, settings: WalkSettings) -> None:
+        super().__init__()
+        self.linker, self.graph, self.settings = linker, linker.graph, settings
+
+    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+        """Take from the training turns and the encoder whatever is not learned by gradient."""
+        raise NotImplementedError
+
+    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Any]:
+        """What `forward` and `validate` take. Each text is encoded here, and never again."""
+        raise NotImplementedError
+
+    def walk(
+        self,
+        history: Sequence[Message],
+        starts: Sequence[int] | None,
+        k: int,
+        *,
+        targets: bool = False,
+        trace: bool = False,
+    ) -> Walk:
+        """The `k` best routes or, with `targets`, the best routes until `k` different entities end one."""
+        raise NotImplementedError
