@@ -1,0 +1,20 @@
+"""Make a knowledge graph hold a conversation."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from walktalk.answer import Answer, Entity, Path, Step
+from walktalk.errors import WalktalkError
+
+if TYPE_CHECKING:
+    from walktalk.bot import Bot
+    from walktalk.pipeline import train
+
+__all__ = ["Answer", "Bot", "Entity", "Path", "Step", "WalktalkError", "train"]
+_LAZY = {"Bot": "walktalk.bot", "train": "walktalk.pipeline"}  # these import torch
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'walktalk' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

@@ -36,9 +36,10 @@ class Settings(Strict):
     """A config file. `walk` and `talk` are checked by the chosen walker and talker."""
 
     walker: str = "attnio"
-    talker: str | None = None
+    talker: str = "plain"
     supervision: Literal["paths", "targets"] = "paths"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    epochs: Annotated[int, Field(ge=0)] | None = Field(default=None, exclude=True)  # for both models
     cache: Path | None = Field(default=None, exclude=True)  # a folder that keeps encoded texts between runs
     walk: dict[str, Any] = {}
     talk: dict[str, Any] = {}

@@ -5,6 +5,15 @@ from walktalk.dialogue.read import holds_dialogues, read_dialogues
 from walktalk.dialogue.turns import Label, LabelReport, Turn, cut_turns
 
 __all__ = [
-    "Dialogue", "Label", "LabelReport", "Message", "Messages", "Turn",
-    "alternating", "cut_turns", "holds_dialogues", "read_dialogues", "spoken",
+    "Dialogue",
+    "Label",
+    "LabelReport",
+    "Message",
+    "Messages",
+    "Turn",
+    "alternating",
+    "cut_turns",
+    "holds_dialogues",
+    "read_dialogues",
+    "spoken",
 ]

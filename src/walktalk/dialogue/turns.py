@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from walktalk.dialogue.messages import Dialogue, LabelledMessage, Message
@@ -27,10 +27,6 @@ class Turn:
     history: tuple[Message, ...]
     reply: Message | None
     labels: tuple[Label, ...]
-
-    def ends_only(self) -> "Turn":
-        """The turn as `--supervision targets` may see it."""
-        return replace(self, labels=tuple(replace(label, routes=()) for label in self.labels))
 
 
 @dataclass

@@ -39,7 +39,9 @@ def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], 
             edges, _ = graph.edges(np.array(visited[-1:]))
             tails = graph.edge_tail[edges]
             useful = np.isin(tails, within[left]) & ~np.isin(tails, visited)
-            longer += [((*route, int(e)), (*visited, int(t))) for e, t in zip(edges[useful], tails[useful], strict=True)]
+            longer += [
+                ((*route, int(e)), (*visited, int(t))) for e, t in zip(edges[useful], tails[useful], strict=True)
+            ]
         longer.sort(key=lambda walk: (walk[1][-1] not in targets, len(graph.neighbours(walk[1][-1]))))
         found += [route for route, visited in longer if visited[-1] in targets]
         walks = longer[: 2 * limit]

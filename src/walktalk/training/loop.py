@@ -30,7 +30,9 @@ def fit(
     Each epoch's randomness comes from the seed and its number alone, so a resumed run ends as an unbroken one does.
     """
     accelerator = Accelerator(cpu=True)
-    optimizer = torch.optim.AdamW(model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True)
+    optimizer = torch.optim.AdamW(
+        model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+    )
     progress, best, average = Progress(learning_rate=recipe.learning_rate), _weights(model), _weights(model)
     if checkpoint.exists():
         progress, groups = read_checkpoint(checkpoint)
@@ -76,7 +78,9 @@ def fit(
             write_checkpoint(checkpoint, progress, kept | moments)
         verdict = "" if score is None else f", valid {score:.4f}" + " (best)" * (progress.best_epoch == progress.epoch)
         seconds = time.monotonic() - began
-        log.info("%s: epoch %d, loss %.4f%s, %.0f s", checkpoint.stem, progress.epoch, total / len(batches), verdict, seconds)
+        log.info(
+            "%s: epoch %d, loss %.4f%s, %.0f s", checkpoint.stem, progress.epoch, total / len(batches), verdict, seconds
+        )
 
     model.load_state_dict(best)
     model.eval()

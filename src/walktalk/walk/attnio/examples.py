@@ -121,7 +121,9 @@ def _along(
         walks = _prefixes(graph, points)
         edges, owners = walks.choices(graph)
         parallel = parallel_edges(scene, edges, owners)
-        right = {n: np.flatnonzero((owners == points.index(point)) & (edges == e))[0] for n, (point, e) in taken.items()}
+        right = {
+            n: np.flatnonzero((owners == points.index(point)) & (edges == e))[0] for n, (point, e) in taken.items()
+        }
         chance = np.ones(len(edges)) if rng is None else _chances(scene, edges, owners, settings.sampled)
         chance[list(right.values())] = 1
         kept = np.flatnonzero(chance >= (1 if rng is None else rng.random(len(edges))))

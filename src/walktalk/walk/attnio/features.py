@@ -14,7 +14,18 @@ MOST_NAMED = 40  # start candidates that the history names
 MOST_NEAR = 16  # and those that only lie next to one
 
 _ABOUT = ("last", "previous", "earlier", "times", "overlap", "overlap_before", "near_last", "near_earlier", "spread")
-_ENTITY = (*_ABOUT, "started", "reached", "named", "candidate", "degree", "person", "cos_last", "cos_asked", "cos_before")
+_ENTITY = (
+    *_ABOUT,
+    "started",
+    "reached",
+    "named",
+    "candidate",
+    "degree",
+    "person",
+    "cos_last",
+    "cos_asked",
+    "cos_before",
+)
 _MATCH = ("match_last", "match_asked", "match_before", "match_token", "match_spelled")
 _MENTION = (
     "confidence", "log_confidence", "age", "fresh", "first_age", "opening", "by_user", "coverage", "spelling", "marked",

@@ -1,5 +1,6 @@
 """The two attention flows over features. Every tensor's first axis, M, is the ensemble's members."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import torch
@@ -10,6 +11,9 @@ from walktalk.nn.members import Linears, pick
 from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR
 from walktalk.walk.attnio.scene import FLAGS
 from walktalk.walk.attnio.settings import AttnIOSettings
+
+X = {}
+GAIN = 2.0  # most features lie between 0 and 1
 
 
 class Nodes(NamedTuple):
@@ -41,6 +45,21 @@ class Talk(NamedTuple):
     relevance: Tensor  # [M, turns, R + 1]: inflow's logit for each kind of incoming edge
 
 
+class Prior(nn.Module):
+    """A linear score that starts from set weights. Weight decay pulls it back to them, and not to zero."""
+
+    weights: Tensor
+
+    def __init__(self, members: int, names: Sequence[str], weights: Mapping[str, float]) -> None:
+        super().__init__()
+        self.register_buffer("weights", torch.tensor([[weights.get(name, 0.0)] for name in names]))
+        self.change = nn.Parameter(torch.zeros(members, len(names), 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        """[rows, features] to [M, rows, 1]. A large weight also takes large steps."""
+        return features @ (self.weights + self.change * (1 + 2 * self.weights.abs()))
+
+
 class Network(nn.Module):
     """Scores are a linear prior plus a network whose last layers start at zero."""
 
@@ -52,7 +71,7 @@ class Network(nn.Module):
         self.text_in = Linears(m, 3 * text, d, 0.5)
         self.flags_in = Linears(m, FLAGS + 1, d)
         self.context_out = Linears(m, d, d)
-        self.relation_in = Linears(m, 2 * text, d, 0.5)
+        self.relation_in = Linears(m, text, 2 * d, 0.35)
         self.relation_offset = nn.Parameter(torch.zeros(m, 2 * relations, d))
         self.self_loop = nn.Parameter(torch.randn(m, 1, d) * 0.5)
         self.name_in = Linears(m, text, d, 0.3)
@@ -63,23 +82,28 @@ class Network(nn.Module):
         self.start_mix = Linears(m, 3 * d, d)
         self.start_hidden = Linears(m, d, d)
         self.start_out = Linears(m, d, 1, 0.0)
-        self.start_prior = nn.Parameter(torch.tensor([[START_PRIOR.get(name, 0.0)] for name in START_FEATURES]).repeat(m, 1, 1))
+        self.start_prior = Prior(m, START_FEATURES, START_PRIOR)
 
         self.step_in = Linears(m, 3 * d, d)
         self.step_out = Linears(m, d, d)
         self.group_in = Linears(m, 3 * d, d)
         self.group_out = Linears(m, d, d + 1, 0.0)
         self.edge_in = Linears(m, len(EDGE_FEATURES), d)
-        self.edge_prior = nn.Parameter(torch.tensor([[EDGE_PRIOR.get(name, 0.0)] for name in EDGE_FEATURES]).repeat(m, 1, 1))
+        self.edge_prior = Prior(m, EDGE_FEATURES, EDGE_PRIOR)
 
     def relation_states(self, names: Tensor) -> Tensor:
         """Name vectors [relations, text] to [M, R + 1, d]. A relation that was never trained has no offset."""
-        forward_and_back = torch.stack([torch.cat([names, names], 1), torch.cat([names, -names], 1)], 1).flatten(0, 1)
-        return torch.cat([self.relation_in(forward_and_back * self.scale) + self.relation_offset, self.self_loop], 1)
+        meaning, direction = self.relation_in(names * self.scale).chunk(2, dim=2)
+        forward_and_back = torch.stack([meaning + direction, meaning - direction], dim=2).flatten(1, 2)
+        return torch.cat([forward_and_back + self.relation_offset, self.self_loop], dim=1)
 
     def listen(self, text: Tensor, flags: Tensor, relations: Tensor) -> Talk:
         """`text` is [turns, 3, text] and `flags` is [turns, FLAGS + 1]."""
-        text = self.drop(text.flatten(1).expand(self.settings.members, -1, -1)) * self.scale
+        text = (
+            F.dropout(text.flatten(1).expand(self.settings.members, -1, -1), X.get("td", 0.2), self.training)
+            * self.scale
+            * X.get("ts", 1)
+        )
         context = self.context_out(self.drop(F.gelu(self.text_in(text) + self.flags_in(flags))))
         return Talk(context, relations, self.inflow_query(context) @ relations.mT)
 
@@ -97,14 +121,16 @@ class Network(nn.Module):
         return mixed.view(members, -1, d)
 
     def _state(self, talk: Talk, nodes: Nodes) -> Tensor:
-        state: Tensor = self.inflow(talk, nodes) + self.name_in(self.drop(nodes.name) * self.scale)
+        state: Tensor = self.inflow(talk, nodes) + self.name_in(nodes.name * self.scale) * X.get("name", 1)
         return self.drop(state)  # type: ignore[no-any-return]
 
     def start_logits(self, talk: Talk, nodes: Nodes, features: Tensor) -> Tensor:
         """Equation 6 before its softmax: [N, M]."""
         context, state = pick(talk.context, nodes.turn), self._state(talk, nodes)
-        hidden = F.gelu(self.start_in(features) + self.start_mix(torch.cat([context, state, context * state], 2)))
-        logits: Tensor = self.start_out(F.gelu(self.start_hidden(hidden)) + hidden) + features @ self.start_prior
+        hidden = F.gelu(
+            self.start_in(features * GAIN) + self.start_mix(torch.cat([context, state, context * state], 2))
+        )
+        logits: Tensor = self.start_out(F.gelu(self.start_hidden(hidden)) + hidden) + self.start_prior(features)
         return logits.squeeze(2).T
 
     def edge_logits(self, talk: Talk, steps: Steps) -> Tensor:
@@ -115,7 +141,7 @@ class Network(nn.Module):
         relation = self.drop(pick(talk.relations, steps.group_relation))
         group = self.group_in(torch.cat([step, relation, step * relation], 2))  # [M, G, d]
         reading = self.group_out(F.gelu(group))  # how this group's edges are to be read, and its own score
-        hidden = F.relu(self.edge_in(steps.features) + pick(group, steps.group) + self.inflow(talk, steps.tails))
+        hidden = F.relu(self.edge_in(steps.features * GAIN) + pick(group, steps.group) + self.inflow(talk, steps.tails))
         read = (hidden * pick(reading[..., 1:], steps.group)).mean(dim=2) * 4 + pick(reading[..., 0], steps.group)
-        logits: Tensor = read + (steps.features @ self.edge_prior).squeeze(2)
+        logits: Tensor = read + self.edge_prior(steps.features).squeeze(2)
         return logits.T

@@ -118,7 +118,9 @@ class Scene:
         arriving = self._passed[source]
         small = (graph.degree(self.near) <= BRIDGE) & (graph.degree(self._sources)[source] <= 3 * BRIDGE)
         far, via = self._distinct_neighbours(np.flatnonzero(small), self.near)
-        onward = arriving[via].sum(axis=1) / np.log(graph.degree(self.near)[via] + 2) * (far != self._sources[source][via])
+        onward = (
+            arriving[via].sum(axis=1) / np.log(graph.degree(self.near)[via] + 2) * (far != self._sources[source][via])
+        )
 
         columns = [(named, levels[:, column]) for column in range(4)]
         columns += [(reading.touched, reading.overlap) for reading in self.readings[:2]]

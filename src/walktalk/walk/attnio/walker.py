@@ -148,7 +148,9 @@ class AttnIO(Walker):
     def load(self, folder: Path) -> None:
         super().load(folder)
         self.memory = Memory.load(folder / "memory")
-        self.schema = Schema(self.graph, **{k: np.array(v) if "vectors" in k else v for k, v in map_arrays(folder / "schema").items()})
+        self.schema = Schema(
+            self.graph, **{k: np.array(v) if "vectors" in k else v for k, v in map_arrays(folder / "schema").items()}
+        )
 
     def _transition(self, scene: Scene, talk: Talk, walks: Prefixes, edges: Ints, owners: Ints) -> Odds:
         choices = Choices.of(scene, walks, edges, owners, parallel_edges(scene, edges, owners))

@@ -1,0 +1,5 @@
+"""The `walktalk` command."""
+
+from walktalk.cli.app import main
+
+__all__ = ["main"]

@@ -1,0 +1,52 @@
+"""What walktalk reads from a graph, a dialogues file or a model folder."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from walktalk.dialogue import cut_turns, holds_dialogues, read_dialogues
+from walktalk.graph import Graph, read_graph
+
+SHOWN = 10
+
+
+def describe(path: Path, entities: Path | None, graph: Path | None) -> dict[str, Any]:
+    if path.is_dir():
+        return _model(path)
+    if not holds_dialogues(path):
+        return {"kind": "graph", **_graph(read_graph(path, entities))}
+    dialogues = read_dialogues(path)
+    messages = [message for dialogue in dialogues for message in dialogue.messages]
+    found: dict[str, Any] = {
+        "kind": "dialogues",
+        "dialogues": len(dialogues),
+        "messages": len(messages),
+        "paths": sum(len(message.paths or ()) for message in messages) + sum(len(d.unspoken) for d in dialogues),
+        "targets": sum(len(message.targets or ()) for message in messages),
+    }
+    return found | ({"labels": cut_turns(dialogues, read_graph(graph, entities))[1].as_json()} if graph else {})
+
+
+def _graph(graph: Graph) -> dict[str, Any]:
+    forward = np.flatnonzero(graph.edge_relation % 2 == 0)
+    return {
+        **graph.summary(),
+        "top_relations": _commonest(graph.relations, graph.edge_relation[forward] >> 1),
+        "types": _commonest(graph.types, graph.type_of[graph.type_of >= 0]),
+        "examples": [list(graph.triple(int(edge))) for edge in forward[:: -(-len(forward) // 5)]],
+    }
+
+
+def _commonest(names: tuple[str, ...], numbers: np.ndarray) -> dict[str, int]:
+    counts = zip(names, np.bincount(numbers, minlength=len(names)).tolist(), strict=True)
+    return dict(sorted(counts, key=lambda item: (-item[1], item[0]))[:SHOWN])
+
+
+def _model(folder: Path) -> dict[str, Any]:
+    from walktalk.folder import read_manifest
+    from walktalk.model import Model
+
+    model = Model.load(folder)
+    manifest = read_manifest(folder).model_dump(include={"format_version", "encoder", "settings", "metrics"})
+    return {"kind": "model", **_graph(model.linker.graph), **model.talker.describe(), **manifest}

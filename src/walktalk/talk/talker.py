@@ -1,0 +1,72 @@
+"""What every talker is given, and what it returns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from walktalk.dialogue import Label, Message, Turn
+from walktalk.graph import Route
+from walktalk.link import Linker
+from walktalk.nn.learner import Learner
+from walktalk.settings import Recipe
+from walktalk.text.store import TextStore
+
+Ranked = Sequence[tuple[Route, float]]  # the walker's routes with their scores, best first
+
+
+@dataclass(frozen=True)
+class Brief:
+    """A turn to be written."""
+
+    history: Sequence[Message]
+    ranked: Ranked
+    answer: Sequence[Route] = ()  # one route to each entity that answers the turn; they share start and relations
+    also: bool = False  # other answers were given earlier
+    specific: bool = False  # the turn asks for `answer`, so a reply must name it
+
+    @property
+    def speaker(self) -> str:
+        return "user" if self.history[-1].role == "assistant" else "assistant"
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A reply that has not been checked, and the routes that it rests on."""
+
+    text: str
+    evidence: Sequence[Route]
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A turn with the reply that was given. `ranked` is empty for a talker that does not use the walker."""
+
+    history: Sequence[Message]
+    ranked: Ranked
+    reply: Message
+    labels: Sequence[Label]
+
+
+class Talker(Learner):
+    Settings: ClassVar[type[Recipe]]
+    learns: ClassVar[bool] = True  # from dialogues, which it then needs
+    uses_walker: ClassVar[bool] = False  # whether its lessons need the walker's routes
+
+    def __init__(self, linker: Linker, settings: Recipe) -> None:
+        super().__init__()
+        self.linker, self.graph, self.settings = linker, linker.graph, settings
+
+    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+        """Take from the training turns whatever is not learned by gradient, and build the layers that it sizes."""
+
+    def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Any]:
+        """What `forward` and `validate` take."""
+        raise NotImplementedError
+
+    def drafts(self, brief: Brief) -> Iterator[Draft]:
+        """A few replies, best first. The same brief gives the same drafts, on any thread."""
+        raise NotImplementedError
+
+    def describe(self) -> dict[str, Any]:
+        """What `inspect` shows of the talker, as JSON values."""
+        return {}
