@@ -86,7 +86,7 @@ class PartMatcher:
         else:
             at, place, _ = content[0]
             real_word = rarity < 1 and len(alignment) < 3
-            if at in taken or (misspelt and real_word) or (name[place].isdigit() and coverage < 0.9):
+            if at in taken or (misspelt and real_word) or name[place].isdigit():
                 return None
             if len(alignment) >= len(name) - (name[0] in ARTICLES):
                 confidence = 0.8 if marked else (0.45 if len(alignment) == len(name) else 0.2) + 0.35 * rarity

@@ -60,6 +60,8 @@ class Utterance:
             return False
         if word not in EVERYDAY:
             return True
+        if at > 1 and all(len(self.folded[n]) > 1 and self.surface(n, n + 1).isupper() for n in (at - 1, at)):
+            return False  # shouting
         # People capitalise after "Thank", "Oh," or a comma that should be a full stop; a list of names is different.
         in_list = at > 1 and self.capitalised(at - 1) and word not in INTERJECTIONS | PRONOUNS
         return self.folded[at - 1] not in INTERJECTIONS and (in_list or self.gap(at).strip() not in (",", ";", "-"))

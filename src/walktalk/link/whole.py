@@ -1,5 +1,6 @@
 """Mentions that spell out a name, or one of its short forms."""
 
+import re
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -8,13 +9,16 @@ from walktalk.link.index import Form, NameIndex, core_words, pieces
 from walktalk.link.mention import Mention
 from walktalk.link.utterance import Utterance
 from walktalk.text.encoder import Encoder
-from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION, INTERJECTIONS, PRONOUNS
+from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION, INTERJECTIONS, PARTICIPLES, PRONOUNS, TRAILING
 from walktalk.text.words import readable, stem, words
 
 NAMESAKES = 24  # entities kept for one spelling
 LONGEST_KEY = 200
 _TRUST = {Form.FULL: 1.0, Form.BARE: 0.95, Form.SHORT: 0.9, Form.TITLE: 0.75, Form.INITIALS: 0.7}
-_NAMING = {"called", "named", "titled", "film", "movie", "novel", "song", "album"}
+_NAMING = {"called", "named", "titled"}
+_WORKS = {"film", "movie", "book", "novel", "song", "album"}
+_TAKES_TITLE = {"about", "read", "reading", "saw", "seen", "watch", "watched", "watching", "like", "liked", "loved"}
+_SIGNS = re.compile(r"[+#]*(?!\w)")  # all that tells C from C++ and C#
 
 
 def whole_mentions(utterance: Utterance, index: NameIndex, graph: Graph, encoder: Encoder) -> Iterator[Mention]:
@@ -42,18 +46,21 @@ def _judge(
     marked = utterance.marked(first, stop)
     if form is Form.INITIALS and not (surface.isupper() and marked):
         return None
+    if form is Form.FULL and _signs(utterance.text, utterance.words[stop - 1].end) != name[len(name.rstrip("+#")) :]:
+        form = Form.SHORT
     as_spaced = set(typed) <= {*words(name)}
     if all(word in EVERYDAY or (len(word) == 1 and word.isascii() and word.isalpha()) for word in typed):
         if not as_spaced and not (marked and utterance.capitalised(first)):
             return None
         if marked or _used_as_name(utterance, first, stop, entity, graph):
             confidence = 0.85 if form <= Form.BARE else 0.3 if typed[0] in FUNCTION else 0.6
-        elif len(typed) >= 3 or (len(typed) == 2 and typed[0] == "the" and typed[1] not in FUNCTION):
+        elif len(typed) >= 3 or _may_be_title(utterance, first, stop):
             confidence = 0.15
         else:
             return None
     elif surface.isdigit():
-        confidence = 0.8 if len(surface) > 2 else 0.5
+        counts = len(surface) <= 2 and not marked and len(utterance.words) > 1  # "name 2 films"
+        confidence = 0.4 if counts and not _used_as_name(utterance, first, stop, entity, graph) else 0.8
     elif marked or sum(word not in FUNCTION for word in typed) > 1:
         confidence = 0.95
     elif _used_as_name(utterance, first, stop, entity, graph):
@@ -73,6 +80,17 @@ def _judge(
     return Mention(entity, first, stop, form, confidence, coverage, 1.0, marked, rarity, verbatim)
 
 
+def _signs(text: str, at: int) -> str:
+    return match[0] if (match := _SIGNS.match(text, at)) else ""
+
+
+def _may_be_title(utterance: Utterance, first: int, stop: int) -> bool:
+    """Whether `the` and one word follow a word that often takes a title: "I read the help"."""
+    typed = utterance.folded[first:stop]
+    shaped = len(typed) == 2 and typed[0] == "the" and typed[1] not in FUNCTION
+    return shaped and (utterance.folded[first - 1] in _TAKES_TITLE if first else stop == len(utterance.words))
+
+
 def _used_as_name(utterance: Utterance, first: int, stop: int, entity: int, graph: Graph) -> bool:
     """Whether words with no telling capital still stand where only a name can.
 
@@ -80,7 +98,11 @@ def _used_as_name(utterance: Utterance, first: int, stop: int, entity: int, grap
     """
     typed = utterance.folded[first:stop]
     pronouns = PRONOUNS | {"me", "you", "us", "i", "we"}
-    if all(word in pronouns | INTERJECTIONS | ARTICLES for word in typed):
+    lead = utterance.folded[max(first - 2, 0) : first]
+    apposed = len(lead) == 2 and lead[0] == "the" and lead[1] in _WORKS  # "the film her"
+    if all(word in INTERJECTIONS | ARTICLES or (word in pronouns and not apposed) for word in typed):
+        return False
+    if first and len(typed) == 1 and typed[0] in TRAILING and lead[0] != "who" and lead[-1] not in _NAMING:
         return False
     if first == 0 and stop == len(utterance.words):
         several = len(typed) > 1 and not {*typed} & INTERJECTIONS
@@ -95,7 +117,8 @@ def _used_as_name(utterance: Utterance, first: int, stop: int, entity: int, grap
     before = utterance.folded[first - 1]
     if before in ("in", "of") and first > 1 and utterance.opens_sentence(stop):
         before = utterance.folded[first - 2]
-    introduced = before in _NAMING or stem(before) in _own_words(entity, graph)
+    naming = apposed or before in _NAMING or (before in _WORKS and not EVERYDAY.issuperset(typed))
+    introduced = naming or stem(PARTICIPLES.get(before, before)) in _own_words(entity, graph)
     return introduced and (utterance.opens_sentence(stop) or (len(typed) > 1 and typed[0] == "the"))
 
 
@@ -105,4 +128,6 @@ def _own_words(entity: int, graph: Graph) -> set[str]:
     names = [graph.relations[relation] for relation in relations]
     if (type_ := int(graph.type_of[entity])) >= 0:
         names.append(graph.types[type_])
-    return {stem(word) for name in names for word in readable(name).split() if word not in EVERYDAY}
+    return {
+        stem(PARTICIPLES.get(word, word)) for name in names for word in readable(name).split() if word not in EVERYDAY
+    }

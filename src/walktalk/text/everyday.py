@@ -13,6 +13,24 @@ INTERJECTIONS = _set("""
     yes yeah yep yup no nope nah ok okay oh ah aw hm hmm um uh wow hey hi hello bye goodbye thanks thank thx please
     sorry welcome sure well alright cheers lol haha ha greetings howdy
 """)
+# Adverbs that may close any sentence: "I saw the film yesterday".
+TRAILING = _set("""
+    today tonight tomorrow yesterday now again too also already yet soon later once before first next last here there
+    instead anyway though then together often sometimes
+""")
+# The irregular past tenses whose participle, which is how relations are named, has another stem.
+PARTICIPLES = {
+    "wrote": "written",
+    "sang": "sung",
+    "drew": "drawn",
+    "drove": "driven",
+    "spoke": "spoken",
+    "grew": "grown",
+    "flew": "flown",
+    "ran": "run",
+    "chose": "chosen",
+    "began": "begun",
+}
 FUNCTION = (
     ARTICLES
     | PRONOUNS
