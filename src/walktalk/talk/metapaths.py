@@ -1,0 +1,102 @@
+"""MOCHA's meta-paths: the commonest runs of three entity types in conversations, and a vector for each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import Any, ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from walktalk.dialogue import Turn
+from walktalk.graph.arrays import Ints
+from walktalk.link import Linker
+from walktalk.link.mention import Mention
+from walktalk.nn.transe import transe
+from walktalk.talk.types import MOST_TYPES, entity_types
+
+INSTANCES = 16  # kept for each meta-path
+NAME_BYTES = 96
+
+Trigram = tuple[int, int, int]
+
+
+def mentions_in_order(linker: Linker, text: str) -> list[Mention]:
+    """A message's sure mentions from left to right. Words go to the surest, and then the best connected, entity."""
+    kept: list[Mention] = []
+    for mention in sorted(
+        linker.read(text).sure, key=lambda m: (-m.confidence, -len(linker.graph.neighbours(m.entity)))
+    ):
+        if all(mention.stop <= other.first or other.stop <= mention.first for other in kept):
+            kept.append(mention)
+    return sorted(kept, key=lambda mention: mention.first)
+
+
+def mine(conversations: Iterable[Sequence[int]], type_of: Ints, count: int) -> dict[Trigram, list[Trigram]]:
+    """The `count` commonest type trigrams with their instances, commonest first. An immediate repeat counts once.
+
+    >>> mine([[0, 1, 1, 2], [0, 2, 1, 0]], np.array([7, 8, 8]), count=1)
+    {(7, 8, 8): [(0, 1, 2), (0, 2, 1)]}
+    """
+    found: dict[Trigram, Counter[Trigram]] = defaultdict(Counter)
+    for mentioned in conversations:
+        entities = [entity for entity, _ in groupby(mentioned)]
+        for a, b, c in zip(entities, entities[1:], entities[2:], strict=False):
+            found[int(type_of[a]), int(type_of[b]), int(type_of[c])][a, b, c] += 1
+    commonest = sorted(found, key=lambda path: (-found[path].total(), path))[:count]
+    return {path: [instance for instance, _ in found[path].most_common()] for path in commonest}
+
+
+class MetaPaths(nn.Module):
+    """Entity types, TransE vectors and meta-paths. No shape depends on the data, so `state_dict` holds them all."""
+
+    MOST_TYPES: ClassVar[int] = MOST_TYPES
+
+    type_of: Tensor  # [entities]
+    type_names: Tensor  # [MOST_TYPES, NAME_BYTES]: UTF-8, padded with zeros
+    vectors: Tensor  # [entities, dim_of_transe]
+    instances: Tensor  # [count, INSTANCES, 3]: entities; a meta-path with fewer repeats them
+    ends: Tensor  # [count]: the type that a meta-path ends in, or -1 for an unused slot
+
+    def __init__(self, graph_size: int, dim_of_transe: int, dim: int, count: int = 10) -> None:
+        super().__init__()
+        self.gru = nn.GRU(dim_of_transe, dim, batch_first=True)
+        self.register_buffer("type_of", torch.zeros(graph_size, dtype=torch.long))
+        self.register_buffer("type_names", torch.zeros(MOST_TYPES, NAME_BYTES, dtype=torch.uint8))
+        self.register_buffer("vectors", torch.zeros(graph_size, dim_of_transe))
+        self.register_buffer("instances", torch.zeros(count, INSTANCES, 3, dtype=torch.long))
+        self.register_buffer("ends", torch.full((count,), -1))
+
+    def absorb(self, turns: Sequence[Turn], linker: Linker) -> None:
+        """Find the types, train TransE with a seed from torch's generator, and mine the meta-paths."""
+        types = entity_types(linker.graph, linker.encoder)
+        self.type_of.copy_(torch.from_numpy(types.of))
+        for row, name in zip(self.type_names.zero_(), types.names, strict=False):
+            encoded = list(name.encode()[:NAME_BYTES])
+            row[: len(encoded)] = torch.tensor(encoded)
+        self.vectors.copy_(transe(linker.graph, self.vectors.shape[1], int(torch.randint(2**31, ()))))
+        last = {turn.dialogue: turn for turn in sorted(turns, key=lambda turn: len(turn.history))}
+        conversations = (
+            [m.entity for said in (*turn.history, turn.reply) if said for m in mentions_in_order(linker, said.content)]
+            for turn in last.values()
+        )
+        self.ends.fill_(-1)
+        for slot, (path, instances) in enumerate(mine(conversations, types.of, len(self.ends)).items()):
+            self.instances[slot] = torch.from_numpy(np.resize(instances, (INSTANCES, 3)))
+            self.ends[slot] = path[-1]
+
+    def forward(self) -> Tensor:
+        """p_m: a GRU's last state over each instance, max-pooled; zero for an unused slot. [count, dim]"""
+        _, last = self.gru(self.vectors[self.instances.flatten(0, 1)])  # [1, count · INSTANCES, dim]
+        pooled: Tensor = last.view(len(self.ends), INSTANCES, -1).amax(1)
+        return pooled * (self.ends >= 0)[:, None]
+
+    def describe(self) -> dict[str, Any]:
+        names = [bytes(row).rstrip(b"\0").decode(errors="ignore") for row in self.type_names.tolist()]
+        sizes = self.type_of.bincount(minlength=MOST_TYPES).tolist()
+        paths = self.type_of[self.instances[self.ends >= 0, 0]].tolist()
+        return {
+            "entity_types": {name: size for name, size in zip(names, sizes, strict=True) if name},
+            "meta_paths": [" → ".join(names[kind] for kind in path) for path in paths],
+        }

@@ -1,0 +1,92 @@
+"""A readable noun for a group of entities that take part in the same relations."""
+
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+
+from walktalk.graph import Graph
+from walktalk.graph.arrays import Ints
+from walktalk.talk.english import lexicon as lex
+from walktalk.talk.english.inflect import is_participle, simple_past, singular
+from walktalk.text.encoder import Encoder, Floats, unit
+from walktalk.text.words import readable, words
+
+IS_A = {"a", "class", "has type", "instance of", "is a", "is an", "isa", "rdf type", "type"}
+NOUNS = """album animal award book building chemical city company country date disease drug event film food game genre
+language number organization person place plant product school software song sport team topic vehicle year"""
+OTHER = "other"
+LOOKED_AT = 24  # members whose names the encoder reads
+_AGENTS = {verb: noun for noun, verb in lex.AGENTS.items()} | {"directed": "director"}
+
+
+def is_a_facts(graph: Graph) -> tuple[Ints, Ints]:
+    """The members and the classes of the facts that say what an entity is."""
+    relations = [2 * number for number, name in enumerate(graph.relations) if readable(name) in IS_A]
+    edges = np.flatnonzero(np.isin(graph.edge_relation, relations))
+    return np.searchsorted(graph.offsets, edges, side="right") - 1, graph.edge_tail[edges]
+
+
+def tail_noun(relation: str) -> str | None:
+    """What a relation's name calls its tails, if anything.
+
+    >>> [tail_noun(name) for name in ("hasGenre", "written_by", "starred actors", "place of birth", "contained by")]
+    ['genre', 'writer', 'actor', 'place', None]
+    """
+    parts = readable(relation.partition("(")[0]).split()
+    if not parts or " ".join(parts) in IS_A:
+        return "category" if parts else None
+    if parts[-1] == "by" and len(parts) > 1:
+        return _AGENTS.get(simple_past(parts[-2]))
+    if parts[-1] in lex.PREPOSITIONS:
+        return None
+    end = next((at for at, word in enumerate(parts) if at and word in lex.PREPOSITIONS), len(parts))
+    nouns = [word for word in parts[:end] if not is_participle(word) and not word.endswith("ing")]
+    noun = singular(nouns[-1]) if nouns else None
+    return None if noun in lex.NEVER_NOUNS or noun in lex.CLAUSE_WORDS else noun
+
+
+class Namer:
+    def __init__(self, graph: Graph, encoder: Encoder) -> None:
+        self.graph, self.encoder = graph, encoder
+        self._members, self._classes = is_a_facts(graph)
+
+    def name(self, members: Ints) -> str:
+        """The noun of the relation that points at most of them, or else their `is-a` value, or else the encoder's."""
+        roles = self._roles(members)
+        if not roles or max(roles.values()) < len(members) / 5:
+            return OTHER
+        pointed: Counter[str] = Counter()
+        for relation, count in roles.items():
+            if relation & 1 and (noun := tail_noun(self.graph.relations[relation >> 1])):
+                pointed[noun] = max(pointed[noun], count)
+        for noun, count in pointed.most_common(1):
+            if count >= len(members) / 2:
+                return noun
+        return self._class(members) or self._nearest_noun(members)
+
+    def _roles(self, members: Ints) -> dict[int, int]:
+        """How many of the members have each directed relation."""
+        edges, owners = self.graph.edges(members)
+        width = 2 * len(self.graph.relations)
+        pairs = np.unique(owners * width + self.graph.edge_relation[edges])
+        return dict(Counter((pairs % width).tolist()))
+
+    def _class(self, members: Ints) -> str | None:
+        """The `is-a` value of most members that have any, unless very few do."""
+        own = np.isin(self._members, members)
+        described = len(np.unique(self._members[own]))
+        for value, count in Counter(self._classes[own].tolist()).most_common(1):
+            if count >= max(described / 2, len(members) / 20):
+                return " ".join(words(self.graph.names[value])) or None
+        return None
+
+    def _nearest_noun(self, members: Ints) -> str:
+        known = members[np.argsort(-self.graph.degree(members), kind="stable")[:LOOKED_AT]]
+        names = self.encoder.vectors([self.graph.names[int(entity)] for entity in known])
+        return NOUNS.split()[int((self._nouns @ names.mean(axis=0)).argmax())]
+
+    @cached_property
+    def _nouns(self) -> Floats:
+        vectors = self.encoder.vectors(NOUNS.split())
+        return unit(vectors - vectors.mean(axis=0))
