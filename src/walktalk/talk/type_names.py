@@ -16,8 +16,9 @@ IS_A = {"a", "class", "has type", "instance of", "is a", "is an", "isa", "rdf ty
 NOUNS = """album animal award book building chemical city company country date disease drug event film food game genre
 language number organization person place plant product school software song sport team topic vehicle year"""
 OTHER = "other"
+PERSONAL = {"birth", "born", "gender", "nationality", "spouse"}  # words of relations that start from people
 LOOKED_AT = 24  # members whose names the encoder reads
-_AGENTS = {verb: noun for noun, verb in lex.AGENTS.items()} | {"directed": "director"}
+_AGENTS = {verb: noun for noun, verb in lex.AGENTS.items()} | {"directed": "director", "wrote": "writer"}
 
 
 def is_a_facts(graph: Graph) -> tuple[Ints, Ints]:
@@ -52,7 +53,7 @@ class Namer:
         self._members, self._classes = is_a_facts(graph)
 
     def name(self, members: Ints) -> str:
-        """The noun of the relation that points at most of them, or else their `is-a` value, or else the encoder's."""
+        """The noun of a relation that points at most of them, their `is-a` value, "person", or the nearest noun."""
         roles = self._roles(members)
         if not roles or max(roles.values()) < len(members) / 5:
             return OTHER
@@ -63,7 +64,15 @@ class Namer:
         for noun, count in pointed.most_common(1):
             if count >= len(members) / 2:
                 return noun
-        return self._class(members) or self._nearest_noun(members)
+        if name := self._class(members):
+            return name
+        wording = {role: readable(self.graph.relations[role >> 1]) for role in roles}
+        for role, count in roles.items():
+            credited = role & 1 and wording[role].endswith(" by") and count >= len(members) / 2
+            lived = not role & 1 and PERSONAL.intersection(wording[role].split()) and count >= len(members) / 4
+            if lived or (credited and not wording[role].split()[-2].endswith("ed")):
+                return "person"
+        return self._nearest_noun(members, {wording[r]: count for r, count in roles.items() if not r & 1})
 
     def _roles(self, members: Ints) -> dict[int, int]:
         """How many of the members have each directed relation."""
@@ -81,10 +90,13 @@ class Namer:
                 return " ".join(words(self.graph.names[value])) or None
         return None
 
-    def _nearest_noun(self, members: Ints) -> str:
+    def _nearest_noun(self, members: Ints, relations: dict[str, int]) -> str:
+        """The general noun nearest to the best-connected members' names and to the relations that leave them."""
         known = members[np.argsort(-self.graph.degree(members), kind="stable")[:LOOKED_AT]]
-        names = self.encoder.vectors([self.graph.names[int(entity)] for entity in known])
-        return NOUNS.split()[int((self._nouns @ names.mean(axis=0)).argmax())]
+        meaning = self.encoder.vectors([self.graph.names[int(entity)] for entity in known]).mean(axis=0)
+        if common := [name for name, count in relations.items() if count >= len(members) / 5]:
+            meaning += self.encoder.vectors([", ".join(common)])[0] / 2
+        return NOUNS.split()[int((self._nouns @ meaning).argmax())]
 
     @cached_property
     def _nouns(self) -> Floats:

@@ -16,6 +16,7 @@ ROLES = 128  # the most frequent directed relations, which describe an entity
 FITTED = 20_000  # distinct profiles that the clusters are fitted to
 COVERED = 0.5  # the share of the entities from which `is-a` facts are taken as the types
 ALIKE = 0.7  # the cosine from which an entity's relations count as those of a type
+UNLIKE = 0.1  # the cosine below which an entity belongs to no cluster
 
 
 @dataclass(frozen=True)
@@ -92,18 +93,18 @@ def _cluster(profiles: Floats, weights: Floats, most: int) -> Ints:
     rows, mass = profiles[firsts[heavy]], mass[heavy]
     cosines = rows[:400] @ rows.T  # [seeds, rows]
     chosen, best = [], np.zeros(len(rows), dtype=np.float32)
-    for _ in range(most):
+    for _ in range(most - 1):
         chosen.append(int((np.maximum(cosines, best) @ mass).argmax()))
         best = np.maximum(best, cosines[chosen[-1]])
         if best.min() >= ALIKE:
             break
     centres = rows[chosen]
     for _ in range(15):
-        centres = _centres(rows, mass, (rows @ centres.T).argmax(axis=1), len(centres))
-    # An entity that shares no relation with any centre goes to a cluster of its own, which replaces the last.
+        centres = _centres(rows, mass, _nearest(rows, centres), len(centres))
+    return _nearest(profiles, centres)
+
+
+def _nearest(profiles: Floats, centres: Floats) -> Ints:
+    """Each profile's centre, or -1 for one that is like none of them."""
     fit = profiles @ centres.T
-    strays = fit.max(axis=1) < 0.1
-    if not strays.any():
-        return np.asarray(fit.argmax(axis=1))
-    fit = fit[:, : most - 1]
-    return np.where(fit.max(axis=1) < 0.1, most - 1, fit.argmax(axis=1))
+    return np.where(fit.max(axis=1) < UNLIKE, -1, fit.argmax(axis=1))

@@ -1,0 +1,27 @@
+"""`hred` (Serban et al., 2016): a GRU over each utterance and another over the conversation, and no graph."""
+
+from collections.abc import Sequence
+
+from torch import nn
+from torch.nn.utils.rnn import pad_sequence
+
+from walktalk.link import Linker
+from walktalk.talk.seq2seq.batch import Example, padded
+from walktalk.talk.seq2seq.layers import Context, run_gru
+from walktalk.talk.seq2seq.settings import Seq2SeqSettings
+from walktalk.talk.seq2seq.talker import Seq2Seq
+from walktalk.talk.seq2seq.vocabulary import PAD
+
+
+class Hred(Seq2Seq):
+    def __init__(self, linker: Linker, settings: Seq2SeqSettings) -> None:
+        super().__init__(linker, settings)
+        self.conversation = nn.GRU(settings.hidden, settings.hidden, batch_first=True)
+
+    def encode(self, batch: Sequence[Example]) -> Context:
+        tokens = padded([utterance for example in batch for utterance in example.utterances])
+        _, utterances = run_gru(self.encoder, self.embed(tokens), tokens != PAD)  # [utterances, H]
+        sizes = [len(example.utterances) for example in batch]
+        turns = pad_sequence(list(utterances.split(sizes)), batch_first=True)  # [B, most utterances, H]
+        _, conversation = run_gru(self.conversation, turns, padded([[1] * size for size in sizes]) > 0)  # [B, H]
+        return Context.of_vector(conversation)
