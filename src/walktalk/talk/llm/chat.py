@@ -1,0 +1,26 @@
+"""What the talker needs from a chat model, wherever it runs."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import Protocol
+
+from walktalk.dialogue import Message
+from walktalk.errors import WalktalkError
+
+CUT_OFF = "the reply was cut off at max_tokens = {}"
+TIMED_OUT = "no reply within timeout = {:g} seconds"
+
+
+class ChatError(Exception):
+    """The model gave no usable reply. The message is safe to log: it holds no key and nothing from a server."""
+
+
+class Chat(Protocol):
+    def complete(self, prompt: Sequence[Message]) -> str:
+        """The model's finished reply, or a `ChatError`. Threads may call it at once."""
+
+
+def require(package: str, extra: str) -> None:
+    """Check that an optional package is installed, without the cost of importing it."""
+    if find_spec(package) is None:
+        raise WalktalkError(f"the llm talker needs the {package} package: pip install 'walktalk[{extra}]'")
