@@ -1,10 +1,11 @@
 """Reading a user's text file, with one clear message for each way that it can fail."""
 
+import math
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # in order of preference
 
 
 def read_text(path: Path) -> str:
@@ -15,7 +16,9 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise WalktalkError(f"cannot read {path}: {error.strerror}") from error
-    match = from_bytes(data, cp_isolation=ENCODINGS).best()
+    # A table of symbols looks like noise to the library's score, so the order of preference decides and not the score.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda found: ENCODINGS.index(found.encoding), default=None)
     if match is None or "\0" in (text := str(match)):
         raise WalktalkError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252")
     if not text or text.isspace():
