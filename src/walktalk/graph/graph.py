@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from walktalk.graph.arrays import Ints, map_arrays, ranges, save_arrays
-from walktalk.graph.strings import Strings
+from walktalk.graph.strings import Strings, tidy
 
 Triple = tuple[str, str, str]
 Route = tuple[int, ...]  # a walk as edge numbers
@@ -19,7 +19,7 @@ REVERSE = "~"
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Entities are numbered by first appearance, so appending facts to a file renumbers none.
+    """Entities are numbered by first appearance, so appending facts to a file renumbers none that had a fact.
 
     Entity `v`'s edges are `offsets[v]:offsets[v + 1]`, sorted by relation and then tail. An edge's relation is
     `2r` for `relations[r]` and `2r + 1` for its reverse, so `^ 1` turns it round. The incoming edges of `v` are its
@@ -80,12 +80,15 @@ class Graph:
             [entity for entity in ids if self.ids[entity] == key]
             or [entity for entity in names if self.names[entity] == key]
             or sorted({*ids, *names})
+            or (self.find(tidy(key)) if tidy(key) != key else [])
         )
 
     def find_relation(self, name: str) -> list[int]:
         """The directed relation so spelled; failing that, those so spelled in any letter case."""
         bare = name.lstrip(REVERSE)
         alike = self._relations_by_folded.get(bare.casefold(), [])
+        if not alike and tidy(name) != name:
+            return self.find_relation(tidy(name))
         return [2 * r + (len(name) - len(bare)) % 2 for r in [r for r in alike if self.relations[r] == bare] or alike]
 
     @cached_property

@@ -1,6 +1,7 @@
 """Finding walks: the one that some triples spell out, and all those between two sets of entities."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -28,11 +29,16 @@ def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], 
 
     Shorter walks come first, and then those through entities with fewer edges.
     """
-    within: list[Ints] = [np.unique(targets)]  # within[n]: the entities at most n hops from a target
+    if not set(starts).isdisjoint(targets):  # no walk returns to its start, so that target must not guide it
+        each = (routes_between(graph, [s], [t for t in targets if t != s], hops, limit) for s in dict.fromkeys(starts))
+        return sorted(chain.from_iterable(each), key=len)[:limit]
+    within: list[Ints] = [
+        np.unique(np.array(targets, dtype=np.int64))
+    ]  # within[n]: the entities at most n hops from a target
     for _ in range(hops - 1):
         within.append(np.union1d(within[-1], graph.edge_tail[graph.edges(within[-1])[0]]))
     found: list[Route] = []
-    walks: list[tuple[Route, tuple[int, ...]]] = [((), (start,)) for start in starts]
+    walks: list[tuple[Route, tuple[int, ...]]] = [((), (start,)) for start in dict.fromkeys(starts)]
     for left in reversed(range(hops)):
         longer = []
         for route, visited in walks:
@@ -42,7 +48,9 @@ def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], 
             longer += [
                 ((*route, int(e)), (*visited, int(t))) for e, t in zip(edges[useful], tails[useful], strict=True)
             ]
-        longer.sort(key=lambda walk: (walk[1][-1] not in targets, len(graph.neighbours(walk[1][-1]))))
+        ends = np.array([visited[-1] for _, visited in longer], dtype=np.int64)
+        distance = np.sum([~np.isin(ends, near) for near in within[: left + 1]], axis=0)
+        longer = [longer[at] for at in np.lexsort((graph.degree(ends), distance))]
         found += [route for route, visited in longer if visited[-1] in targets]
         walks = longer[: 2 * limit]
     return found[:limit]

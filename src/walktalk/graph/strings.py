@@ -1,10 +1,22 @@
 """Many strings in two flat arrays, so that they can be memory-mapped."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+
+def tidy(text: str) -> str:
+    r"""One spelling for texts that look the same: accents composed, no-break spaces plain, no space at the ends.
+
+    >>> tidy(" Le\u0301a\xa0Seydoux")
+    'Léa Seydoux'
+    """
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").replace("\u202f", " ").replace("\ufeff", "")
+    return text.strip()
 
 
 @dataclass(frozen=True)
