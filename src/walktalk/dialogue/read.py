@@ -1,5 +1,6 @@
 """Dialogue files: JSON Lines, and OpenDialKG's CSV."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -28,6 +29,7 @@ class _Action(BaseModel):
 
 
 _ACTIONS = TypeAdapter(list[_Action])
+_DIALOGUE_LINE = re.compile(r'^\{\s*"messages"\s*:', re.MULTILINE)
 
 
 def holds_dialogues(path: Path) -> bool:
@@ -38,22 +40,41 @@ def holds_dialogues(path: Path) -> bool:
 def read_dialogues(path: Path) -> list[Dialogue]:
     text = read_text(path)
     is_json = _is_json(text)
+    if is_json and text.lstrip().startswith("["):
+        return _from_list(path, text)
     rows = ((n, line) for n, line in enumerate(lines(text), start=1) if line.strip()) if is_json else _cells(path)
     dialogues = []
     for line, row in rows:
         try:
             dialogues.append(Dialogue.model_validate_json(row) if is_json else _from_actions(row))
         except ValidationError as error:
-            hint = ' Each line must be one {"messages": [...]} object.' if is_json else ""
-            raise WalktalkError(f"{path}, line {line}: {first_problem(error)}.{hint}") from error
+            hint = (
+                ' Each line must be one {"messages": [...]} object.'
+                if is_json
+                else " Messages must be a JSON list of actions."
+            )
+            problem = first_problem(error).replace(" at line 1 column ", " at character ")
+            raise WalktalkError(f"{path}, line {line}: {problem}.{hint}") from error
+    if not dialogues:
+        raise WalktalkError(f"{path} holds no dialogues")
+    return dialogues
+
+
+def _from_list(path: Path, text: str) -> list[Dialogue]:
+    """The same objects as one JSON list."""
+    try:
+        dialogues = TypeAdapter(list[Dialogue]).validate_json(text)
+    except ValidationError as error:
+        raise WalktalkError(f'{path}: {first_problem(error)}. Expected {{"messages": [...]}} objects.') from error
     if not dialogues:
         raise WalktalkError(f"{path} holds no dialogues")
     return dialogues
 
 
 def _is_json(text: str) -> bool:
+    """Whether the text starts as JSON, or has a dialogue's line under a stray first one."""
     start = "".join(text.lstrip()[:80].split())
-    return start.startswith(('{"', "{}", "[{", "[]"))
+    return start.startswith(('{"', "{}", "[{", "[]")) or bool(_DIALOGUE_LINE.search(text, 0, 10_000))
 
 
 def _messages_column(path: Path) -> tuple[int, int] | None:
@@ -63,7 +84,7 @@ def _messages_column(path: Path) -> tuple[int, int] | None:
         headings = [heading(cell) for cell in cells]
         if "messages" in headings:
             column = headings.index("messages")
-            below = [cell for _, row in top[at + 1 :] for cell in row[column : column + 1]]
+            below = [cell for _, row in top[at + 1 :] for cell in row[column : column + 1] if cell]
             if not below or any(cell.startswith("[") for cell in below):
                 return line, column
     return None

@@ -75,6 +75,8 @@ def _labels(message: LabelledMessage, graph: Graph, ends_only: bool) -> Iterator
     for path in message.paths or ():
         yield _ends([path[0][0]], path[-1][2], graph) if ends_only else _path(path, graph)
     if not message.paths:
+        if message.starts and not message.targets:
+            yield "have starts but no targets"
         for target in message.targets or ():
             yield _ends(message.starts or [], target, graph)
 
