@@ -49,6 +49,6 @@ def train_transe(graph: Graph, dim: int, seed: int) -> tuple[Tensor, Tensor]:
 
 def _move(table: Tensor, rows: Tensor, steps: Tensor, unit: bool) -> None:
     """Move each row by the mean of its steps: their sum would throw a hub or a common relation about."""
-    distinct, place, counts = rows.unique(return_inverse=True, return_counts=True)
+    distinct, place, counts = torch.unique(rows, return_inverse=True, return_counts=True)
     moved = table.index_select(0, distinct).index_add_(0, place, steps / counts[place, None])
     table.index_copy_(0, distinct, normalize(moved) if unit else moved)

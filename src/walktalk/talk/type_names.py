@@ -69,7 +69,7 @@ class Namer:
         wording = {role: readable(self.graph.relations[role >> 1]) for role in roles}
         for role, count in roles.items():
             credited = role & 1 and wording[role].endswith(" by") and count >= len(members) / 2
-            lived = not role & 1 and PERSONAL.intersection(wording[role].split()) and count >= len(members) / 4
+            lived = not role & 1 and PERSONAL.intersection(wording[role].split()) and count >= len(members) / 10
             if lived or (credited and not wording[role].split()[-2].endswith("ed")):
                 return "person"
         return self._nearest_noun(members, {wording[r]: count for r, count in roles.items() if not r & 1})
@@ -86,7 +86,7 @@ class Namer:
         own = np.isin(self._members, members)
         described = len(np.unique(self._members[own]))
         for value, count in Counter(self._classes[own].tolist()).most_common(1):
-            if count >= max(described / 2, len(members) / 20):
+            if count >= max(described / 2, len(members) / 100):
                 return " ".join(words(self.graph.names[value])) or None
         return None
 
@@ -96,7 +96,8 @@ class Namer:
         meaning = self.encoder.vectors([self.graph.names[int(entity)] for entity in known]).mean(axis=0)
         if common := [name for name, count in relations.items() if count >= len(members) / 5]:
             meaning += self.encoder.vectors([", ".join(common)])[0] / 2
-        return NOUNS.split()[int((self._nouns @ meaning).argmax())]
+        theirs = {tail_noun(name) for name in common}  # what has a genre is not a genre
+        return next(noun for at in np.argsort(-self._nouns @ meaning) if (noun := NOUNS.split()[int(at)]) not in theirs)
 
     @cached_property
     def _nouns(self) -> Floats:

@@ -29,9 +29,9 @@ def entity_types(graph: Graph, encoder: Encoder) -> Types:
     """At most `MOST_TYPES` types with distinct names, the largest first."""
     names, of = _declared(graph)
     if (of < 0).any():
-        profiles, weights = _profiles(graph), np.maximum(np.diff(graph.offsets), 1) ** 0.75
+        profiles, weights = _profiles(graph), (np.maximum(np.diff(graph.offsets), 1) ** 0.75).astype(np.float32)
         if names:
-            fit = profiles @ _centres(profiles, weights, of, len(names)).T  # [entities, types]
+            fit = np.inner(profiles, _centres(profiles, weights, of, len(names)))  # [entities, types]
             of = np.where((of < 0) & (fit.max(axis=1) >= ALIKE), fit.argmax(axis=1), of)
         rest = np.flatnonzero(of < 0)
         clusters = _cluster(profiles[rest], weights[rest], min(CLUSTERS, MOST_TYPES - len(names)))
@@ -77,7 +77,7 @@ def _profiles(graph: Graph) -> Floats:
 
 
 def _centres(profiles: Floats, weights: Floats, groups: Ints, count: int) -> Floats:
-    shares = (groups == np.arange(count)[:, None]) * weights.astype(np.float32)  # [count, rows]
+    shares = (groups == np.arange(count)[:, None]) * weights  # [count, rows]
     return unit(shares @ profiles)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
@@ -22,6 +23,6 @@ class Hred(Seq2Seq):
         tokens = padded([utterance for example in batch for utterance in example.utterances])
         _, utterances = run_gru(self.encoder, self.embed(tokens), tokens != PAD)  # [utterances, H]
         sizes = [len(example.utterances) for example in batch]
-        turns = pad_sequence(list(utterances.split(sizes)), batch_first=True)  # [B, most utterances, H]
+        turns = pad_sequence(list(torch.split(utterances, sizes)), batch_first=True)  # [B, most utterances, H]
         _, conversation = run_gru(self.conversation, turns, padded([[1] * size for size in sizes]) > 0)  # [B, H]
         return Context.of_vector(conversation)

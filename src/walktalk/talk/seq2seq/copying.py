@@ -52,9 +52,9 @@ class Copying(Seq2Seq):
         self.entity_query = nn.Linear(settings.embedding, settings.transe)
         if settings.provenance:
             sizes = [2 * len(self.graph.relations) + 1, MESSAGES, COUNTS, PLACES]
-            self.provenance = nn.ModuleList(
-                nn.Embedding.from_pretrained(torch.zeros(size, settings.transe), freeze=False) for size in sizes
-            )
+            self.provenance = nn.ModuleList(nn.Embedding(size, settings.transe) for size in sizes)
+            for table in self.provenance.parameters():
+                nn.init.zeros_(table)
             self.place_weight = nn.Parameter(torch.ones(()))
 
     def types(self, entities: Tensor) -> Tensor:
