@@ -37,6 +37,7 @@ class Answer:
     total: int  # how many answers there are, listed or not
     paths: list[Path]
     evidence: list[list[str]]
+    confidence: float | None = None  # that the best answer to a specific question is right
 
     def as_json(self, reply: bool = True) -> dict[str, Any]:
         """The shape that `predict` and `ask --json` print."""
@@ -45,5 +46,6 @@ class Answer:
             **({"reply": self.text, "evidence": self.evidence} if reply else {}),
             "answers": [asdict(entity) for entity in self.answers],
             "total": self.total,
+            "confidence": self.confidence,
             "paths": [asdict(path) for path in self.paths],
         }

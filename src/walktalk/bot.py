@@ -8,14 +8,11 @@ from walktalk.answer import Answer, Entity, Path, Step
 from walktalk.dialogue import Message, Messages, spoken
 from walktalk.errors import WalktalkError
 from walktalk.graph import Route, read_graph
-from walktalk.model import Model
-from walktalk.settings import Settings
-from walktalk.talk import Draft
-from walktalk.talk.plan import plan
-from walktalk.walk import Walk
+from walktalk.model import Model, needs_no_dialogues
+from walktalk.settings import Settings, read_config
+from walktalk.turn import take_turn
 
-TARGETS = 25  # an answer's paths reach this many different entities
-MOST_ANSWERS = 1000
+MOST_ANSWERS = 10_000
 
 File = str | os.PathLike[str]
 
@@ -27,27 +24,42 @@ class Bot:
         self._model, self._graph = model, model.linker.graph
 
     @classmethod
-    def load(cls, source: File, *, entities: File | None = None) -> "Bot":
-        """Open a model folder, or a graph file with an optional table of its `entities`' names and types."""
+    def load(
+        cls,
+        source: File,
+        *,
+        entities: File | None = None,
+        config: File | None = None,
+        talker: str | None = None,
+        confidence: float | None = None,
+        check: bool | None = None,
+    ) -> "Bot":
+        """Open a model folder, or a graph file with an optional table of its `entities`' names and types.
+
+        `config` is a TOML file of settings, which the other arguments override. A specific question gets `unknown`
+        below `confidence`. `check=False` lets a talker's first draft out unchecked, for research.
+        """
         path = pathlib.Path(source)
-        if not path.is_dir():
-            graph = read_graph(path, pathlib.Path(entities) if entities else None)
-            return cls(Model.untrained(graph, Settings(talker="plain")))
-        if entities:
-            raise WalktalkError(
-                f"{path} is a model folder, which has its entities; an entities table goes with a graph file"
-            )
-        return cls(Model.load(path))
+        options = {"talker": talker, "confidence": confidence, "check": check}
+        changes = read_config(pathlib.Path(config) if config else None, options)
+        if path.is_dir():
+            if entities:
+                raise WalktalkError(f"{path} is a model folder and has its entities; that table goes with a graph file")
+            return cls(Model.load(path, changes))
+        settings = Settings(**changes)
+        needs_no_dialogues(settings)
+        return cls(Model.untrained(read_graph(path, pathlib.Path(entities) if entities else None), settings))
 
     def walk(self, messages: Messages, k: int = 5, starts: Sequence[str] | None = None) -> list[Path]:
         """The `k` best paths for the next turn. `starts`, ids or names, skips linking."""
         if not isinstance(k, int) or k < 1:
             raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
-        return [self._path(route, score) for route, score in self._walk(spoken(messages), starts, k).routes]
+        walk = self._model.walker.walk(_history(messages), self._entities(starts), k)
+        return [self._path(route, score) for route, score in walk.routes]
 
     def trace(self, messages: Messages, starts: Sequence[str] | None = None) -> list[Step]:
         """The attention at the start and after each hop. Each step's nodes sum to one."""
-        flows = self._walk(spoken(messages), starts, 1, trace=True).trace or []
+        flows = self._model.walker.walk(_history(messages), self._entities(starts), 1, trace=True).trace or []
         return [
             Step(
                 {self._graph.ids[entity]: share for entity, share in sorted(flow.nodes.items(), key=lambda x: -x[1])},
@@ -61,33 +73,23 @@ class Bot:
         return self._answer(messages, starts, talk=True)
 
     def _answer(self, messages: Messages, starts: Sequence[str] | None, talk: bool) -> Answer:
-        history, graph = spoken(messages), self._graph
-        ranked = self._walk(history, starts, TARGETS, targets=True).routes
-        turn = plan(history, ranked, bool(starts), self._model.linker)
-        draft = next(self._model.talker.drafts(turn.brief)) if talk and turn.brief else Draft(turn.text, ())
-        answers = [int(graph.edge_tail[route[-1]]) for route in turn.brief.answer] if turn.brief else []
+        graph = self._graph
+        outcome = take_turn(self._model, _history(messages), self._entities(starts), talk)
+        brief, draft = outcome.plan.brief, outcome.draft
+        answers = [int(graph.edge_tail[route[-1]]) for route in brief.answer[:MOST_ANSWERS]] if brief else []
         return Answer(
             text=draft.text,
-            status=turn.status,
-            answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MOST_ANSWERS]],
-            total=len(answers),
-            paths=[self._path(route, score) for route, score in ranked],
+            status=outcome.plan.status,
+            answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers],
+            total=len(brief.answer) if brief else 0,
+            paths=[self._path(route, score) for route, score in outcome.ranked],
             evidence=[list(graph.triple(edge)) for edge in dict.fromkeys(e for route in draft.evidence for e in route)],
+            confidence=outcome.plan.confidence,
         )
 
-    def _walk(
-        self,
-        history: Sequence[Message],
-        starts: Sequence[str] | None,
-        k: int,
-        targets: bool = False,
-        trace: bool = False,
-    ) -> Walk:
-        entities = self._entities(starts) if starts else None
-        history = history or [Message(role="user", content="")]
-        return self._model.walker.walk(history, entities, k, targets=targets, trace=trace)
-
-    def _entities(self, starts: Sequence[str]) -> list[int]:
+    def _entities(self, starts: Sequence[str] | None) -> list[int] | None:
+        if not starts:
+            return None
         if isinstance(starts, str) or not all(isinstance(start, str) for start in starts):
             raise WalktalkError("starts must be a list of ids or names")
         found = {start: self._graph.find(start.strip()) for start in starts}
@@ -101,3 +103,7 @@ class Bot:
         graph = self._graph
         triples = [list(graph.triple(edge)) for edge in route]
         return Path(triples, [graph.ids[entity] for entity in graph.entities_on(route)], score)
+
+
+def _history(messages: Messages) -> Sequence[Message]:
+    return spoken(messages) or [Message(role="user", content="")]

@@ -1,26 +1,48 @@
-"""A linker, a walker and a talker that belong together: made from settings, saved and loaded."""
+"""The parts that belong together in one model: made from settings, saved and loaded."""
 
-from dataclasses import dataclass
+import logging
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
 
+from walktalk.errors import WalktalkError
 from walktalk.folder import EncoderInfo, Manifest, damaged, publish, read_manifest
 from walktalk.graph import Graph
 from walktalk.graph.arrays import map_arrays, save_arrays
 from walktalk.link import Linker, NameIndex
 from walktalk.settings import Recipe, Settings, checked, named
 from walktalk.talk import TALKERS, Talker
+from walktalk.talk.english import Wording
+from walktalk.talk.plain import PlainSettings, PlainTalker
+from walktalk.talk.plan import Planner
 from walktalk.text.encoder import Encoder
 from walktalk.walk import WALKERS, Walker, WalkSettings
+
+log = logging.getLogger(__name__)
+
+ANSWERING = ("talker", "talk", "confidence", "check", "wording")  # the settings that a trained model can change
 
 
 def part_settings(settings: Settings) -> tuple[WalkSettings, Recipe]:
     """The chosen walker's and talker's settings, with their defaults filled in."""
     walker, talker = named("walker", WALKERS, settings.walker), named("talker", TALKERS, settings.talker)
-    return checked(walker.Settings, settings.walk, "[walk]"), checked(talker.Settings, settings.talk, "[talk]")
+    Wording(settings.wording)
+    wording = {"wording": settings.wording} if issubclass(talker.Settings, PlainSettings) else {}
+    talk = checked(talker.Settings, settings.talk | wording, "[talk]")
+    return checked(walker.Settings, settings.walk, "[walk]"), talk
+
+
+def needs_no_dialogues(settings: Settings) -> None:
+    """Refuse a walker or talker that is of no use untrained."""
+    for kind, name, learns, instead in (
+        ("walker", settings.walker, not named("walker", WALKERS, settings.walker).works_untrained, "attnio"),
+        ("talker", settings.talker, named("talker", TALKERS, settings.talker).learns, "plain"),
+    ):
+        if learns:
+            raise WalktalkError(f"the {kind} {name} learns from dialogues: train with --dialogues, or use {instead}")
 
 
 @dataclass(frozen=True)
@@ -28,21 +50,34 @@ class Model:
     settings: Settings
     linker: Linker
     walker: Walker
+    planner: Planner
     talker: Talker
+    plain: PlainTalker  # speaks when the talker has no reply that passes the check
 
     @classmethod
     def untrained(cls, graph: Graph, settings: Settings) -> "Model":
-        return cls._around(Linker(graph, Encoder.fetch(part_settings(settings)[0].encoder)), settings)
+        part_settings(settings)
+        return cls._around(Linker(graph, Encoder.fetch(settings.encoder)), settings)
 
     @classmethod
     def _around(cls, linker: Linker, settings: Settings) -> "Model":
         walk, talk = part_settings(settings)
+        if unknown := [relation for relation in settings.wording if relation not in linker.graph.relations]:
+            log.warning("[wording] has %r, which is not a relation of the graph", unknown[0])
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(settings.seed)
             walker, talker = WALKERS[settings.walker](linker, walk), TALKERS[settings.talker](linker, talk)
+        plain = PlainTalker(
+            linker, talk if isinstance(talk, PlainSettings) else PlainSettings(wording=settings.wording)
+        )
         # A folder states every setting, so that it means the same when the defaults change.
-        full = {"walk": walk.model_dump(mode="json"), "talk": talk.model_dump(mode="json")}
-        return cls(settings.model_copy(update=full), linker, walker.eval(), talker.eval())
+        full = {"walk": walk.model_dump(mode="json"), "talk": talk.model_dump(mode="json", exclude={"wording"})}
+        return cls(settings.model_copy(update=full), linker, walker.eval(), Planner(linker), talker.eval(), plain)
+
+    def with_talker(self, settings: Settings) -> "Model":
+        """This model's linker and walker with a new talker, as `settings` has it."""
+        own = self.settings.model_copy(update={name: getattr(settings, name) for name in (*ANSWERING, "seed")})
+        return replace(self._around(self.linker, own), walker=self.walker, planner=self.planner)
 
     def save(self, out: Path, staged: Path, metrics: dict[str, Any], run: str) -> None:
         """Write the model into the new folder `staged`, and move it to `out`."""
@@ -53,6 +88,7 @@ class Model:
         linker.encoder.save(parts / "encoder")
         save_arrays(parts / "names", {"vectors": linker.names.table} if linker.names.complete else {})
         self.walker.save(parts / "walker")
+        self.planner.vocabulary.save(parts / "vocabulary")
         self.talker.save(parts / "talker")
         manifest = Manifest(
             settings=self.settings.model_dump(mode="json"),
@@ -64,18 +100,34 @@ class Model:
         publish(staged, manifest, out)
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path, changes: dict[str, Any] | None = None) -> "Model":
+        """Open a folder. Of the `changes` to its settings, those in `ANSWERING` apply."""
         manifest = read_manifest(folder)
         parts = folder / manifest.parts
-        settings = checked(Settings, manifest.settings, f"the manifest of {folder}")
+        settings = _changed(checked(Settings, manifest.settings, f"the manifest of {folder}"), changes or {})
+        part_settings(settings)
         try:
             encoder = Encoder(parts / "encoder", manifest.encoder.name, manifest.encoder.revision)
             vectors = map_arrays(parts / "names").get("vectors")
             linker = Linker(Graph.load(parts / "graph"), encoder, NameIndex.load(parts / "index"), vectors)
             model = cls._around(linker, settings)
             model.walker.load(parts / "walker")
-            model.talker.load(parts / "talker")
+            model.planner.vocabulary.load(parts / "vocabulary")
+            if model.talker.learns:
+                model.talker.load(parts / "talker")
         except (FileNotFoundError, KeyError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
-            raise damaged(folder, f"its parts do not fit its manifest ({str(error).splitlines()[0]})") from error
+            raise damaged(folder, f"its parts do not fit its settings ({str(error).splitlines()[0]})") from error
+        model.walker.eval()
         model.talker.eval()
         return model
+
+
+def _changed(stored: Settings, changes: dict[str, Any]) -> Settings:
+    changes = {name: value for name, value in changes.items() if name in ANSWERING}
+    talker = changes.get("talker", stored.talker)
+    if talker != stored.talker and named("talker", TALKERS, talker).learns:
+        raise WalktalkError(f"this model's talker is {stored.talker}; to use {talker}, train with --talker {talker}")
+    talk = (stored.talk if talker == stored.talker else {}) | changes.get("talk", {})
+    if talk.get("base_url") and "base_url" not in changes.get("talk", {}):
+        log.warning("this model sends each conversation to %s; --talker plain keeps it here", talk["base_url"])
+    return stored.model_copy(update=changes | {"talk": talk, "wording": stored.wording | changes.get("wording", {})})

@@ -14,17 +14,19 @@ import torch
 from walktalk.bot import Bot, File
 from walktalk.dialogue import Turn, cut_turns, read_dialogues
 from walktalk.errors import WalktalkError
-from walktalk.folder import check_destination, read_manifest
+from walktalk.folder import MANIFEST, check_destination, read_manifest
 from walktalk.graph import Graph, read_graph
-from walktalk.model import Model, part_settings
+from walktalk.model import Model, needs_no_dialogues, part_settings
 from walktalk.nn.learner import Learner
-from walktalk.settings import Recipe, Settings, checked, read_toml
-from walktalk.talk import TALKERS, Lesson
+from walktalk.settings import Recipe, Settings, read_config
+from walktalk.talk import Lesson
 from walktalk.text.store import TextStore
 from walktalk.training.loop import fit
 from walktalk.training.run import run_folder, running
 
 log = logging.getLogger(__name__)
+
+REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 
 
 def train(
@@ -40,21 +42,28 @@ def train(
     supervision: str | None = None,
     epochs: int | None = None,
     seed: int | None = None,
+    walker_from: File | None = None,
     resume: bool = False,
 ) -> Bot:
-    """Train on `dialogues`, if there are any, and write a model folder. Arguments override the `config` file."""
-    chosen = {"walker": walker, "talker": talker, "supervision": supervision, "epochs": epochs, "seed": seed}
-    settings = _settings(config, chosen, bool(dialogues))
+    """Train on `dialogues`, if there are any, and write a model folder. Arguments override the `config` file.
+
+    With `walker_from`, a model folder of the same graph, its walker is kept and only the talker is trained.
+    """
+    options = {"walker": walker, "talker": talker, "supervision": supervision, "epochs": epochs, "seed": seed}
+    settings = _settings(config, options, bool(dialogues))
     if valid and not dialogues:
         raise WalktalkError("--valid needs --dialogues to train on")
     out = Path(out)
     check_destination(out)
     facts = read_graph(Path(graph), Path(entities) if entities else None)
     log.info("%s: %s", graph, ", ".join(f"{count:,} {name}" for name, count in facts.summary().items()))
-    data = _read_turns(facts, settings, dialogues, valid)
-    model = Model.untrained(facts, settings)
-    identity = _identity(model.settings, [graph, entities, dialogues, valid])
-    whole_run = _identity(model.settings, [], epochs=True) + identity
+    donor = Model.load(Path(walker_from), {"talker": "plain"}) if walker_from else None
+    if donor and not donor.linker.graph.same_as(facts):
+        raise WalktalkError(f"{walker_from} was trained on another graph than {graph}")
+    data = _read_turns(facts, donor.with_talker(settings).settings if donor else settings, dialogues, valid)
+    model = donor.with_talker(settings) if donor else Model.untrained(facts, settings)
+    files = [graph, entities, dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
+    identity, whole_run = _identity(model.settings, files), _identity(model.settings, files, epochs=True)
     if resume and not run_folder(out).exists() and _finished(out, whole_run):
         log.info("%s is already trained", out)
         return Bot.load(out)
@@ -62,7 +71,9 @@ def train(
     with running(out, identity, resume) as folder, model.linker.remembering(), torch.random.fork_rng(devices=[]):
         (settings.cache or folder).mkdir(parents=True, exist_ok=True)
         store = TextStore(model.linker.encoder, (settings.cache or folder) / "texts.sqlite")
-        metrics = data.report | _train_parts(model, data, store, folder)
+        metrics = data.report | ({} if donor else _train_walker(model, data, store, folder))
+        if model.talker.learns:
+            metrics |= _train_talker(model, data, store, folder)
         model.save(out, folder / "staged", metrics, whole_run)
     log.info("saved %s", out)
     return Bot.load(out)
@@ -75,19 +86,17 @@ class _Data:
     report: dict[str, Any]
 
 
-def _settings(config: File | None, chosen: dict[str, Any], has_dialogues: bool) -> Settings:
-    values = read_toml(Path(config)) if config else {}
-    values = {"talker": "plain"} | values | {name: value for name, value in chosen.items() if value is not None}
-    settings = checked(Settings, values, str(config or "the options"))
+def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool) -> Settings:
+    default = {"talker": "mocha" if has_dialogues else "plain"}
+    settings = Settings(**default | read_config(Path(config) if config else None, options))
     if settings.epochs is not None:
         # The option beats a file's tables, and they beat the file's general figure.
-        general, option = {"epochs": settings.epochs}, {} if chosen["epochs"] is None else {"epochs": settings.epochs}
+        general = {"epochs": settings.epochs}
+        option = {} if options["epochs"] is None else general
         settings = settings.model_copy(update={t: general | getattr(settings, t) | option for t in ("walk", "talk")})
     part_settings(settings)
-    if not has_dialogues and TALKERS[settings.talker].learns:
-        raise WalktalkError(f"the talker {settings.talker} learns from dialogues; give --dialogues, or --talker plain")
-    if not has_dialogues and settings.walker != "attnio":
-        raise WalktalkError(f"the walker {settings.walker} learns from dialogues; give --dialogues, or --walker attnio")
+    if not has_dialogues:
+        needs_no_dialogues(settings)
     return settings
 
 
@@ -110,36 +119,45 @@ def _read_turns(graph: Graph, settings: Settings, dialogues: File | None, valid:
     return _Data(turns["train"], turns["valid"], reports)
 
 
-def _train_parts(model: Model, data: _Data, store: TextStore, folder: Path) -> dict[str, Any]:
-    walker, talker, seed = model.walker, model.talker, model.settings.seed
-
-    def learn(name: str, part: Learner, recipe: Recipe, train: list[Any], valid: list[Any]) -> dict[str, Any]:
-        if not train:
-            raise WalktalkError(
-                f"the {name} has nothing to learn: no label can be reached from what the dialogues name"
-            )
-        progress = fit(part, train, valid, recipe, seed, folder / f"{name}.safetensors")
-        return {name: {"examples": len(train), **progress.model_dump(exclude={"learning_rate"})}}
-
-    torch.manual_seed(seed)
+def _train_walker(model: Model, data: _Data, store: TextStore, folder: Path) -> dict[str, Any]:
+    walker = model.walker
+    torch.manual_seed(model.settings.seed)
+    model.linker.names.fill(store)
     walker.absorb(data.train, store)
+    model.planner.vocabulary.learn(data.train)
     if not data.train:
         return {}
-    examples = walker.examples(data.train, store, True), walker.examples(data.valid, store, False)
-    metrics = learn("walker", walker, walker.settings, *examples)
-    if talker.learns:
-        torch.manual_seed(seed)
-        talker.absorb(data.train, store)
-        examples = (
-            talker.examples(_lessons(model, data.train), store, True),
-            talker.examples(_lessons(model, data.valid), store, False),
+    train, valid = walker.examples(data.train, store, True), walker.examples(data.valid, store, False)
+    if not train:
+        raise WalktalkError("the walker has nothing to learn: no label can be reached from what the dialogues name")
+    return _fit(walker, train, valid, walker.settings, model.settings.seed, folder / "walker.safetensors")
+
+
+def _train_talker(model: Model, data: _Data, store: TextStore, folder: Path) -> dict[str, Any]:
+    talker = model.talker
+
+    def lessons(turns: list[Turn], training: bool) -> list[Lesson]:
+        spoken = [(turn, turn.reply) for turn in turns if turn.reply and talker.learns_from(turn)]
+        if not talker.uses_walker:
+            return [Lesson(turn.history, (), reply, turn.labels) for turn, reply in spoken]
+        walks = model.walker.rehearse(turns if training else [], [turn for turn, _ in spoken], store, REHEARSED)
+        return [Lesson(t.history, walk.routes, reply, t.labels) for (t, reply), walk in zip(spoken, walks, strict=True)]
+
+    torch.manual_seed(model.settings.seed)
+    talker.absorb(data.train, store)
+    train = talker.examples(lessons(data.train, True), store, True)
+    if not train:
+        raise WalktalkError(
+            "the talker has nothing to learn: no reply names what its labels lead to. Use --talker plain."
         )
-        metrics |= learn("talker", talker, talker.settings, *examples)
-    return metrics
+    valid = talker.examples(lessons(data.valid, False), store, False)
+    return _fit(talker, train, valid, talker.settings, model.settings.seed, folder / "talker.safetensors")
 
 
-def _lessons(model: Model, turns: Sequence[Turn]) -> list[Lesson]:
-    return [Lesson(turn.history, (), turn.reply, turn.labels) for turn in turns if turn.reply]
+def _fit(part: Learner, train: list[Any], valid: list[Any], recipe: Recipe, seed: int, file: Path) -> dict[str, Any]:
+    log.info("%s: %s examples, and %s to validate on", file.stem, f"{len(train):,}", f"{len(valid):,}")
+    progress = fit(part, train, valid, recipe, seed, file)
+    return {file.stem: {"examples": len(train), **progress.model_dump(exclude={"learning_rate"})}}
 
 
 def _identity(settings: Settings, files: Sequence[File | None], epochs: bool = False) -> str:

@@ -11,6 +11,7 @@ from walktalk.errors import WalktalkError, first_problem
 from walktalk.files import read_text
 
 Share = Annotated[float, Field(ge=0, lt=1)]
+Overrides = dict[str, str | dict[str, str]]
 T = TypeVar("T")
 S = TypeVar("S", bound=BaseModel)
 
@@ -37,10 +38,14 @@ class Settings(Strict):
 
     walker: str = "attnio"
     talker: str = "plain"
+    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # a Hugging Face name, or a folder
     supervision: Literal["paths", "targets"] = "paths"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     epochs: Annotated[int, Field(ge=0)] | None = Field(default=None, exclude=True)  # for both models
     cache: Path | None = Field(default=None, exclude=True)  # a folder that keeps encoded texts between runs
+    confidence: Annotated[float, Field(ge=0, le=1)] = 0.3  # below it, a specific question gets `unknown`
+    check: bool = True  # the grounding check
+    wording: Overrides = {}
     walk: dict[str, Any] = {}
     talk: dict[str, Any] = {}
 
@@ -54,11 +59,16 @@ def checked(kind: type[S], values: Mapping[str, Any], where: str) -> S:
         raise WalktalkError(f"bad setting in {where}: {first_problem(error)}{hint}") from error
 
 
-def read_toml(path: Path) -> dict[str, Any]:
+def read_config(path: Path | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked values of a TOML file, overridden by the options that are not None."""
     try:
-        return tomllib.loads(read_text(path))
+        values = tomllib.loads(read_text(path)) if path else {}
     except tomllib.TOMLDecodeError as error:
         raise WalktalkError(f"{path} is not valid TOML: {error}") from error
+    checked(Settings, values, str(path))
+    values |= {name: value for name, value in options.items() if value is not None}
+    settings = checked(Settings, values, "the options")
+    return {name: getattr(settings, name) for name in values}
 
 
 def named(kind: str, choices: Mapping[str, T], name: str) -> T:

@@ -46,6 +46,13 @@ class Graph:
     def summary(self) -> dict[str, int]:
         return {"entities": self.size, "relations": len(self.relations), "facts": len(self.edge_tail) // 2}
 
+    def same_as(self, other: "Graph") -> bool:
+        """Whether two graphs have the same entities and facts under the same numbers."""
+        mine, theirs = (
+            (g.ids.data, g.ids.offsets, g.names.data, g.offsets, g.edge_relation, g.edge_tail) for g in (self, other)
+        )
+        return self.relations == other.relations and all(map(np.array_equal, mine, theirs))
+
     def degree(self, entities: Ints) -> Ints:
         return self.offsets[entities + 1] - self.offsets[entities]
 

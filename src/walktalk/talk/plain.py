@@ -2,19 +2,17 @@
 
 from collections.abc import Iterator
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 
 from walktalk.link import Linker
-from walktalk.settings import Recipe
+from walktalk.settings import Overrides, Recipe
 from walktalk.talk.english import Wording
 from walktalk.talk.talker import Brief, Draft, Talker
-
-Overrides = dict[str, str | dict[str, str]]
 
 
 class PlainSettings(Recipe):
     listed: PositiveInt = 5  # answers named before "and 12 more"
-    wording: Overrides = {}
+    wording: Overrides = Field(default_factory=dict)  # filled from the settings' own [wording] table
 
 
 class PlainTalker(Talker):

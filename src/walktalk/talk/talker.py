@@ -51,6 +51,7 @@ class Talker(Learner):
     Settings: ClassVar[type[Recipe]]
     learns: ClassVar[bool] = True  # from dialogues, which it then needs
     uses_walker: ClassVar[bool] = False  # whether its lessons need the walker's routes
+    common: frozenset[int] = frozenset()  # entities whose names it has learned to use as common nouns ("book")
 
     def __init__(self, linker: Linker, settings: Recipe) -> None:
         super().__init__()
@@ -58,6 +59,10 @@ class Talker(Learner):
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         """Take from the training turns whatever is not learned by gradient, and build the layers that it sizes."""
+
+    def learns_from(self, turn: Turn) -> bool:
+        """Whether a turn can teach it anything. Saying no saves walking it."""
+        return True
 
     def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Any]:
         """What `forward` and `validate` take."""

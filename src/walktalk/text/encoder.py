@@ -46,6 +46,11 @@ def unit(vectors: Floats) -> Floats:
     return scaled
 
 
+def products(rows: Floats, columns: Floats) -> Floats:
+    """`rows @ columns.T` on PyTorch's threads: NumPy's own pool would fight them for the cores."""
+    return (torch.from_numpy(rows) @ torch.from_numpy(columns).T).numpy()
+
+
 class Encoder:
     """A BERT or ALBERT model in a folder. Of a text past `MAX_TOKENS` it reads the end."""
 

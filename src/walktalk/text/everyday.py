@@ -9,6 +9,7 @@ ARTICLES = _set("the a an")
 PERSONAL = _set("he him his she her hers")
 IMPERSONAL = _set("it its")
 PRONOUNS = PERSONAL | IMPERSONAL | _set("they them their theirs this that these those there one ones")
+AGAIN = _set("else other others another more besides")
 INTERJECTIONS = _set("""
     yes yeah yep yup no nope nah ok okay oh ah aw hm hmm um uh wow hey hi hello bye goodbye thanks thank thx please
     sorry welcome sure well alright cheers lol haha ha greetings howdy

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints
 from walktalk.graph.strings import Strings
-from walktalk.text.encoder import TILE, Encoder, Floats
+from walktalk.text.encoder import TILE, Encoder, Floats, products
 from walktalk.text.store import TextStore
 
 Halves = NDArray[np.float16]
@@ -53,7 +53,7 @@ class NameVectors:
     def personhood_of(self, vectors: Floats) -> Floats:
         if self._person is None:
             self._person = self._mean(_PEOPLE) - self._mean(_THINGS)
-        scores: Floats = np.tanh(12 * (vectors @ self._person))
+        scores: Floats = np.tanh(12 * products(vectors, self._person[None])[:, 0])
         return scores
 
     def _mean(self, texts: Sequence[str]) -> Floats:

@@ -23,6 +23,10 @@ class TextStore:
         with (encoder.folder / "model.safetensors").open("rb") as weights:
             self._identity = hashlib.file_digest(weights, "sha256").hexdigest()
 
+    def using(self, encoder: Encoder) -> "TextStore":
+        """The same file behind another encoder."""
+        return TextStore(encoder, self._file)
+
     def vectors(self, texts: Sequence[str], label: str, pooling: Pooling = "mean", tile: int = BULK) -> Floats:
         """One pooled vector a text: [texts, dim]."""
         rows = self._fetch(texts, f"{pooling}/{tile}", tile, label, lambda e: {"v": e.pooled(pooling).astype("f2")})

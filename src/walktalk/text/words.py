@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a word
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0300-\u036f])+|&")
+_MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code)) in ("Mn", "Mc"))
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}](?:[^\W_{_UNSPACED}]|[{_MARKS}])*|&")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")  # marks that writers leave out; a vowel sign stays
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ied|ies|[eo]rs?|ed|es|en|(?<!s)s|e|y)$")
@@ -24,8 +26,7 @@ def fold(word: str) -> str:
     >>> fold("Nausicaä"), fold("Bjørn")
     ('nausicaa', 'bjorn')
     """
-    plain = unicodedata.normalize("NFKD", word).casefold().translate(_LETTERS)
-    return "".join(letter for letter in plain if not unicodedata.combining(letter))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", word).casefold()).translate(_LETTERS)
 
 
 def split(text: str) -> list[Word]:

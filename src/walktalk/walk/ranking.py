@@ -12,7 +12,7 @@ from walktalk.walk.walker import Flow
 
 STOP = -1  # the self-loop that ends a walk early
 FIRST_WAVE = 8
-LARGEST_WAVE = 512
+LARGEST_WAVE = 64
 TRACE_FLOOR = 1e-4
 
 Odds = NDArray[np.float64]

@@ -1,6 +1,6 @@
 """What every walker does, and what it returns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -10,12 +10,12 @@ from walktalk.dialogue import Message, Turn
 from walktalk.graph import Route
 from walktalk.link import Linker
 from walktalk.nn.learner import Learner
+from walktalk.progress import track
 from walktalk.settings import Recipe
 from walktalk.text.store import TextStore
 
 
 class WalkSettings(Recipe):
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     hops: Annotated[int, Field(ge=1)] = 2
 
 
@@ -36,6 +36,7 @@ class Walk:
 
 class Walker(Learner):
     Settings: ClassVar[type[WalkSettings]]
+    works_untrained: ClassVar[bool] = False
 
     def __init__(self, linker: Linker, settings: WalkSettings) -> None:
         super().__init__()
@@ -48,6 +49,10 @@ class Walker(Learner):
     def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Any]:
         """What `forward` and `validate` take. Each text is encoded here, and never again."""
         raise NotImplementedError
+
+    def rehearse(self, turns: Sequence[Turn], wanted: Sequence[Turn], store: TextStore, k: int) -> Iterator[Walk]:
+        """Walk the `wanted` ones of the training `turns` as if they were new, for a talker to learn from."""
+        return (self.walk(turn.history, None, k) for turn in track(wanted, "walking"))
 
     def walk(
         self,

@@ -10,8 +10,7 @@ from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio import scene as column
-from walktalk.walk.attnio.features import edge_features, parallel_edges, start_candidates, start_features
+from walktalk.walk.attnio.features import among_rivals, edge_features, start_candidates, start_features
 from walktalk.walk.attnio.memory import NAMED
 from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.settings import AttnIOSettings
@@ -32,7 +31,7 @@ class Choices:
     features: Floats  # [edges, EDGE_FEATURES]
 
     @classmethod
-    def of(cls, scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, parallel: Ints) -> "Choices":
+    def of(cls, scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> "Choices":
         graph, heads, stop = scene.graph, walks.nodes[:, -1], edges == STOP
         loop = 2 * len(graph.relations)
         return cls(
@@ -41,7 +40,7 @@ class Choices:
             owners,
             np.where(stop, loop, graph.edge_relation[edges]),
             np.where(stop, heads[owners], graph.edge_tail[edges]),
-            edge_features(scene, walks, edges, owners, parallel),
+            edge_features(scene, walks, edges, owners, among),
         )
 
     @classmethod
@@ -120,14 +119,14 @@ def _along(
         points = list(dict.fromkeys(point for point, _ in taken.values()))
         walks = _prefixes(graph, points)
         edges, owners = walks.choices(graph)
-        parallel = parallel_edges(scene, edges, owners)
+        among = among_rivals(scene, edges, owners)
         right = {
             n: np.flatnonzero((owners == points.index(point)) & (edges == e))[0] for n, (point, e) in taken.items()
         }
         chance = np.ones(len(edges)) if rng is None else _chances(scene, edges, owners, settings.sampled)
         chance[list(right.values())] = 1
         kept = np.flatnonzero(chance >= (1 if rng is None else rng.random(len(edges))))
-        parts.append(Choices.of(scene, walks, edges[kept], owners[kept], parallel[kept]))
+        parts.append(Choices.of(scene, walks, edges[kept], owners[kept], among[kept]))
         weights.append(-np.log(chance[kept]))
         hops += [(number, before + int(np.searchsorted(kept, choice))) for number, choice in right.items()]
         before += len(kept)
@@ -142,7 +141,7 @@ def _prefixes(graph: Graph, points: Sequence[tuple[int, ...]]) -> Prefixes:
 def _chances(scene: Scene, edges: Ints, owners: Ints, sampled: int) -> np.ndarray:
     """Each edge's chance to be scored: high where its score may be, so that the estimated softmax is steady."""
     tails = scene.graph.edge_tail[edges]
-    named = scene.about(tails)[:, : column.TIMES].max(axis=1)
+    named = scene.named(tails)
     merit = (np.exp(scene.memory.entities(tails)[:, NAMED]) + 30 * named) / np.sqrt(scene.graph.edge_fanout[edges])
     chance = np.minimum(sampled * merit / np.bincount(owners, merit)[owners], 1)
     return np.where((edges == STOP) | (np.bincount(owners)[owners] <= sampled), 1.0, chance)

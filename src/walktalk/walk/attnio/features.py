@@ -4,7 +4,7 @@ import numpy as np
 
 from walktalk.graph.arrays import Ints
 from walktalk.link import Form
-from walktalk.text.encoder import Floats
+from walktalk.text.encoder import Floats, products
 from walktalk.walk.attnio import scene as column
 from walktalk.walk.attnio.memory import REACHED, STARTED
 from walktalk.walk.attnio.scene import Scene
@@ -13,30 +13,24 @@ from walktalk.walk.ranking import STOP, Prefixes
 MOST_NAMED = 40  # start candidates that the history names
 MOST_NEAR = 16  # and those that only lie next to one
 
-_ABOUT = ("last", "previous", "earlier", "times", "overlap", "overlap_before", "near_last", "near_earlier", "spread")
 _ENTITY = (
-    *_ABOUT,
-    "started",
-    "reached",
-    "named",
-    "candidate",
-    "degree",
-    "person",
-    "cos_last",
-    "cos_asked",
-    "cos_before",
-)
+    "last", "previous", "earlier", "times", "overlap", "overlap_before", "near_last", "near_earlier", "spread",
+    "with_named", "after_named", "started", "reached", "named", "candidate", "degree", "person", "cos_last",
+    "cos_asked", "cos_before", "offers_asked", "offers_token",
+)  # fmt: skip
 _MATCH = ("match_last", "match_asked", "match_before", "match_token", "match_spelled")
 _MENTION = (
     "confidence", "log_confidence", "age", "fresh", "first_age", "opening", "by_user", "coverage", "spelling", "marked",
     "rarity", "verbatim", "nested", "length", "position", "latest", "in_question", "rivals", "top_rival",
     *(f"form_{form.name.lower()}" for form in Form),
 )  # fmt: skip
-START_FEATURES = (*_ENTITY, *_MENTION, *_MATCH, "unnamed", "agrees", "displaced", "with_named", "after_named")
+_AMONG = ("parallel", "relation_said", "degree_gap", "fame_gap", "relation_fame")
+START_FEATURES = (*_ENTITY, *_MENTION, *_MATCH, "unnamed", "agrees", "displaced", "said_neighbours")
 EDGE_FEATURES = (
-    *_ENTITY, *_MATCH, "stop", "backwards", "fanout", "parallel", "cos_head", "cos_start", "type_match", "wanted_person",
-    "said", "said_again", "said_stop", "new_match", "hub_exit", "walked", "followed", "together", "walked_back",
-    "start_walked", "start_followed", "start_together", "with_named", "after_named",
+    *_ENTITY, *_MATCH, *_AMONG, "stop", "backwards", "fanout", "fanin", "cos_head", "cos_start", "type_match",
+    "wanted_person", "said", "said_again", "said_stop", "new_match", "hub_exit", "retraces", "walked", "followed",
+    "together", "walked_back", "start_walked", "start_followed", "start_together", "head_last", "head_previous",
+    "head_earlier", "head_degree",
 )  # fmt: skip
 
 # The untrained walker: a linear model. Training starts from it, and adds a network's opinion.
@@ -72,11 +66,14 @@ def start_features(scene: Scene, entities: Ints) -> Floats:
     found |= dict(zip(_MATCH, (own * (scene.schema.inflow_count[entities, :, None] > 0)).max(axis=1).T, strict=True))
     found["unnamed"] = found["confidence"] == 0
     found["agrees"] = scene.pronoun * found["person"] * (found["last"] == 0)
+    edges, owners = scene.graph.edges(entities[few := np.flatnonzero(scene.graph.degree(entities) <= column.BRIDGE)])
+    said = np.bincount(few[owners], scene.named(scene.graph.edge_tail[edges]), len(entities))
+    found["said_neighbours"] = np.log1p(said)
     found["displaced"] = scene.names_something * (found["last"] == 0)
-    return _stack(found | _with_named(scene, entities), START_FEATURES)
+    return _stack(found, START_FEATURES)
 
 
-def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, parallel: Ints) -> Floats:
+def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> Floats:
     """[edges, EDGE_FEATURES]. A `STOP` has the features of the entity where it stays."""
     graph, names, memory = scene.graph, scene.linker.names, scene.memory
     stop = edges == STOP
@@ -90,7 +87,12 @@ def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, para
     found["near_last"] = np.log1p(np.maximum(np.expm1(found["near_last"]) - from_head[:, 0], 0))
     found["near_earlier"] = np.log1p(np.maximum(np.expm1(found["near_earlier"]) - from_head[:, 1], 0))
 
+    found |= dict(zip(_AMONG, among.T, strict=True))
+    head_named = scene.about(walks.nodes[:, -1])[owners, : column.TIMES]
+    found |= dict(zip(("head_last", "head_previous", "head_earlier"), head_named.T, strict=True))
+
     moved = walks.hops > 0
+    reverse = scene.schema.inflow_relation[tails] == graph.edge_relation[edges, None] ^ 1
     match = scene.relation_match[relations] * ~stop[:, None]
     said = np.maximum(found["last"], np.maximum(found["previous"], found["earlier"]))
     type_match = scene.type_match[graph.type_of[tails]]
@@ -99,9 +101,12 @@ def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, para
         "stop": stop,
         "backwards": (graph.edge_relation[edges] & 1) * ~stop,
         "fanout": np.log(graph.edge_fanout[edges]) * ~stop / 2,
-        "parallel": np.log(parallel),
-        "cos_head": np.einsum("ed,ed->e", vectors, names[walks.nodes[:, -1]][owners]) * ~stop,
-        "cos_start": np.einsum("ed,ed->e", vectors, names[walks.nodes[:, 0]][owners]) * moved,
+        "fanin": np.log1p((scene.schema.inflow_count[tails] * reverse).sum(axis=1)) * ~stop / 3,
+        "retraces": (graph.edge_relation[walks.edges[owners]] == graph.edge_relation[edges, None] ^ 1).any(axis=1)
+        & ~stop,
+        "head_degree": np.log1p(graph.degree(heads)) / 3,
+        "cos_head": _cosines(vectors, names[walks.nodes[:, -1]], owners) * ~stop,
+        "cos_start": _cosines(vectors, names[walks.nodes[:, 0]], owners) if moved else 0 * said,
         "type_match": type_match,
         "wanted_person": scene.wants_person * found["person"],
         "said": said,
@@ -114,17 +119,30 @@ def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, para
     found |= dict(zip(("walked", "followed", "together"), memory.pairs(heads, tails).T, strict=True))
     from_start = memory.pairs(starts, tails) if moved else np.zeros((len(edges), 3), dtype=np.float32)
     found |= dict(zip(("start_walked", "start_followed", "start_together"), from_start.T, strict=True))
-    return _stack(found | _with_named(scene, tails), EDGE_FEATURES)
+    return _stack(found, EDGE_FEATURES)
 
 
-def parallel_edges(scene: Scene, edges: Ints, owners: Ints) -> Ints:
-    """For each choice, how many of the same walk's choices reach the same entity."""
-    keys = owners * (scene.graph.size + 1) + np.where(edges == STOP, 0, scene.graph.edge_tail[edges] + 1)
-    _, places, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[places]
+def among_rivals(scene: Scene, edges: Ints, owners: Ints) -> Floats:
+    """How each choice stands among all of its walk's, which a sample of them could not tell: [edges, _AMONG]."""
+    graph, moves = scene.graph, edges != STOP
+    found = np.zeros((len(edges), len(_AMONG)), dtype=np.float32)
+    tails, relations, owners = graph.edge_tail[edges[moves]], graph.edge_relation[edges[moves]], owners[moves]
+    if len(tails):
+        _, places, parallel = np.unique(owners * graph.size + tails, return_inverse=True, return_counts=True)
+        opens = (np.diff(owners, prepend=-1) != 0) | (np.diff(relations, prepend=-1) != 0)
+        firsts, group = np.flatnonzero(opens), np.cumsum(opens) - 1
+        said, degree = scene.named(tails), np.log1p(graph.degree(tails))
+        fame = scene.memory.entities(tails)[:, REACHED]
+        top_degree, top_fame = (np.maximum.reduceat(values, firsts)[group] for values in (degree, fame))
+        others_said = np.log1p(np.maximum(np.add.reduceat(said, firsts)[group] - said, 0))
+        found[moves] = np.c_[
+            np.log(parallel[places]), others_said, (degree - top_degree) / 2, fame - top_fame, top_fame / 2
+        ]
+    return found
 
 
 def _entity_features(scene: Scene, entities: Ints, vectors: Floats) -> dict[str, np.ndarray]:
+    offered = scene.relation_match[:, [1, 3]][scene.schema.inflow_relation[entities] >> 1]
     about = scene.about(entities)
     about[:, column.NEAR_LAST : column.SPREAD] = np.log1p(about[:, column.NEAR_LAST : column.SPREAD])
     values = (
@@ -132,17 +150,14 @@ def _entity_features(scene: Scene, entities: Ints, vectors: Floats) -> dict[str,
         *scene.memory.entities(entities).T / 2,
         np.log1p(scene.graph.degree(entities)) / 3,
         scene.linker.names.personhood_of(vectors),
-        *(vectors @ scene.text.T).T,
+        *products(vectors, scene.text).T,
+        *(offered * (scene.schema.inflow_count[entities, :, None] > 0)).max(axis=1).T,
     )
     return dict(zip(_ENTITY, values, strict=True))
 
 
-def _with_named(scene: Scene, entities: Ints) -> dict[str, np.ndarray]:
-    """How often other dialogues named each entity with, or just after, those that this one has named."""
-    named = scene.recently_named
-    counts = scene.memory.pairs(np.tile(named, len(entities)), np.repeat(entities, len(named)))
-    totals = counts.reshape(len(entities), len(named), 3).sum(axis=1)
-    return {"with_named": np.log1p(totals[:, 2]), "after_named": np.log1p(totals[:, 1])}
+def _cosines(vectors: Floats, others: Floats, owners: Ints) -> Floats:
+    return products(vectors, others)[np.arange(len(owners)), owners]
 
 
 def _new_match(scene: Scene, walks: Prefixes, relations: Ints, owners: Ints) -> Floats:

@@ -70,6 +70,12 @@ class Memory:
         keys = pair_key(first, second)
         return np.log1p(self.pair_counts[keys] - (self.own.pair_counts[keys] if self.own else 0))
 
+    def company(self, entity: int) -> tuple[Ints, Floats]:
+        """The entities that are paired with one, and their log counts [pairs, 3]."""
+        keys = self.pair_counts.keys
+        others = keys[slice(*np.searchsorted(keys, [entity << 32, (entity + 1) << 32]))] - (entity << 32)
+        return others, self.pairs(np.full_like(others, entity), others)
+
     def save(self, folder: Path) -> None:
         for name, counts in (("entities", self.entity_counts), ("pairs", self.pair_counts)):
             save_arrays(folder / name, {"keys": counts.keys, "values": counts.values})

@@ -7,10 +7,10 @@ import numpy as np
 from walktalk.dialogue import Message
 from walktalk.graph.arrays import Ints, look_up
 from walktalk.link import Linker, Mention
-from walktalk.text.encoder import Encoded, Floats, unit
-from walktalk.text.everyday import FUNCTION, IMPERSONAL, PERSONAL
+from walktalk.text.encoder import Encoded, Floats, products, unit
+from walktalk.text.everyday import AGAIN, FUNCTION, IMPERSONAL, PERSONAL
 from walktalk.text.words import stem
-from walktalk.walk.attnio.memory import Memory
+from walktalk.walk.attnio.memory import FOLLOWED, TOGETHER, Memory
 from walktalk.walk.attnio.schema import Schema
 
 HISTORY = 40  # messages that are linked
@@ -19,10 +19,9 @@ SOURCES = 12  # named entities whose weight flows to their neighbours
 RECENT = 6  # named entities whose company in other dialogues is looked up
 HUB = 5000  # an entity with more edges passes nothing on
 BRIDGE = 60  # nor does one with more than this pass anything on a second hop
-AGAIN = {"else", "other", "others", "another", "more", "besides", "similar"}
 
 # Columns of `Scene.about`.
-LAST, PREVIOUS, EARLIER, TIMES, OVERLAP, OVERLAP_BEFORE, NEAR_LAST, NEAR_EARLIER, SPREAD = range(9)
+LAST, PREVIOUS, EARLIER, TIMES, OVERLAP, OVERLAP_BEFORE, NEAR_LAST, NEAR_EARLIER, SPREAD, WITH, AFTER = range(11)
 FLAGS = 9
 
 
@@ -39,14 +38,16 @@ class Scene:
         for age, reading in enumerate(self.readings):
             for mention in reading.mentions:
                 self.mentions.setdefault(mention.entity, []).append((age, mention))
-        recent = dict.fromkeys(mention.entity for reading in self.readings for mention in reading.sure)
-        self.recently_named = np.array(list(recent)[:RECENT], dtype=np.int64)
         self._read_question(encoded)
         self._let_flow()
 
     def about(self, entities: Ints) -> Floats:
-        """How the conversation bears on each entity: [entities, 9]."""
+        """How the conversation bears on each entity: [entities, 11]."""
         return look_up(self._keys, self._values, entities)
+
+    def named(self, entities: Ints) -> Floats:
+        """How surely the conversation has named each entity."""
+        return look_up(self._named, self._sureness, entities)
 
     def passed_on(self, entities: Ints) -> Floats:
         """What each entity adds to its neighbours' `NEAR_LAST` and `NEAR_EARLIER`: [entities, 2]."""
@@ -67,20 +68,20 @@ class Scene:
 
         # Each content token against each relation's name, [tokens, relations], and what the best of them say.
         tokens = unit(states[np.isin(word_of, asked)])
-        self.token_match = np.r_[tokens, 0 * self.text[:1]] @ self.schema.relation_vectors.T
+        self.token_match = products(np.r_[tokens, 0 * self.text[:1]], self.schema.relation_vectors)
         spelled = np.zeros(len(self.graph.relations), dtype=np.float32)
         for root in dict.fromkeys(stem(words[at].text) for at in asked):
             for relation, share in self.schema.relations_by_stem.get(root, ()):
                 spelled[relation] += share
         self.relation_match: Floats = np.c_[
-            self.schema.relation_vectors @ self.text.T, self.token_match.max(axis=0), spelled
+            products(self.schema.relation_vectors, self.text), self.token_match.max(axis=0), spelled
         ]
         self.type_match: Floats = (np.r_[tokens, self.text[1:2]] @ self.schema.type_vectors.T).max(axis=0)
 
         said = {word.text for at, word in enumerate(words) if at not in named}
         self.pronoun = float(bool(said & PERSONAL)) - float(bool(said & IMPERSONAL))
         self.wants_person = float(bool(said & {"who", "whom"}))
-        self.again = float(bool(said & AGAIN))
+        self.again = float(bool(said & {*AGAIN, "similar"}))
         self.names_something = max((mention.confidence for mention in reading.mentions), default=0.0)
         self.flags = np.array(
             [
@@ -109,6 +110,7 @@ class Scene:
                 levels[row, TIMES] += mention.confidence / 3
                 weight = mention.confidence**2 * FADING ** max(age - 1, 0)
                 weights[row, min(age, 1)] = max(weights[row, min(age, 1)], weight)
+        self._named, self._sureness = named, levels[:, :TIMES].max(axis=1)
         degrees = graph.degree(named)
         weights *= ((degrees <= HUB) / np.log(degrees + 2))[:, None] * 3
         strongest = np.argsort(-weights.sum(axis=1), kind="stable")[:SOURCES]
@@ -126,11 +128,16 @@ class Scene:
         columns += [(reading.touched, reading.overlap) for reading in self.readings[:2]]
         columns += [(named[:0], levels[:0, 0])] * (len(self.readings) == 1)
         columns += [(self.near, arriving[:, 0]), (self.near, arriving[:, 1]), (far, onward)]
+        recent = dict.fromkeys(mention.entity for reading in self.readings for mention in reading.sure)
+        company = [self.memory.company(entity) for entity in list(recent)[:RECENT]]
+        others = np.concatenate([named[:0], *(entities for entities, _ in company)])
+        counts = np.concatenate([levels[:0, :3], *(counts for _, counts in company)])
+        columns += [(others, counts[:, TOGETHER]), (others, counts[:, FOLLOWED])]
         self._keys, rows = np.unique(np.concatenate([keys for keys, _ in columns]), return_inverse=True)
         cells = rows * len(columns) + np.repeat(np.arange(len(columns)), [len(keys) for keys, _ in columns])
         sums = np.bincount(cells, np.concatenate([values for _, values in columns]), len(self._keys) * len(columns))
         self._values = sums.reshape(-1, len(columns)).astype(np.float32)
-        self._values[:, SPREAD] = np.log1p(self._values[:, SPREAD])
+        self._values[:, SPREAD:] = np.log1p(self._values[:, SPREAD:])
 
     def _distinct_neighbours(self, rows: Ints, entities: Ints) -> tuple[Ints, Ints]:
         """The neighbours of `entities[rows]`, each once for each, and the row that each belongs to."""

@@ -1,6 +1,6 @@
 """The default walker: from scenes to batches, losses and ranked routes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 from pathlib import Path
@@ -17,7 +17,7 @@ from walktalk.progress import track
 from walktalk.text.encoder import Encoded
 from walktalk.text.store import TextStore
 from walktalk.walk.attnio.examples import Choices, Example, example
-from walktalk.walk.attnio.features import parallel_edges, start_candidates, start_features
+from walktalk.walk.attnio.features import among_rivals, start_candidates, start_features
 from walktalk.walk.attnio.memory import Memory
 from walktalk.walk.attnio.network import Network, Nodes, Steps, Talk
 from walktalk.walk.attnio.scene import Scene
@@ -33,6 +33,7 @@ tensor = torch.from_numpy
 class AttnIO(Walker):
     Settings = AttnIOSettings
     settings: AttnIOSettings
+    works_untrained = True
 
     def __init__(self, linker: Linker, settings: AttnIOSettings) -> None:
         super().__init__(linker, settings)
@@ -46,27 +47,37 @@ class AttnIO(Walker):
         return Schema.of(self.graph, self.linker.encoder)
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.linker.names.fill(store)
         if self.settings.memory:
             self.memory = Memory.of(track(_by_dialogue(turns), "linking"), self.linker)
 
     def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Example]:
         mining = training and self.settings.mined > 0
-        mined = {id(t): mined_labels(t, self.linker) for t in turns if mining}
-        useful = [turn for turn in turns if turn.labels or mined.get(id(turn))]
-        texts = list(dict.fromkeys(message.content for turn in useful for message in turn.history[-2:]))
-        encoded = dict(zip(texts, store.states(texts, "encoding messages"), strict=True))
+        mined = [mined_labels(turn, self.linker) if mining else [] for turn in turns]
+        useful = [(turn, more) for turn, more in zip(turns, mined, strict=True) if turn.labels or more]
+        scenes = self._scenes(turns if training else [], [turn for turn, _ in useful], store, "preparing")
         rng = np.random.default_rng(torch.initial_seed()) if training else None
-        made: list[Example | None] = []
-        for dialogue in track(_by_dialogue(turns), "preparing"):
-            remembered = training and self.settings.memory
-            memory = self.memory.without(Memory.of([dialogue], self.linker)) if remembered else self.memory
-            for turn in dialogue:
-                if kinds := [(ls, m) for ls, m in ((turn.labels, False), (mined.get(id(turn)), True)) if ls]:
-                    states = [encoded[message.content] for message in turn.history[:-3:-1]]
-                    scene = Scene(turn.history, states, self.linker, self.schema, memory)
-                    made += [example(scene, labels, is_mined, self.settings, rng) for labels, is_mined in kinds]
+        made = (
+            example(scene, labels, labels is more, self.settings, rng)
+            for (turn, more), scene in zip(useful, scenes, strict=True)
+            for labels in (turn.labels, more)
+            if labels
+        )
         return [one for one in made if one]
+
+    def rehearse(self, turns: Sequence[Turn], wanted: Sequence[Turn], store: TextStore, k: int) -> Iterator[Walk]:
+        return (self._walk(scene, None, k) for scene in self._scenes(turns, wanted, store, "walking"))
+
+    def _scenes(self, known: Sequence[Turn], wanted: Sequence[Turn], store: TextStore, label: str) -> Iterator[Scene]:
+        """The scene of each wanted turn. A dialogue among the `known` is left out of its own memory."""
+        texts = list(dict.fromkeys(message.content for turn in wanted for message in turn.history[-2:]))
+        encoded = dict(zip(texts, store.states(texts, "encoding messages"), strict=True))
+        remembered = {turns[0].dialogue: turns for turns in _by_dialogue(known) if self.settings.memory}
+        for turns in track(_by_dialogue(wanted), label):
+            own = remembered.get(turns[0].dialogue)
+            memory = self.memory.without(Memory.of([own], self.linker)) if own else self.memory
+            for turn in turns:
+                states = [encoded[message.content] for message in turn.history[:-3:-1]]
+                yield Scene(turn.history, states, self.linker, self.schema, memory)
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         """Equation 11 on the chain a⁰·T¹·…: each member learns by itself, and validation scores their average."""
@@ -75,7 +86,9 @@ class AttnIO(Walker):
             """The examples' arrays end to end; places are moved past the `sizes` of those before."""
             shifts = np.cumsum([0, *(sizes or [0] * len(batch))])
             parts = [getattr(one, field) for one in batch]
-            return tensor(np.concatenate([p + s * (p >= 0) for p, s in zip(parts, shifts)] if sizes else parts))
+            return tensor(
+                np.concatenate([p + s * (p >= 0) for p, s in zip(parts, shifts, strict=False)] if sizes else parts)
+            )
 
         def turn_of(sizes: Sequence[int]) -> Ints:
             return np.repeat(np.arange(len(batch)), sizes)
@@ -102,7 +115,6 @@ class AttnIO(Walker):
         weights = np.repeat([one.weight / n for one, n in zip(batch, n_labels, strict=True)], n_labels)
         return -(log_label.mean(dim=1) * tensor(weights).float()).sum() / len(batch)
 
-    @torch.no_grad()
     def walk(
         self,
         history: Sequence[Message],
@@ -113,7 +125,12 @@ class AttnIO(Walker):
         trace: bool = False,
     ) -> Walk:
         states = [self._encode(message.content) for message in history[:-3:-1]]
-        scene = Scene(history, states, self.linker, self.schema, self.memory)
+        return self._walk(Scene(history, states, self.linker, self.schema, self.memory), starts, k, targets, trace)
+
+    @torch.no_grad()
+    def _walk(
+        self, scene: Scene, starts: Sequence[int] | None, k: int, targets: bool = False, trace: bool = False
+    ) -> Walk:
         entities = start_candidates(scene) if starts is None else np.array(starts, dtype=np.int64)
         entities = entities[np.unique(self.graph.edges(entities)[1])]  # those with somewhere to go
         if not len(entities):
@@ -153,7 +170,7 @@ class AttnIO(Walker):
         )
 
     def _transition(self, scene: Scene, talk: Talk, walks: Prefixes, edges: Ints, owners: Ints) -> Odds:
-        choices = Choices.of(scene, walks, edges, owners, parallel_edges(scene, edges, owners))
+        choices = Choices.of(scene, walks, edges, owners, among_rivals(scene, edges, owners))
         logits = self.network.edge_logits(talk, self._steps(choices, np.zeros(len(walks), dtype=np.int64)))
         return segment_log_softmax(logits.mean(dim=1).double(), tensor(owners), len(walks)).exp().numpy()
 

@@ -11,6 +11,17 @@ from walktalk.graph.arrays import Ints
 from walktalk.walk.paper.flows import Edges
 
 
+def bearing_on(graph: Graph, targets: Sequence[int], edges: Ints, heads: Ints) -> tuple[Ints, Ints]:
+    """A subgraph without the leaves that cannot change the attention on `targets`, which are most of it.
+
+    A leaf gives no edge, so it only matters as a rival of a target, in the softmax of a node that leads to one.
+    """
+    tails = graph.edge_tail[edges]
+    leading = np.isin(heads, np.r_[heads[np.isin(tails, targets)], targets])
+    kept = np.isin(tails, np.r_[heads, tails[leading]])
+    return edges[kept], heads[kept]
+
+
 @dataclass(frozen=True)
 class Subgraphs:
     size: int  # of the whole graph

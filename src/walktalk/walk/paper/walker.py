@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
@@ -13,11 +14,10 @@ from walktalk.dialogue import Label, Message, Turn
 from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.graph.sampling import subgraph
-from walktalk.link import Linker
 from walktalk.settings import Share
-from walktalk.text.encoder import Floats
+from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.store import TextStore
-from walktalk.walk.paper.batch import Subgraphs
+from walktalk.walk.paper.batch import Subgraphs, bearing_on
 from walktalk.walk.paper.flows import Inflow, Outflow
 from walktalk.walk.ranking import STOP, Odds, Prefixes, best_routes
 from walktalk.walk.walker import Flow, Walk, Walker, WalkSettings
@@ -56,9 +56,10 @@ class PaperAttnIO(Walker):
     Settings = PaperSettings
     settings: PaperSettings
 
-    def __init__(self, linker: Linker, settings: PaperSettings) -> None:
-        super().__init__(linker, settings)
-        dim, text = settings.dim, linker.encoder.dim
+    def _build(self, encoder: Encoder) -> None:
+        """The dialogue encoder is this walker's own, apart from the linker's, and sizes the layers."""
+        settings, self.encoder = self.settings, encoder
+        dim, text = settings.dim, encoder.dim
         self.entities = nn.Parameter(torch.zeros(self.graph.size, dim))
         self.relations = nn.Parameter(torch.randn(2 * len(self.graph.relations) + 1, dim) * 0.3)  # last: self-loop
         self.inflow = Inflow(dim, settings.heads, text)
@@ -66,14 +67,16 @@ class PaperAttnIO(Walker):
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         """Section 3.4.3. The linear map from the names' `[CLS]` vectors is onto their principal components."""
-        vectors = torch.from_numpy(store.vectors(list(self.graph.names), "encoding names", "cls"))
+        self._build(Encoder.fetch(self.settings.encoder))
+        vectors = torch.from_numpy(store.using(self.encoder).vectors(list(self.graph.names), "encoding names", "cls"))
         vectors -= vectors.mean(dim=0)
         features = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors.flip(1)[:, : self.settings.dim]
         self.entities.data[:, : features.shape[1]] = 0.3 * features / features.std().clamp(min=1e-6)
 
     def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Example]:
         labelled = [turn for turn in turns if turn.labels]
-        contexts = store.vectors([self._text(turn.history) for turn in labelled], "encoding messages", "cls")
+        texts = [self._text(turn.history) for turn in labelled]
+        contexts = store.using(self.encoder).vectors(texts, "encoding messages", "cls")
         made = []
         for turn, context in zip(labelled, contexts, strict=True):
             for label in turn.labels:
@@ -100,7 +103,10 @@ class PaperAttnIO(Walker):
         """(11): every step's attention on a path's entity, or the last step's on the target."""
         hops, limit = self.settings.hops, self.settings.n_max
         rng = np.random.default_rng(int(torch.randint(2**62, ()))) if self.training else None
-        parts = [(one.starts, *subgraph(self.graph, one.starts, hops, limit, rng, one.keep)) for one in batch]
+        parts = []
+        for one in batch:
+            edges, heads = subgraph(self.graph, one.starts, hops, limit, rng, one.keep)
+            parts.append((one.starts, *bearing_on(self.graph, one.label.targets, edges, heads)))
         graphs = Subgraphs.of(self.graph, parts)
         attention, _ = self.flow(graphs, torch.from_numpy(np.stack([one.context for one in batch])))
         chances = []
@@ -133,8 +139,16 @@ class PaperAttnIO(Walker):
         entities = np.unique(self._named(history) if starts is None else starts)
         if not len(entities):
             return Walk({}, [], [] if trace else None)
-        context = self.linker.encoder.vectors([self._text(history)], "cls", tile=1)[0]
+        context = self.encoder.vectors([self._text(history)], "cls", tile=1)[0]
         return self._walk(context, entities, k, targets, trace)
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        self.encoder.save(folder / "encoder")
+
+    def load(self, folder: Path) -> None:
+        self._build(Encoder(folder / "encoder", self.settings.encoder, "stored"))
+        super().load(folder)
 
     @torch.no_grad()
     def _walk(self, context: Floats, starts: Ints, k: int, targets: bool = False, trace: bool = False) -> Walk:

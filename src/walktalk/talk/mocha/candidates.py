@@ -1,0 +1,67 @@
+"""The entity collector: what the walker's routes pass through, and what was just named."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from walktalk.dialogue import Message
+from walktalk.graph import Route
+from walktalk.link import Linker
+from walktalk.talk.talker import Ranked
+
+ROUTES = 12  # of the walker's
+NAMED = 6
+FEATURES = 12
+
+
+class Candidates:
+    """Entities are known here by their place in `entities`. The routes of `first` are collected before the walker's."""
+
+    def __init__(self, history: Sequence[Message], ranked: Ranked, first: Sequence[Route], linker: Linker) -> None:
+        self.graph = graph = linker.graph
+        ages: dict[int, int] = {}
+        for age, message in enumerate(history[:-41:-1]):
+            for mention in linker.read(message.content).sure:
+                ages.setdefault(mention.entity, age)
+        ranked = ranked[:ROUTES]
+        routes: dict[int, Route] = {}
+        for route in (*first, *(route for route, _ in ranked)):
+            for hops, entity in enumerate(graph.entities_on(route)):
+                if not routes.get(entity):
+                    routes[entity] = route[:hops]
+        for mention in [m for m in linker.read(history[-1].content).sure if m.confidence >= 0.7][:NAMED]:
+            routes.setdefault(mention.entity, ())
+        # A start that nobody named has no route, and so nothing to say for itself.
+        self.entities = np.array([e for e, route in routes.items() if route or e in ages], dtype=np.int64)
+        self.place = {entity: at for at, entity in enumerate(self.entities.tolist())}
+        self.routes = [routes[entity] for entity in self.place]
+        self.old = [entity in ages for entity in self.place]
+
+        belief = np.zeros((len(self.place), 3))  # as a route's start, middle and end
+        for route, score in ranked:
+            for hops, entity in enumerate(graph.entities_on(route)):
+                if entity in self.place:
+                    belief[self.place[entity], 0 if hops == 0 else 2 if hops == len(route) else 1] += score
+        self.belief = belief[:, 1] + belief[:, 2]
+        age_of = np.array([ages.get(entity, -1) for entity in self.place])
+        self.features = np.c_[
+            np.sqrt(belief),
+            np.log(belief + 1e-3) / 4,
+            age_of == 0,
+            age_of == 1,
+            age_of > 1,
+            [len(route) > 1 for route in self.routes],
+            linker.names.personhood(self.entities),
+            np.log1p(graph.degree(self.entities)) / 4,
+        ].astype(np.float32)
+
+        edges, owners = graph.edges(self.entities)
+        self.kinds = [set(graph.edge_relation[edges[owners == at]].tolist()) for at in range(len(self.place))]
+        self.between: dict[tuple[int, int], list[int]] = {}
+        within = np.isin(graph.edge_tail[edges], self.entities)
+        for edge, owner in zip(edges[within].tolist(), owners[within].tolist(), strict=True):
+            self.between.setdefault((owner, self.place[int(graph.edge_tail[edge])]), []).append(edge)
+
+    def relation(self, edge: int | None) -> int:
+        """An edge's directed relation; one past the last for none."""
+        return 2 * len(self.graph.relations) if edge is None else int(self.graph.edge_relation[edge])

@@ -1,0 +1,22 @@
+"""The product talker's settings, chosen on OpenDialKG's validation dialogues."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from walktalk.settings import Recipe, Share
+
+
+class MochaSettings(Recipe):
+    epochs: Annotated[int, Field(ge=0)] = 16
+    learning_rate: PositiveFloat = 2e-3
+    patience: PositiveInt = 2
+    averaging: Share = 0.2
+
+    dim: PositiveInt = 192
+    dropout: Share = 0.3
+    beam: PositiveInt = 10
+    longest: PositiveInt = 32  # tokens in a reply
+    word_reward: float = 1.0  # added for each token, against the beam's liking for short replies
+    topic_reward: float = 2.0  # for naming what the turn is about
+    news_reward: float = 2.0  # for each new entity, scaled by the walker's belief in it

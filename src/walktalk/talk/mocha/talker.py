@@ -1,0 +1,192 @@
+"""The product's talker: MOCHA's decoder, choosing among the walker's routes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from walktalk.dialogue import Message, Turn
+from walktalk.talk.metapaths import MetaPaths
+from walktalk.talk.mocha.candidates import Candidates
+from walktalk.talk.mocha.cues import Cues
+from walktalk.talk.mocha.network import TRANSE, Inputs, Network
+from walktalk.talk.mocha.script import retold, sentences, spoken_routes
+from walktalk.talk.mocha.search import END, Goal, Search
+from walktalk.talk.mocha.settings import MochaSettings
+from walktalk.talk.mocha.story import ENDS, Story
+from walktalk.talk.talker import Brief, Draft, Lesson, Talker
+from walktalk.text.encoder import Encoded
+from walktalk.text.store import TextStore
+from walktalk.text.words import readable
+
+DRAFTS = 12
+HEARD = 40  # tokens of the last message
+COMMON_USES = 10  # a name is a common noun if this many messages used it unmarked,
+COMMON_SHARE = 0.1  # and labels dwelt on it for less than this share of them
+_GENDERED = ({"he", "him", "his", "he's"}, {"she", "her", "hers", "she's"})
+_VERDICTS = {"yes", "yeah", "yep", "yup", "no", "nope"}
+_DENIALS = {"not", "never", "no", "nope", "only", "sorry", "unfortunately"}
+
+
+@dataclass(frozen=True)
+class Example:
+    inputs: Inputs  # of one turn, without the first axis
+    tokens: Tensor  # [T, 3]: as `Search.token` gives them, from the opening END to the closing one
+    links: Tensor  # [S, C]: at each name, the relation that each candidate would state
+    unsaid: Tensor  # [S, C]
+
+
+class Mocha(Talker):
+    Settings = MochaSettings
+    settings: MochaSettings
+    uses_walker = True
+
+    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self._meta_paths = MetaPaths(self.graph.size, TRANSE, self.settings.dim)
+        self._meta_paths.absorb(turns, self.linker)
+        texts = {message.content for turn in turns for message in (turn.history[-1], turn.reply) if message}
+        used = Counter(
+            m.entity for text in texts for m in self.linker.read(text).sure if not m.marked and m.stop - m.first == 1
+        )
+        dwelt = Counter(e for turn in turns for label in turn.labels for e in (*label.starts, *label.targets))
+        self.common = frozenset(e for e, n in used.items() if n >= COMMON_USES and dwelt[e] < COMMON_SHARE * n)
+
+    def learns_from(self, turn: Turn) -> bool:
+        said = {mention.entity for message in turn.history for mention in self.linker.read(message.content).sure}
+        named = {mention.entity for mention in self.linker.read(turn.reply.content).sure} if turn.reply else set()
+        return bool(said and named - said - self.common)
+
+    def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Example]:
+        """The candidates are the walker's own routes and the labelled ones, which it may well have missed."""
+        linker, longest = self.linker, self.settings.longest
+        tables = [Candidates(x.history, x.ranked, spoken_routes(x, linker, self.common), linker) for x in lessons]
+        parts = [sentences(x.reply.content, t, linker, self.common) for x, t in zip(lessons, tables, strict=True)]
+        if training:
+            counts = Counter(token for reply in parts for part in reply for token in part if isinstance(token, str))
+            fewest = 3 if len(lessons) > 2000 else 2 if len(lessons) > 100 else 1
+            self._words = ["<end>", "<name>", *sorted({*ENDS, *(word for word, n in counts.items() if n >= fewest)})]
+        known = set(self._words)
+        told = [
+            (x, t, steps)
+            for x, t, p in zip(lessons, tables, parts, strict=True)
+            if (steps := retold(p, t, known, longest))
+        ]
+        if training:
+            self._build(Cues.learn(use for _, table, steps in told for use in _plain_uses(steps, table)))
+        states = store.states([lesson.history[-1].content for lesson, _, _ in told], "encoding messages")
+        return [self._example(*one, encoded) for one, encoded in zip(told, states, strict=True)]
+
+    def forward(self, batch: Sequence[Example]) -> Tensor:
+        """The mean negative log-likelihood of a token: (1 − g)·p_gru for a word, and g·α·β for a name."""
+        network = self.network
+        padded = (
+            pad_sequence(list(column), batch_first=True) for column in zip(*(one.inputs for one in batch), strict=True)
+        )
+        inputs = Inputs(*padded)
+        context = network.encode(inputs._replace(tokens=inputs.tokens.float(), focus=inputs.focus[:, 0]))
+        words, names, links = pad_sequence([one.tokens for one in batch], batch_first=True).unbind(dim=2)
+        real = torch.arange(words.shape[1] - 1) < torch.tensor([len(one.tokens) - 1 for one in batch])[:, None]
+        states, _ = network.decode(context, words[:, :-1], names[:, :-1], links[:, :-1])
+        states, turn, words, names = states[real], real.nonzero()[:, 0], words[:, 1:][real], names[:, 1:][real]
+        word_scores, gates = network.word_log_probs(states)
+        is_name = names >= 0
+        stated, unsaid = (
+            pad_sequence([row for one in batch for row in getattr(one, field)], batch_first=True)
+            for field in ("links", "unsaid")
+        )
+        chosen = network.entity_log_probs(context, turn[is_name], states[is_name], stated, unsaid)
+        total = word_scores[~is_name].gather(1, words[~is_name, None]).sum()
+        return -(total + (chosen.gather(1, names[is_name, None])[:, 0] + gates[is_name]).sum()) / len(states)
+
+    def drafts(self, brief: Brief) -> Iterator[Draft]:
+        answer = brief.answer[:3]
+        table = Candidates(brief.history, brief.ranked, answer, self.linker)
+        ends = [int(self.graph.edge_tail[route[-1]]) for route in brief.answer]
+        said = set(self.linker.read(brief.history[-1].content).utterance.folded)
+        # The graph knows nobody's gender, and no verdict on a claim: take a pronoun or a "yes" from the turn alone.
+        gendered = {word for group in _GENDERED for word in group}
+        echoed = {word for group in _GENDERED if said & group for word in group}
+        banned = (gendered - echoed) | _DENIALS | (set() if "you" in said else _VERDICTS)
+        goal = Goal(
+            topic=table.place.get(self.graph.head(answer[0][-1])),
+            answers=[table.place[end] for end in ends if end in table.place],
+            needed=(len(ends) if len(ends) <= 3 else 2) if brief.specific else 1,
+            banned=[n for n, word in enumerate(self._words) if word in banned or word.endswith("n't")],
+            only_first=[n for n, word in enumerate(self._words) if word in gendered],
+        )
+        if goal.topic is not None and not table.old[goal.topic]:  # no pronoun can mean what nobody has named
+            goal = Goal(None, goal.answers, goal.needed, goal.banned, goal.only_first)
+        encoded = next(self.linker.encoder.run([brief.history[-1].content], tile=1))[1]
+        one = self._inputs(brief.history, table, encoded, table.relation(answer[0][-1]))
+        inputs = Inputs(*(column[None] for column in one))
+        with torch.no_grad():
+            context = self.network.encode(inputs._replace(tokens=inputs.tokens.float(), focus=one.focus))
+        for story in self._search(context, table, goal)[:DRAFTS]:
+            yield Draft(story.text(table), story.evidence(table))
+
+    def describe(self) -> dict[str, Any]:
+        return self.network.meta_paths.describe()
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        stored = {"words": self._words, "cues": self._cues.shares, "common": sorted(self.common)}
+        (folder / "language.json").write_text(json.dumps(stored), "utf-8")
+
+    def load(self, folder: Path) -> None:
+        stored = json.loads((folder / "language.json").read_bytes())
+        self._words, self.common = stored["words"], frozenset(stored["common"])
+        self._meta_paths = MetaPaths(self.graph.size, TRANSE, self.settings.dim)
+        cues = Cues({cue: {int(r): share for r, share in shares.items()} for cue, shares in stored["cues"].items()})
+        self._build(cues, torch.zeros(len(self.graph.relations), self.linker.encoder.dim))
+        super().load(folder)
+
+    def _build(self, cues: Cues, names: Tensor | None = None) -> None:
+        if names is None:
+            names = torch.from_numpy(self.linker.encoder.vectors([readable(name) for name in self.graph.relations]))
+        self._cues = cues
+        self.network = Network(self.settings, self._meta_paths, len(self._words), names)
+        del self._meta_paths
+        self._search = Search(self.network, self._words, cues, self.settings)
+
+    def _inputs(self, history: Sequence[Message], table: Candidates, encoded: Encoded, focus: int) -> Inputs:
+        tokens, last = torch.from_numpy(encoded.states[-HEARD:].astype(np.float16)), history[-1]
+        return Inputs(
+            tokens=tokens,
+            heard=torch.ones(len(tokens), dtype=torch.bool),
+            flags=torch.tensor(
+                [last.role == "user", last.role != "user", len(history) == 1, "?" in last.content]
+            ).float(),
+            focus=torch.tensor([focus]),
+            entities=torch.from_numpy(table.entities),
+            live=torch.ones(len(table.entities), dtype=torch.bool),
+            features=torch.from_numpy(table.features),
+            arrival=torch.tensor([table.relation(route[-1] if route else None) for route in table.routes]),
+        )
+
+    def _example(self, lesson: Lesson, table: Candidates, steps: list[Story], encoded: Encoded) -> Example:
+        story = steps[-1]
+        first = next(at for at, candidate in enumerate(story.said) if not table.old[candidate])
+        link = story.links[first]
+        focus = table.relation(table.routes[story.said[first]][-1] if link is None else link)
+        before_names = [before for before, after in zip(steps, steps[1:], strict=False) if after.said != before.said]
+        return Example(
+            self._inputs(lesson.history, table, encoded, focus),
+            torch.tensor([*(self._search.token(step, table) for step in steps), (END, -1, table.relation(None))]),
+            torch.tensor([[table.relation(edge) for edge in self._search.links(s, table)] for s in before_names]),
+            torch.tensor([[at not in s.said for at in range(len(table.entities))] for s in before_names]),
+        )
+
+
+def _plain_uses(steps: list[Story], table: Candidates) -> Iterator[tuple[Sequence[str], int]]:
+    """The words before each name that can have stated only one relation, and that relation."""
+    for before, after in zip(steps, steps[1:], strict=False):
+        if after.said != before.said and not before.in_list:
+            if len(relations := {table.relation(edge) for edge in before.readings(after.said[-1], table)}) == 1:
+                yield before.gap, relations.pop()

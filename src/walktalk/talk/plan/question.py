@@ -1,0 +1,127 @@
+"""What the last message does: ask something specific, open a subject, or neither."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from walktalk.dialogue import Message
+from walktalk.link import Linker, Mention, Reading
+from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, INTERJECTIONS, PRONOUNS
+
+Wants = Literal["person", "time", "place", "number", "any"]
+
+_WH = {"who", "whom", "whose", "what", "which", "when", "where", "why", "how", "whats", "whos"}
+_COMMANDS = {"list", "name", "give", "show", "tell", "find"}
+_AUXILIARIES = {"is", "are", "was", "were", "do", "does", "did", "has", "have", "can", "could", "would", "will", "any"}
+_SUGGESTING = {"recommend", "recommendation", "recommendations", "suggest", "suggestion", "suggestions", "similar"}
+_OPINION = {"think", "thoughts", "opinion", "favorite", "favourite", "enjoy", "prefer", "feel", "mood", "should"}
+# Words that carry the asking, and not what is asked.
+_FRAMING = FUNCTION | _COMMANDS | _SUGGESTING | set(
+    "know knows remember recall happen wonder wondering curious want wanted wanna need idea info information "
+    "named called names thing things stuff good great nice cool awesome interesting hear heard let go goes get got "
+    "whats whos details".split()
+)  # fmt: skip
+_COURTESIES = {
+    "thanks": {"thanks", "thank", "thx", "cheers", "appreciate"},
+    "farewell": {"bye", "goodbye", "farewell", "goodnight"},
+    "greeting": {"hi", "hello", "hey", "howdy", "greetings", "morning", "afternoon", "evening"},
+}
+_CONSENT = {"yes", "yeah", "yep", "yup", "sure", "please"}
+_WANTS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
+    ("time", re.compile(r"\b(when|(what|which) (year|date|day|month))\b")),
+    ("number", re.compile(r"\bhow (?!do|does|did|is|are|was|were|can|could|about|come|s\b)\w+")),
+    ("person", re.compile(r"\b(who|whom|whose|whos)\b")),
+    ("place", re.compile(r"\bwhere\b")),
+)
+
+
+@dataclass(frozen=True)
+class Question:
+    reading: Reading  # of the message that holds `asked`
+    named: tuple[Mention, ...]  # the sure mentions of the last message's asking sentence, or else of all of it
+    asked: tuple[int, ...]  # the positions of the words that say what is wanted
+    specific: bool  # it has a right answer, as against a remark or a request for suggestions
+    requests: bool  # it asks for something, specific or not
+    wants: Wants
+    again: bool  # for answers that were not given yet
+    refers: bool  # to something earlier
+    courtesy: str | None  # thanks, farewell or greeting, and no more than that
+    strange_name: bool  # it names something that the graph lacks
+
+    @property
+    def words(self) -> list[str]:
+        return [self.reading.utterance.folded[at] for at in self.asked]
+
+
+def understand(history: Sequence[Message], linker: Linker) -> Question:
+    """The last message. "And Ponyo?" and "Any others?" repeat the user's question before it."""
+    question = _read(linker.read(history[-1].content))
+    words = question.reading.utterance.folded
+    elliptic = words[:1] == ["and"] or "about" in words[:3] and not {*words[:3]}.isdisjoint(("what", "how"))
+    if not question.asked and not question.courtesy and (elliptic or question.again):
+        for message in reversed([message for message in history[-9:-1] if message.role == history[-1].role]):
+            before = _read(linker.read(message.content))
+            if before.asked:
+                same_subject = (
+                    not question.named and PRONOUNS.isdisjoint(words) and question.wants in ("any", before.wants)
+                )
+                if before.specific and ((elliptic and question.named) or same_subject):
+                    named = question.named or before.named
+                    return replace(before, named=named, again=question.again, refers=True, strange_name=False)
+                break
+    return question
+
+
+def _read(reading: Reading) -> Question:
+    utterance = reading.utterance
+    words, sure = utterance.folded, reading.sure
+    # A common word that happens to be a name still says what is wanted: "Which film ...?"
+    names = [m for m in sure if m.confidence >= 0.7] or sure
+    inside = {at for mention in names for at in range(*mention.span)}
+    free = [at for at in range(len(words)) if at not in inside]
+    sentences: dict[int, list[int]] = {}
+    for at in free:
+        sentences.setdefault(utterance.sentence[at], []).append(at)
+    asking = [places for places in sentences.values() if _asks(reading, places)]
+    places = ([p for p in asking if not _WH.isdisjoint(words[at] for at in p)] or asking or [free])[-1]
+    said, everything = {words[at] for at in places}, {words[at] for at in free}
+
+    introduces = {m.first - 1 for m in names if m.first > 1 and words[m.first - 2] == "the" and words[m.first] != "of"}
+    asked = tuple(at for at in places if words[at] not in _FRAMING and at not in introduces)
+    sentence = " ".join(words[at] for at in places)
+    wants = next((kind for kind, pattern in _WANTS if pattern.search(sentence)), "any")
+    vague = bool(said & _SUGGESTING or (said & _OPINION and said & {"you", "your", "i"})) or "you like" in sentence
+    pointed = bool(
+        said & _WH or (said & _COMMANDS and not re.search(r"\b(tell|give|show) (me|us) (\w+ ){0,2}about\b", sentence))
+    )
+    factual = bool(asking) and said.isdisjoint(("you", "your", "i"))
+    courtesy = next((kind for kind, cues in _COURTESIES.items() if everything & cues), None)
+    only_consents = bool(everything & _CONSENT) and everything <= FUNCTION and "no" not in everything
+    strange = [at for at in free if words[at] not in EVERYDAY and utterance.marked(at, at + 1)]
+    here = [m for m in sure if places and utterance.sentence[m.first] == utterance.sentence[places[0]]]
+    return Question(
+        reading=reading,
+        named=tuple(here or sure),
+        asked=asked,
+        specific=bool(asking) and not vague and (pointed or factual) and (bool(asked) or wants in ("time", "place")),
+        requests=bool(asking) or bool(everything & _SUGGESTING),
+        wants=wants,
+        again=bool(said & AGAIN),
+        refers=bool(everything & (PRONOUNS | AGAIN | _SUGGESTING)) or (only_consents and not courtesy),
+        courtesy=courtesy
+        if not (asking and (asked or said & (PRONOUNS - {"there", "it"} | AGAIN | _SUGGESTING)))
+        else None,
+        strange_name=any(at in places for at in strange),
+    )
+
+
+def _asks(reading: Reading, places: list[int]) -> bool:
+    """Whether a sentence is a question or a command, with or without its question mark."""
+    words = [reading.utterance.folded[at] for at in places]
+    opening = next((word for word in words if word not in INTERJECTIONS | {"and", "so", "but", "now", "also"}), "")
+    exclaims = words[:2] in (["what", "a"], ["what", "an"], ["have", "a"], ["will", "do"])
+    embedded = not _WH.isdisjoint(words) and not {"know", "wonder", "wondering", "curious", "idea"}.isdisjoint(words)
+    fronted = opening in ("in", "on", "at", "to", "by", "for", "from", "of") and not _WH.isdisjoint(words[:3])
+    begins = opening in _WH | _COMMANDS or (opening in _AUXILIARIES and not reading.utterance.gap(places[0]).isspace())
+    return reading.utterance.asks(places[-1]) or embedded or fronted or (begins and not exclaims)
