@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -45,3 +46,55 @@ def cli():
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_albert(tmp_path_factory, encoder):
+    """A random ALBERT of a few kilobytes a layer, for the paper's walker."""
+    from transformers import AlbertConfig, AlbertModel
+
+    folder = tmp_path_factory.mktemp("albert")
+    torch.manual_seed(0)
+    sizes = {"embedding_size": 16, "hidden_size": 32, "intermediate_size": 32, "initializer_range": 0.5}
+    AlbertModel(AlbertConfig(30522, num_hidden_layers=1, num_attention_heads=2, **sizes)).save_pretrained(folder)
+    shutil.copyfile(encoder.folder / "tokenizer.json", folder / "tokenizer.json")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def few_dialogues(sample, tmp_path_factory):
+    file = tmp_path_factory.mktemp("dialogues") / "few.jsonl"
+    file.write_text("".join((sample / "dialogues.jsonl").read_text("utf-8").splitlines(True)[::6]), "utf-8")
+    return file
+
+
+@pytest.fixture(scope="session")
+def train(sample, few_dialogues, tmp_path_factory):
+    """`walktalk.train` on the sample's graph, with `toml` for a config file and one cache of encoded texts."""
+    cache = tmp_path_factory.mktemp("cache")
+
+    def run(out, toml="", **options):
+        config = tmp_path_factory.mktemp("config") / "config.toml"
+        config.write_text(f"cache = '{cache}'\n{toml}", "utf-8")
+        options = {"dialogues": few_dialogues, "entities": sample / "entities.csv", "config": config} | options
+        return walktalk.train(sample / "graph.csv", out, **options)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def model(train, sample, tmp_path_factory):
+    """The default walker and talker, trained on the sample."""
+    folder = tmp_path_factory.mktemp("models") / "sample"
+    train(folder, dialogues=sample / "dialogues.jsonl", epochs=3)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def bot(model):
+    return walktalk.Bot.load(model)
+
+
+@pytest.fixture(scope="session")
+def untrained(sample):
+    return walktalk.Bot.load(sample / "graph.csv", entities=sample / "entities.csv")

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from walktalk.answer import Answer, Entity, Path, Step
 from walktalk.dialogue import Message, Messages, spoken
 from walktalk.errors import WalktalkError
-from walktalk.graph import Route, read_graph
+from walktalk.graph import Fact, Route, read_graph
 from walktalk.model import Model, needs_no_dialogues
 from walktalk.settings import Settings, read_config
 from walktalk.turn import take_turn
@@ -77,13 +77,16 @@ class Bot:
         outcome = take_turn(self._model, _history(messages), self._entities(starts), talk)
         brief, draft = outcome.plan.brief, outcome.draft
         answers = [int(graph.edge_tail[route[-1]]) for route in brief.answer[:MOST_ANSWERS]] if brief else []
+        cited: dict[Fact, int] = {}  # a fact and its reverse count once
+        for edge in (edge for route in draft.evidence for edge in route):
+            cited.setdefault(graph.fact(edge), edge)
         return Answer(
             text=draft.text,
             status=outcome.plan.status,
             answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers],
             total=len(brief.answer) if brief else 0,
             paths=[self._path(route, score) for route, score in outcome.ranked],
-            evidence=[list(graph.triple(edge)) for edge in dict.fromkeys(e for route in draft.evidence for e in route)],
+            evidence=[list(graph.triple(edge)) for edge in cited.values()],
             confidence=outcome.plan.confidence,
         )
 

@@ -87,7 +87,7 @@ class _Data:
 
 
 def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool) -> Settings:
-    default = {"talker": "mocha" if has_dialogues else "plain"}
+    default: dict[str, Any] = {"talker": "mocha" if has_dialogues else "plain"}
     settings = Settings(**default | read_config(Path(config) if config else None, options))
     if settings.epochs is not None:
         # The option beats a file's tables, and they beat the file's general figure.

@@ -18,7 +18,7 @@ def hits(graph: Graph, labels: Sequence[Label], ranked: Sequence[Route]) -> dict
     """A path is its entities, whatever joins them, and a repeated path or target takes no place. Any label counts."""
     paths = list(dict.fromkeys(map(graph.entities_on, ranked)))
     targets = list(dict.fromkeys(path[-1] for path in paths))
-    found = {}
+    found: dict[str, bool] = {}
     if routes := [route for label in labels for route in label.routes]:
         right = set(map(graph.entities_on, routes))
         found |= {f"path@{k}": not right.isdisjoint(paths[:k]) for k in CUTOFFS}

@@ -1,7 +1,7 @@
 """Entities, facts and the files that hold them."""
 
 from walktalk.graph.build import Entity, build_graph
-from walktalk.graph.graph import Graph, Route, Triple
+from walktalk.graph.graph import Fact, Graph, Route, Triple
 from walktalk.graph.read import read_graph
 
-__all__ = ["Entity", "Graph", "Route", "Triple", "build_graph", "read_graph"]
+__all__ = ["Entity", "Fact", "Graph", "Route", "Triple", "build_graph", "read_graph"]

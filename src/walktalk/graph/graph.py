@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from walktalk.graph.strings import Strings, tidy
 
 Triple = tuple[str, str, str]
 Route = tuple[int, ...]  # a walk as edge numbers
+Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
 
 
@@ -48,10 +50,8 @@ class Graph:
 
     def same_as(self, other: "Graph") -> bool:
         """Whether two graphs have the same entities and facts under the same numbers."""
-        mine, theirs = (
-            (g.ids.data, g.ids.offsets, g.names.data, g.offsets, g.edge_relation, g.edge_tail) for g in (self, other)
-        )
-        return self.relations == other.relations and all(map(np.array_equal, mine, theirs))
+        arrays = attrgetter("ids.data", "ids.offsets", "names.data", "offsets", "edge_relation", "edge_tail")
+        return self.relations == other.relations and all(map(np.array_equal, arrays(self), arrays(other)))
 
     def degree(self, entities: Ints) -> Ints:
         return self.offsets[entities + 1] - self.offsets[entities]
@@ -71,6 +71,10 @@ class Graph:
 
     def entities_on(self, route: Route) -> tuple[int, ...]:
         return (self.head(route[0]), *(int(self.edge_tail[edge]) for edge in route))
+
+    def fact(self, edge: int) -> Fact:
+        head, relation, tail = self.head(edge), int(self.edge_relation[edge]), int(self.edge_tail[edge])
+        return (tail, relation >> 1, head) if relation & 1 else (head, relation >> 1, tail)
 
     def triple(self, edge: int) -> Triple:
         """An edge in display names."""

@@ -104,7 +104,7 @@ def _used_as_name(utterance: Utterance, first: int, stop: int, entity: int, grap
         return False
     if first and len(typed) == 1 and typed[0] in TRAILING and lead[0] != "who" and lead[-1] not in _NAMING:
         return False
-    if first == 0 and stop == len(utterance.words):
+    if (first == 0 or utterance.folded[:first] == ["and"]) and stop == len(utterance.words):
         several = len(typed) > 1 and not {*typed} & INTERJECTIONS
         return several and utterance.surface(first, stop) == graph.names[entity]
     if utterance.opens_sentence(first):

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class Linears(nn.Module):
-    """One linear layer for each member: [members, rows, inputs], or a shared [rows, inputs], to [members, rows, outputs]."""
+    """A linear layer for each member: [members, rows, in], or a shared [rows, in], to [members, rows, out]."""
 
     def __init__(self, members: int, inputs: int, outputs: int, scale: float = 1.0) -> None:
         super().__init__()

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
+from walktalk.graph import Fact
 from walktalk.link import Linker, Reading
 from walktalk.link.index import core_words
 from walktalk.talk.english import lexicon
@@ -17,8 +19,6 @@ LONGEST = 1000  # characters
 SYNONYM = 0.6  # the likeness from which a word stands for a relation
 TAUGHT = 0.4  # or the share of dialogue turns in which it asked for it
 _DENIALS = {"not", "t", "never", "nor", "neither"}
-
-Fact = tuple[int, int, int]  # head, relation, tail, in the stored direction
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Grounding:
             return "is empty or too long"
         reading = self._linker.read(draft.text)
         edges = {edge for route in draft.evidence for edge in route}
-        facts = {self._fact(edge) for edge in edges}
+        facts = {graph.fact(edge) for edge in edges}
         cited = {entity for head, _, tail in facts for entity in (head, tail)}
         before = [self._linker.read(message.content) for message in brief.history[-40:]]
         said = {mention.entity for earlier in before for mention in earlier.sure}
@@ -68,14 +68,6 @@ class Grounding:
             if not self._supported(reading, at, names, facts):
                 return "puts an entity into the wrong relation"
         return None
-
-    def _fact(self, edge: int) -> Fact:
-        head, relation, tail = (
-            self._graph.head(edge),
-            int(self._graph.edge_relation[edge]),
-            int(self._graph.edge_tail[edge]),
-        )
-        return (tail, relation >> 1, head) if relation & 1 else (head, relation >> 1, tail)
 
     def _names(self, reading: Reading, cited: set[int], said: set[int]) -> list[Name]:
         """Where the reply names an entity of its evidence or of the conversation, left to right. The longest wins."""
@@ -170,7 +162,7 @@ def _sentence(reading: Reading, names: list[Name], at: int) -> range:
 
 def _listed(reading: Reading, names: list[Name]) -> list[Name]:
     """The first name, and those that follow it in one list."""
-    for count, (before, after) in enumerate(zip(names, names[1:], strict=False), start=1):
+    for count, (before, after) in enumerate(pairwise(names), start=1):
         between = reading.utterance.folded[before.stop : after.first]
         follows = reading.utterance.folded[after.stop : after.stop + 1]
         own_clause = (

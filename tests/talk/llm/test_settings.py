@@ -34,7 +34,7 @@ def test_bad_settings_get_a_clear_message(values, message):
 )
 def test_a_missing_package_names_its_extra(linker, monkeypatch, package, base_url, extra):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(WalktalkError, match=rf"walktalk\[{extra}\]"):
+    with pytest.raises(WalktalkError, match=rf"its \[{extra}\] extra"):
         LlmTalker(linker, LlmSettings(model="m", base_url=base_url))
 
 

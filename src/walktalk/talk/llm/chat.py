@@ -23,4 +23,4 @@ class Chat(Protocol):
 def require(package: str, extra: str) -> None:
     """Check that an optional package is installed, without the cost of importing it."""
     if find_spec(package) is None:
-        raise WalktalkError(f"the llm talker needs the {package} package: pip install 'walktalk[{extra}]'")
+        raise WalktalkError(f"the llm talker needs the {package} package: install walktalk with its [{extra}] extra")

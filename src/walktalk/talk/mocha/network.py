@@ -60,9 +60,9 @@ class Network(nn.Module):
         self.w_p, self.w_e, self.w_r = (nn.Linear(d, d) for _ in range(3))
 
     def relations(self, numbers: Tensor) -> Tensor:
-        """A directed relation's vector from its name, so that an untrained one has one too. One past the last is none."""
+        """A directed relation's vector from its name, so untrained ones have one. One past the last is none."""
         names = F.pad(self.get_buffer("relation_names"), (0, 0, 0, 1))
-        kinds, places = numbers.unique(return_inverse=True)
+        kinds, places = torch.unique(numbers, return_inverse=True)
         meaning, direction = self.relation_in(names[kinds // 2] * 3).chunk(2, dim=1)
         return F.embedding(places, meaning + direction * (1 - 2 * (kinds % 2))[:, None] + self.relation_offset[kinds])
 

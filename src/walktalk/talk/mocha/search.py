@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import torch
 
@@ -130,7 +131,7 @@ class Search:
         tokens = story.tokens
         if sum(token in ENDS for token in tokens) >= MOST_SENTENCES:
             return False
-        if tokens and (tokens[-1] == word or (tokens[-1], word) in zip(tokens, tokens[1:], strict=False)):
+        if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
             return False
         if word in ENDS and len(story.said) == story.earlier + 1 and story.gap:
             # "Ann was in it": the words after a lone name state its fact the other way round.

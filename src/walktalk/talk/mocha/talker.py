@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ from walktalk.text.store import TextStore
 from walktalk.text.words import readable
 
 DRAFTS = 12
+LISTED = 3  # a specific question with no more answers than this gets them all
 HEARD = 40  # tokens of the last message
 COMMON_USES = 10  # a name is a common noun if this many messages used it unmarked,
 COMMON_SHARE = 0.1  # and labels dwelt on it for less than this share of them
@@ -86,11 +88,7 @@ class Mocha(Talker):
     def forward(self, batch: Sequence[Example]) -> Tensor:
         """The mean negative log-likelihood of a token: (1 − g)·p_gru for a word, and g·α·β for a name."""
         network = self.network
-        padded = (
-            pad_sequence(list(column), batch_first=True) for column in zip(*(one.inputs for one in batch), strict=True)
-        )
-        inputs = Inputs(*padded)
-        context = network.encode(inputs._replace(tokens=inputs.tokens.float(), focus=inputs.focus[:, 0]))
+        context = network.encode(_batched([one.inputs for one in batch]))
         words, names, links = pad_sequence([one.tokens for one in batch], batch_first=True).unbind(dim=2)
         real = torch.arange(words.shape[1] - 1) < torch.tensor([len(one.tokens) - 1 for one in batch])[:, None]
         states, _ = network.decode(context, words[:, :-1], names[:, :-1], links[:, :-1])
@@ -106,30 +104,34 @@ class Mocha(Talker):
         return -(total + (chosen.gather(1, names[is_name, None])[:, 0] + gates[is_name]).sum()) / len(states)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
-        answer = brief.answer[:3]
-        table = Candidates(brief.history, brief.ranked, answer, self.linker)
-        ends = [int(self.graph.edge_tail[route[-1]]) for route in brief.answer]
+        table = Candidates(brief.history, brief.ranked, brief.answer[:LISTED], self.linker)
+        goal = self._goal(brief, table)
+        encoded = next(self.linker.encoder.run([brief.history[-1].content], tile=1))[1]
+        one = self._inputs(brief.history, table, encoded, table.relation(brief.answer[0][-1]))
+        with torch.no_grad():
+            context = self.network.encode(_batched([one]))
+        for story in self._search(context, table, goal)[:DRAFTS]:
+            left_out = len(brief.answer) - len(set(goal.answers) & set(story.said)) if brief.specific else 0
+            more = f" There {'is' if left_out == 1 else 'are'} {left_out} more." if left_out else ""
+            yield Draft(story.text(table) + more, story.evidence(table))
+
+    def _goal(self, brief: Brief, table: Candidates) -> Goal:
+        ends = self.graph.edge_tail[[route[-1] for route in brief.answer]].tolist()
+        topic = table.place.get(self.graph.head(brief.answer[0][-1]))
         said = set(self.linker.read(brief.history[-1].content).utterance.folded)
         # The graph knows nobody's gender, and no verdict on a claim: take a pronoun or a "yes" from the turn alone.
         gendered = {word for group in _GENDERED for word in group}
         echoed = {word for group in _GENDERED if said & group for word in group}
         banned = (gendered - echoed) | _DENIALS | (set() if "you" in said else _VERDICTS)
-        goal = Goal(
-            topic=table.place.get(self.graph.head(answer[0][-1])),
+        if brief.specific and not brief.also:
+            banned |= {"also", "too"}
+        return Goal(
+            topic=topic if topic is not None and table.old[topic] else None,  # no pronoun can mean the unnamed
             answers=[table.place[end] for end in ends if end in table.place],
-            needed=(len(ends) if len(ends) <= 3 else 2) if brief.specific else 1,
-            banned=[n for n, word in enumerate(self._words) if word in banned or word.endswith("n't")],
-            only_first=[n for n, word in enumerate(self._words) if word in gendered],
+            needed=(len(ends) if len(ends) <= LISTED else 2) if brief.specific else 1,
+            banned=[number for number, word in enumerate(self._words) if word in banned or word.endswith("n't")],
+            only_first=[number for number, word in enumerate(self._words) if word in gendered],
         )
-        if goal.topic is not None and not table.old[goal.topic]:  # no pronoun can mean what nobody has named
-            goal = Goal(None, goal.answers, goal.needed, goal.banned, goal.only_first)
-        encoded = next(self.linker.encoder.run([brief.history[-1].content], tile=1))[1]
-        one = self._inputs(brief.history, table, encoded, table.relation(answer[0][-1]))
-        inputs = Inputs(*(column[None] for column in one))
-        with torch.no_grad():
-            context = self.network.encode(inputs._replace(tokens=inputs.tokens.float(), focus=one.focus))
-        for story in self._search(context, table, goal)[:DRAFTS]:
-            yield Draft(story.text(table), story.evidence(table))
 
     def describe(self) -> dict[str, Any]:
         return self.network.meta_paths.describe()
@@ -175,7 +177,7 @@ class Mocha(Talker):
         first = next(at for at, candidate in enumerate(story.said) if not table.old[candidate])
         link = story.links[first]
         focus = table.relation(table.routes[story.said[first]][-1] if link is None else link)
-        before_names = [before for before, after in zip(steps, steps[1:], strict=False) if after.said != before.said]
+        before_names = [before for before, after in pairwise(steps) if after.said != before.said]
         return Example(
             self._inputs(lesson.history, table, encoded, focus),
             torch.tensor([*(self._search.token(step, table) for step in steps), (END, -1, table.relation(None))]),
@@ -184,9 +186,15 @@ class Mocha(Talker):
         )
 
 
+def _batched(turns: Sequence[Inputs]) -> Inputs:
+    inputs = Inputs(*(pad_sequence(list(column), batch_first=True) for column in zip(*turns, strict=True)))
+    return inputs._replace(tokens=inputs.tokens.float(), focus=inputs.focus[:, 0])
+
+
 def _plain_uses(steps: list[Story], table: Candidates) -> Iterator[tuple[Sequence[str], int]]:
     """The words before each name that can have stated only one relation, and that relation."""
-    for before, after in zip(steps, steps[1:], strict=False):
+    for before, after in pairwise(steps):
         if after.said != before.said and not before.in_list:
-            if len(relations := {table.relation(edge) for edge in before.readings(after.said[-1], table)}) == 1:
+            relations = {table.relation(edge) for edge in before.readings(after.said[-1], table)}
+            if len(relations) == 1:
                 yield before.gap, relations.pop()

@@ -19,8 +19,8 @@ MOST_WORDS = 8
 FEATURES = (
     "bias", "walker", "start", "start_named", "two_hops", "turns_back", "worst_word", "mean_word", "best_word",
     "outbid", "missed_word", "weakest_hop", "hop_spelled", "phrase", "phrase_outbid", "sentence", "sentence_outbid",
-    "type_fit", "kind_agrees", "kind_clashes", "unasked_value", "verb_direction", "noun_direction", "symmetric",
-    "wordless", "words",
+    "type_fit", "kind_agrees", "kind_clashes", "unasked_value", "direction", "swapped", "wordless", "words",
+    "too_few_hops", "too_many_hops", "everyday_words", "first_word",
 )  # fmt: skip
 _DATE = re.compile(r"(1[0-9]|20)\d\d|.*\b\d{4}-\d\d.*|.*[A-Za-z] (\d\d?, )?\d{4}|\d+ (BCE?|AD|CE)")
 _NUMBER = re.compile(r"[^\w\s]?\d[\d.,]*( ?[^\d\s]{1,10})?")
@@ -41,7 +41,7 @@ def fit_features(
     like_end = products(linker.names[ends], vectors)  # [choices, words]
     named = {mention.entity for mention in question.named}
     taught = [vocabulary.taught.get(root(word), {}) for word in words]
-    own = {c.start: np.unique(graph.edge_relation[graph.edges(np.array([c.start]))[0]]) for c in choices}
+    phrases = _phrases(question)
 
     rows = []
     for choice, end, person, like in zip(choices, ends.tolist(), persons, like_end, strict=True):
@@ -53,7 +53,7 @@ def fit_features(
         covered = np.max(np.c_[by_hop, 0.9 * by_type, 0.9 * like], axis=1)
         gaps = (fit[:, :relations].max(axis=1) - covered).clip(min=0)
         agreement = _kind_agreement(question, graph.names[end], float(person))
-        directions = [_direction(question, r, by_hop[:, h], linker) for h, r in enumerate(choice.relations[:1])]
+        direction = _direction(question, choice.relations[0], by_hop[:, 0], linker)
         values = {
             "bias": 1,
             "walker": np.log(choice.chance / starts[choice.start] + 1e-9) / 4,
@@ -68,9 +68,10 @@ def fit_features(
             "kind_agrees": max(agreement, 0),
             "kind_clashes": max(-agreement, 0),
             "unasked_value": question.wants == "any" and bool(_NUMBER.fullmatch(graph.names[end])),
-            "verb_direction": sum(d for d, noun in directions if not noun),
-            "noun_direction": sum(d for d, noun in directions if noun),
-            "symmetric": sum(d for d, _ in directions) * (choice.relations[0] ^ 1 in own[choice.start]),
+            "direction": direction,
+            "swapped": max(-direction, 0) * vocabulary.between_peers(hops[0]),
+            "too_few_hops": phrases > len(hops),
+            "too_many_hops": len(hops) > max(phrases, 1),
             "wordless": not words,
             "words": np.log1p(len(words)),
         }
@@ -83,6 +84,8 @@ def fit_features(
                 "missed_word": (gaps * (fit[:, :relations].max(axis=1) == 1)).max(),
                 "weakest_hop": _weakest_hop(by_hop, by_type),
                 "hop_spelled": (by_hop.max(axis=0) == 1).mean(),
+                "everyday_words": all(word in EVERYDAY for word in words),
+                "first_word": covered[0],
                 "type_fit": by_type[:, -1].max(),
             }
         rows.append([values.get(name, 0) for name in FEATURES])
@@ -98,6 +101,14 @@ def _without_names(question: Question) -> str:
     )
 
 
+def _phrases(question: Question) -> int:
+    """How many relations the grammar speaks of: two for "the capital of the country ..." and "Ann's manager's age"."""
+    words = question.reading.utterance.folded
+    runs = [at for at in question.asked if at - 1 not in question.asked]
+    nested = [at for at in runs if words[at - 1 : at] == ["s"] or words[max(at - 1, 0) : at] == ["the"]]
+    return min(len(runs), 1 + bool(nested) + (len(nested) > 1), 2)
+
+
 def _weakest_hop(by_hop: Floats, by_type: Floats) -> float:
     """How well the least supported hop is asked for, when no word may ask for two."""
     support = np.maximum(by_hop, 0.8 * by_type[:, 1:])
@@ -105,7 +116,7 @@ def _weakest_hop(by_hop: Floats, by_type: Floats) -> float:
     for _ in range(support.shape[1]):
         word, hop = np.unravel_index(support.argmax(), support.shape)
         weakest = min(weakest, max(float(support[word, hop]), 0.0))
-        support[word, :] = support[:, hop] = -1
+        support[by_hop[:, hop] == 1] = support[word, :] = support[:, hop] = -1
     return weakest
 
 
@@ -124,8 +135,8 @@ def _kind_agreement(question: Question, name: str, person: float) -> float:
     return 0.0
 
 
-def _direction(question: Question, relation: int, fit: Floats, linker: Linker) -> tuple[float, bool]:
-    """Whether word order puts the named entity on this side of the relation, and whether its name is a noun.
+def _direction(question: Question, relation: int, fit: Floats, linker: Linker) -> float:
+    """Whether word order puts the named entity on this side of the relation: from -1 to 1.
 
     "Who does Ann report to?" walks `reports to` forwards, and "Who reports to Ann?" backwards.
     """
@@ -137,12 +148,12 @@ def _direction(question: Question, relation: int, fit: Floats, linker: Linker) -
         at for at, word in enumerate(words) if word in ("he", "she", "it", "they", "him", "her", "them", "his", "its")
     ]
     if not len(fit) or not subjects:
-        return 0.0, noun
+        return 0.0
     cue = question.asked[int(fit.argmax())]
     before, after_cue = subjects[-1] < cue, words[cue + 1 : cue + 2]
     if noun:
-        forward = not before or words[cue - 1] in ("s", "his", "her", "its") or words[-1] != "of"
-        forward = forward and "whose" not in words and not (not before and {"has", "have"} & {*words[:cue]})
+        as_role = before and ("as" in words[subjects[-1] : cue] or words[-1] in ("of", "for", "to"))
+        forward = not (as_role or "whose" in words or (not before and not {"has", "have"}.isdisjoint(words[:cue])))
     else:
         forward = (before == (after_cue == ["by"])) if passive else (before != (after_cue == ["by"]))
-    return (1.0 if forward != bool(relation & 1) else -1.0) * float(fit.max()), noun
+    return (1.0 if forward != bool(relation & 1) else -1.0) * float(fit.max())

@@ -18,6 +18,7 @@ from walktalk.talk.plan.question import Question, understand
 from walktalk.talk.plan.vocabulary import Vocabulary, root
 from walktalk.talk.talker import Brief, Ranked
 from walktalk.text.encoder import Floats
+from walktalk.text.everyday import EVERYDAY
 
 HISTORY = 40  # messages in which an entity counts as said
 OFFERED = 2  # facts offered for a remark
@@ -70,7 +71,9 @@ class Planner:
             if share > 0.02 and (choice.relations == best.relations or np.array_equal(self._ends(choice), ends))
         )
         if confidence < least_confidence:
-            subject = self._graph.names[best.start if best.start in said or turn.given else next(iter(turn.starts))]
+            subject = self._graph.names[
+                next((m.entity for m in question.named if not turn.given), next(iter(turn.starts)))
+            ]
             return Plan("unknown", f"I don't know that about {subject}".rstrip(".") + ".", confidence=confidence)
         able = {choice.start for choice in choices if choice.relations == best.relations}
         meant = self._meant(turn, question, best.start, able)
@@ -93,13 +96,12 @@ class Planner:
             return False
         if question.refers or not question.requests:
             return question.refers
-        taught = [root(word) in self.vocabulary.taught for word in question.words[:8]]
-        fits = (self.vocabulary.fit(question.words[:8]).max(axis=1) >= ON_TOPIC) | np.array(taught, dtype=bool)
-        return (
-            bool(fits.mean() >= 0.5)
-            if len(fits)
-            else question.wants != "any" and len(question.reading.utterance.words) < 3
-        )
+        # With no name and no pronoun, only the graph's own words go on with the subject: "Who was the director?"
+        words = [word for word in question.words[:8] if word not in EVERYDAY]
+        if not words:
+            return question.wants != "any" and "you" not in question.reading.utterance.folded
+        fits = self.vocabulary.fit(words).max(axis=1) >= ON_TOPIC
+        return all(fit or root(word) in self.vocabulary.taught for fit, word in zip(fits, words, strict=True))
 
     def _aside(self, question: Question) -> str:
         if question.courtesy:
@@ -113,22 +115,17 @@ class Planner:
         graph = self._graph
         ranked = [route for route, _ in turn.ranked]
         fresh = [route for route in ranked if int(graph.edge_tail[route[-1]]) not in said]
-        best = (fresh or ranked)[0]
-        start = graph.head(best[0])
-        if question.again and not question.asked:  # "What else did he do?" goes on with the relation that led here
-            edges, _ = graph.edges(np.array([start]))
-            told = graph.edge_relation[edges[np.isin(graph.edge_tail[edges], list(said))]]
-            more = edges[np.isin(graph.edge_relation[edges], told) & ~np.isin(graph.edge_tail[edges], list(said))]
-            best = next(
-                (route for route in fresh if len(route) == 1 and route[0] in more), (*more[:1].tolist(),) or best
-            )
+        start = graph.head((fresh or ranked)[0][0])
         meant = start if for_user else self._meant(turn, question, start, None)
         if isinstance(meant, Plan):
             return meant
-        if meant != start:
-            best = next((route for route in fresh if graph.head(route[0]) == meant), None) or (
-                int(graph.edges(np.array([meant]))[0][0]),
-            )
+        edges, _ = graph.edges(np.array([meant]))
+        own = [route for route in (*fresh, *ranked) if graph.head(route[0]) == meant] + [(int(edges[0]),)]
+        if question.again and not question.asked:  # "What else did he do?" goes on with the relation that led here
+            told = np.isin(graph.edge_tail[edges], list(said))
+            more = edges[np.isin(graph.edge_relation[edges], graph.edge_relation[edges[told]]) & ~told].tolist()
+            own = [route for route in own if len(route) == 1 and route[0] in more] + [(e,) for e in more[:1]] + own
+        best = own[0]
         last = reach(graph, graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
         last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
         routes = np.c_[np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last]

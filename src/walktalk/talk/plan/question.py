@@ -7,7 +7,7 @@ from typing import Literal
 
 from walktalk.dialogue import Message
 from walktalk.link import Linker, Mention, Reading
-from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, INTERJECTIONS, PRONOUNS
+from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, IMPERSONAL, INTERJECTIONS, PERSONAL, PRONOUNS
 
 Wants = Literal["person", "time", "place", "number", "any"]
 
@@ -15,18 +15,22 @@ _WH = {"who", "whom", "whose", "what", "which", "when", "where", "why", "how", "
 _COMMANDS = {"list", "name", "give", "show", "tell", "find"}
 _AUXILIARIES = {"is", "are", "was", "were", "do", "does", "did", "has", "have", "can", "could", "would", "will", "any"}
 _SUGGESTING = {"recommend", "recommendation", "recommendations", "suggest", "suggestion", "suggestions", "similar"}
-_OPINION = {"think", "thoughts", "opinion", "favorite", "favourite", "enjoy", "prefer", "feel", "mood", "should"}
+_OPINION = {"think", "thoughts", "opinion", "favorite", "favourite", "enjoy", "prefer", "feel", "mood"}
 # Words that carry the asking, and not what is asked.
-_FRAMING = FUNCTION | _COMMANDS | _SUGGESTING | set(
-    "know knows remember recall happen wonder wondering curious want wanted wanna need idea info information "
-    "named called names thing things stuff good great nice cool awesome interesting hear heard let go goes get got "
-    "whats whos details".split()
-)  # fmt: skip
+_FRAMING = FUNCTION | _COMMANDS | _SUGGESTING | {
+    "know", "knows", "remember", "recall", "happen", "wonder", "wondering", "curious", "want", "wanted", "wanna",
+    "need", "idea", "info", "information", "details", "named", "called", "names", "thing", "things", "stuff", "good",
+    "great", "nice", "cool", "awesome", "interesting", "hear", "heard", "let", "go", "goes", "get", "got",
+}  # fmt: skip
 _COURTESIES = {
     "thanks": {"thanks", "thank", "thx", "cheers", "appreciate"},
     "farewell": {"bye", "goodbye", "farewell", "goodnight"},
     "greeting": {"hi", "hello", "hey", "howdy", "greetings", "morning", "afternoon", "evening"},
 }
+_ABOUT_YOU = re.compile(
+    r"\b((do|did|have|are|were) you|should i)\b"
+)  # as against "could you", which only asks politely
+_TELL_ABOUT = re.compile(r"\b((tell|give|show) (me|us)|you know|information|info) (\w+ ){0,2}(about|on)\b")
 _CONSENT = {"yes", "yeah", "yep", "yup", "sure", "please"}
 _WANTS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     ("time", re.compile(r"\b(when|(what|which) (year|date|day|month))\b")),
@@ -58,7 +62,7 @@ def understand(history: Sequence[Message], linker: Linker) -> Question:
     """The last message. "And Ponyo?" and "Any others?" repeat the user's question before it."""
     question = _read(linker.read(history[-1].content))
     words = question.reading.utterance.folded
-    elliptic = words[:1] == ["and"] or "about" in words[:3] and not {*words[:3]}.isdisjoint(("what", "how"))
+    elliptic = words[:1] == ["and"] or ("about" in words[:3] and not {*words[:3]}.isdisjoint(("what", "how")))
     if not question.asked and not question.courtesy and (elliptic or question.again):
         for message in reversed([message for message in history[-9:-1] if message.role == history[-1].role]):
             before = _read(linker.read(message.content))
@@ -90,12 +94,12 @@ def _read(reading: Reading) -> Question:
     introduces = {m.first - 1 for m in names if m.first > 1 and words[m.first - 2] == "the" and words[m.first] != "of"}
     asked = tuple(at for at in places if words[at] not in _FRAMING and at not in introduces)
     sentence = " ".join(words[at] for at in places)
-    wants = next((kind for kind, pattern in _WANTS if pattern.search(sentence)), "any")
-    vague = bool(said & _SUGGESTING or (said & _OPINION and said & {"you", "your", "i"})) or "you like" in sentence
-    pointed = bool(
-        said & _WH or (said & _COMMANDS and not re.search(r"\b(tell|give|show) (me|us) (\w+ ){0,2}about\b", sentence))
+    wants: Wants = next((kind for kind, pattern in _WANTS if pattern.search(sentence)), "any")
+    opinion = bool(said & _OPINION and said & {"you", "your", "i"}) or bool(
+        _ABOUT_YOU.search(sentence) and not said & _WH
     )
-    factual = bool(asking) and said.isdisjoint(("you", "your", "i"))
+    vague = bool(said & _SUGGESTING) or opinion or bool(_TELL_ABOUT.search(sentence)) or "you like" in sentence
+    pointed = bool(asked) or wants in ("time", "place") or bool(said & _WH and said & {"in", "on", "before", "after"})
     courtesy = next((kind for kind, cues in _COURTESIES.items() if everything & cues), None)
     only_consents = bool(everything & _CONSENT) and everything <= FUNCTION and "no" not in everything
     strange = [at for at in free if words[at] not in EVERYDAY and utterance.marked(at, at + 1)]
@@ -104,7 +108,7 @@ def _read(reading: Reading) -> Question:
         reading=reading,
         named=tuple(here or sure),
         asked=asked,
-        specific=bool(asking) and not vague and (pointed or factual) and (bool(asked) or wants in ("time", "place")),
+        specific=bool(asking) and pointed and not vague,
         requests=bool(asking) or bool(everything & _SUGGESTING),
         wants=wants,
         again=bool(said & AGAIN),
@@ -112,7 +116,7 @@ def _read(reading: Reading) -> Question:
         courtesy=courtesy
         if not (asking and (asked or said & (PRONOUNS - {"there", "it"} | AGAIN | _SUGGESTING)))
         else None,
-        strange_name=any(at in places for at in strange),
+        strange_name=any(at in places for at in strange) and said.isdisjoint(PERSONAL | IMPERSONAL),
     )
 
 

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +41,7 @@ class Vocabulary:
     def __init__(self, linker: Linker) -> None:
         self._linker, self._names = linker, (*linker.graph.relations, *linker.graph.types)
         self.taught: dict[str, dict[int, float]] = {}  # by dialogues: a root, and each directed relation's share of it
+        self.between_peers = cache(self._between_peers)
         self.vector = lru_cache(maxsize=4096)(self._vector)
 
     @cached_property
@@ -93,6 +94,17 @@ class Vocabulary:
         self.vectors = np.array(map_arrays(folder)["vectors"])
         stored = json.loads((folder / "taught.json").read_bytes())
         self.taught = {part: {int(r): share for r, share in shares.items()} for part, shares in stored.items()}
+
+    def _between_peers(self, relation: int) -> bool:
+        """Whether a relation joins entities of one kind, so that only word order tells its direction."""
+        graph = self._linker.graph
+        tails, heads = (graph.edge_tail[graph.edge_relation == 2 * relation + back][:5000] for back in (0, 1))
+        near = [set(graph.edge_relation[graph.edges(np.unique(ends)[:50])[0]].tolist()) for ends in (heads, tails)]
+        own = {2 * relation, 2 * relation + 1}
+        return (
+            len(near[0] & near[1] - own) >= len(near[0] | near[1]) / 4
+            or len(np.intersect1d(heads, tails)) > len(tails) / 10
+        )
 
     def _vector(self, text: str) -> Floats:
         vector: Floats = self._linker.encoder.vectors([text], tile=1)[0]

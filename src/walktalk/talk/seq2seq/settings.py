@@ -31,4 +31,4 @@ class CollectingSettings(Seq2SeqSettings):
 
 class CopyingSettings(CollectingSettings):
     transe: PositiveInt = 64
-    provenance: bool = True  # whether a candidate's vector also says how the collector came by it
+    provenance: bool = False  # whether a candidate's vector also says how the collector came by it

@@ -36,7 +36,7 @@ EDGE_FEATURES = (
 # The untrained walker: a linear model. Training starts from it, and adds a network's opinion.
 START_PRIOR = {
     "log_confidence": 2.5, "age": -1.0, "unnamed": -9.0, "displaced": -2.5, "agrees": 2.0, "degree": 0.6, "length": 0.5,
-    "match_token": 3.0, "match_spelled": 1.0, "near_earlier": 0.3, "times": 0.5,
+    "match_token": 3.0, "match_spelled": 1.0, "near_earlier": 0.3, "times": 2.0,
 }  # fmt: skip
 EDGE_PRIOR = {
     "match_asked": 6.0, "match_token": 6.0, "match_spelled": 1.5, "type_match": 4.0, "wanted_person": 1.0,
@@ -53,7 +53,7 @@ def start_candidates(scene: Scene) -> Ints:
     about, counts = scene.about(near), scene.memory.entities(near)
     closeness = about[:, column.NEAR_LAST] + 0.6 * about[:, column.NEAR_EARLIER] + about[:, column.OVERLAP]
     merit = closeness * (1 + counts[:, STARTED] + 0.5 * counts[:, REACHED] + 0.1 * np.log1p(scene.graph.degree(near)))
-    return np.r_[named, near[np.argsort(-merit, kind="stable")[:MOST_NEAR]]]
+    return np.concatenate([named, near[np.argsort(-merit, kind="stable")[:MOST_NEAR]]])
 
 
 def start_features(scene: Scene, entities: Ints) -> Floats:

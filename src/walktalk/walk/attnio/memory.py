@@ -40,8 +40,10 @@ class Counts:
         values[rows, pairs[:, 1]] = list(tally.values())
         return cls(keys, values)
 
-    def __getitem__(self, keys: Ints) -> Floats:
-        return look_up(self.keys, self.values, keys)
+    def logs(self, keys: Ints, less: "Counts | None") -> Floats:
+        counts = look_up(self.keys, self.values, keys)
+        logs: Floats = np.log1p(counts - look_up(less.keys, less.values, keys) if less else counts)
+        return logs
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,11 @@ class Memory:
 
     def entities(self, entities: Ints) -> Floats:
         """Log counts: [entities, 4]."""
-        return np.log1p(self.entity_counts[entities] - (self.own.entity_counts[entities] if self.own else 0))
+        return self.entity_counts.logs(entities, self.own.entity_counts if self.own else None)
 
     def pairs(self, first: Ints, second: Ints) -> Floats:
         """Log counts: [pairs, 3]."""
-        keys = pair_key(first, second)
-        return np.log1p(self.pair_counts[keys] - (self.own.pair_counts[keys] if self.own else 0))
+        return self.pair_counts.logs(pair_key(first, second), self.own.pair_counts if self.own else None)
 
     def company(self, entity: int) -> tuple[Ints, Floats]:
         """The entities that are paired with one, and their log counts [pairs, 3]."""

@@ -12,7 +12,7 @@ from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATU
 from walktalk.walk.attnio.scene import FLAGS
 from walktalk.walk.attnio.settings import AttnIOSettings
 
-X = {}
+TEXT_GAIN = 0.3  # of a text vector's entries; at 1, Adam's steps on so many inputs drown the features
 GAIN = 2.0  # most features lie between 0 and 1
 
 
@@ -99,11 +99,7 @@ class Network(nn.Module):
 
     def listen(self, text: Tensor, flags: Tensor, relations: Tensor) -> Talk:
         """`text` is [turns, 3, text] and `flags` is [turns, FLAGS + 1]."""
-        text = (
-            F.dropout(text.flatten(1).expand(self.settings.members, -1, -1), X.get("td", 0.2), self.training)
-            * self.scale
-            * X.get("ts", 1)
-        )
+        text = self.drop(text.flatten(1).expand(self.settings.members, -1, -1)) * self.scale * TEXT_GAIN
         context = self.context_out(self.drop(F.gelu(self.text_in(text) + self.flags_in(flags))))
         return Talk(context, relations, self.inflow_query(context) @ relations.mT)
 
@@ -121,8 +117,9 @@ class Network(nn.Module):
         return mixed.view(members, -1, d)
 
     def _state(self, talk: Talk, nodes: Nodes) -> Tensor:
-        state: Tensor = self.inflow(talk, nodes) + self.name_in(nodes.name * self.scale) * X.get("name", 1)
-        return self.drop(state)  # type: ignore[no-any-return]
+        name = self.name_in(nodes.name * self.scale) * TEXT_GAIN
+        state: Tensor = self.drop(self.inflow(talk, nodes) + name)
+        return state
 
     def start_logits(self, talk: Talk, nodes: Nodes, features: Tensor) -> Tensor:
         """Equation 6 before its softmax: [N, M]."""
@@ -134,7 +131,7 @@ class Network(nn.Module):
         return logits.squeeze(2).T
 
     def edge_logits(self, talk: Talk, steps: Steps) -> Tensor:
-        """Equation 8 before its softmax: [E, M]. Products are taken once a walk and once a relation where they can be."""
+        """Equation 8 before its softmax: [E, M]. What it can, it does once a walk or once a group."""
         context = pick(talk.context, steps.heads.turn)
         inputs = torch.cat([context, self._state(talk, steps.heads), pick(talk.relations, steps.previous)], 2)
         step = pick(context + self.step_out(self.drop(F.gelu(self.step_in(inputs)))), steps.group_step)

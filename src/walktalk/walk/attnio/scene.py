@@ -124,7 +124,7 @@ class Scene:
             arriving[via].sum(axis=1) / np.log(graph.degree(self.near)[via] + 2) * (far != self._sources[source][via])
         )
 
-        columns = [(named, levels[:, column]) for column in range(4)]
+        columns: list[tuple[Ints, Floats]] = [(named, levels[:, column]) for column in range(4)]
         columns += [(reading.touched, reading.overlap) for reading in self.readings[:2]]
         columns += [(named[:0], levels[:0, 0])] * (len(self.readings) == 1)
         columns += [(self.near, arriving[:, 0]), (self.near, arriving[:, 1]), (far, onward)]

@@ -9,16 +9,16 @@ from walktalk.walk.walker import WalkSettings
 
 
 class AttnIOSettings(WalkSettings):
-    epochs: Annotated[int, Field(ge=0)] = 12
+    epochs: Annotated[int, Field(ge=0)] = 8
     batch_size: PositiveInt = 32
-    learning_rate: PositiveFloat = 3e-3
+    learning_rate: PositiveFloat = 1e-3
     weight_decay: Annotated[float, Field(ge=0)] = 0.05
     patience: PositiveInt = 2
     averaging: Share = 0.3
 
-    members: PositiveInt = 2  # networks trained side by side, whose scores are averaged
+    members: PositiveInt = 3  # networks trained side by side, whose scores are averaged
     dim: PositiveInt = 48
-    dropout: Share = 0.2
+    dropout: Share = 0.25
     inflow: bool = True
     memory: bool = True  # counts from the training dialogues as features
     mined: Annotated[float, Field(ge=0)] = 0.5  # the weight of labels mined from the text; 0 mines none

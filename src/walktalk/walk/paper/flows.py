@@ -43,7 +43,7 @@ class Inflow(nn.Module):
         queries = self.w_q(h).index_select(0, edges.tail).view(split)
         attention = segment_softmax(F.leaky_relu((queries * keys).sum(dim=2)), edges.tail, size)  # (3): [E, K]
         gathered = segment_sum((attention[..., None] * messages).flatten(1), edges.tail, size)  # (2) and (4)
-        for_nodes, for_context = self.w_h.weight.split([dim, context.shape[1]], dim=1)
+        for_nodes, for_context = self.w_h.weight[:, :dim], self.w_h.weight[:, dim:]
         return F.linear(gathered, for_nodes) + F.linear(context, for_context).index_select(0, turn)  # (5)
 
 

@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import pytest
+import torch
+
+from walktalk import Bot
+from walktalk.dialogue import alternating, spoken
+from walktalk.graph.routes import spelled_routes
+from walktalk.talk.mocha.candidates import Candidates
+from walktalk.talk.mocha.cues import Cues
+from walktalk.talk.mocha.story import Story
+from walktalk.talk.mocha.talker import _batched
+from walktalk.turn import take_turn
+
+HISTORY = spoken(alternating(["Tell me about Ponyo"]))
+FACTS = [
+    [("Ponyo", "directed by", "Hayao Miyazaki"), ("Hayao Miyazaki", "~directed by", "Porco Rosso")],
+    [("Ponyo", "release year", "2008")],
+    [("Ponyo", "music by", "Joe Hisaishi")],
+]
+
+
+@pytest.fixture(scope="module")
+def table(linker, graph):
+    return Candidates(HISTORY, [(spelled_routes(graph, path)[0], 0.3) for path in FACTS], [], linker)
+
+
+def test_a_name_states_the_fact_that_a_reader_would_take_it_to(table, graph):
+    def place(name):
+        return table.place[graph.find(name)[0]]
+
+    def readings(story, name):
+        return [graph.triple(edge) for edge in story.readings(place(name), table)]
+
+    story = Story(place("Ponyo"))
+    assert readings(story, "2008") == [("Ponyo", "release year", "2008")]
+    # After another film, "it came out in" is about that film, whose year is not 2008.
+    assert readings(story.with_name(place("Porco Rosso"), None).with_word("."), "2008") == []
+    # A list holds one relation: the composer cannot follow the director.
+    directed = spelled_routes(graph, FACTS[0][:1])[0][0]
+    assert readings(story.with_name(place("Hayao Miyazaki"), directed).with_word("and"), "Joe Hisaishi") == []
+
+
+def test_cues_rule_out_a_relation_that_the_words_never_stated():
+    acted, wrote = 0, 2
+    cues = Cues.learn([(["was", "in"], acted)] * 9 + [(["try"], acted), (["try"], wrote)] * 3)
+    assert [cues.support(["he", "was", "in"], relation) for relation in (acted, wrote)] == [1, 0]
+    assert [cues.support(["try"], relation) for relation in (acted, wrote)] == [1, 1]
+
+
+@torch.no_grad()
+def test_words_and_candidates_sum_to_one(bot, table, encoder):
+    talker, size = bot._model.talker, len(table.entities)
+    network, none = talker.network, table.relation(None)
+    context = network.encode(_batched([talker._inputs(HISTORY, table, next(encoder.run(["Hi"]))[1], none)]))
+    states = torch.randn(1, talker.settings.dim)
+    words, gate = network.word_log_probs(states)
+    unsaid = torch.arange(size)[None] > 0
+    names = network.entity_log_probs(context, torch.tensor([0]), states, torch.full((1, size), none), unsaid)
+    assert (words.exp().sum() + (gate + names).exp().sum()).item() == pytest.approx(1, abs=1e-5)
+    assert names[0, 0].exp() == 0
+
+
+def test_it_says_a_name_that_it_never_trained_on(sample, tmp_path):
+    from walktalk import train
+
+    name = "Zoë O'Quill-Vandersloot Jr."
+    graph = shutil.copyfile(sample / "graph.csv", tmp_path / "graph.csv")
+    graph.write_text(graph.read_text("utf-8") + f"Glass Harbour,directed by,{name}\n", "utf-8")
+    lines = (sample / "dialogues.jsonl").read_text("utf-8").splitlines()
+    (tmp_path / "d.jsonl").write_text("\n".join(lines[::3]), "utf-8")
+    bot = train(graph, tmp_path / "model", dialogues=tmp_path / "d.jsonl", epochs=3)
+    outcome = take_turn(bot._model, spoken(alternating(["Who directed Glass Harbour?"])), None)
+    assert name in outcome.draft.text
+    assert not outcome.fell_back
+
+
+def test_its_own_replies_state_true_facts_and_name_their_answers(model, graph, few_dialogues):
+    bot, facts = Bot.load(model, check=False), {graph.triple(edge) for edge in range(len(graph.edge_tail))}
+    answers = [bot.reply(json.loads(line)["messages"][:1]) for line in few_dialogues.read_text("utf-8").splitlines()]
+    answered = [answer for answer in answers if answer.status == "answered"]
+    assert len(answered) > 10
+    for answer in answered:
+        assert {tuple(fact) for fact in answer.evidence} <= facts
+        assert any(entity.name in answer.text for entity in answer.answers)

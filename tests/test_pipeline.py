@@ -1,0 +1,87 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from walktalk import WalktalkError
+from walktalk.text.bert import Bert
+from walktalk.training.run import running
+
+
+def files(folder):
+    return json.loads((folder / "manifest.json").read_text())["files"]
+
+
+def test_a_seed_reproduces_a_run_and_nothing_is_encoded_twice(train, tmp_path, monkeypatch):
+    passes, forward = [], Bert.__call__
+    monkeypatch.setattr(Bert, "__call__", lambda model, ids: (passes.append(1), forward(model, ids))[1])
+    train(tmp_path / "other", talker="plain", epochs=1, seed=2)
+    counts = []
+    for name, epochs in (("warm", 1), ("a", 1), ("b", 1), ("longer", 3)):
+        passes.clear()
+        train(tmp_path / name, talker="plain", epochs=epochs, seed=1)
+        counts.append(len(passes))
+    assert files(tmp_path / "a") == files(tmp_path / "b") != files(tmp_path / "other")
+    assert counts[1] == counts[3]
+
+
+def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, cli, tmp_path):
+    command = ["train", "--graph", sample / "graph.csv", "--dialogues", few_dialogues, "--epochs", 3, "--out"]
+    assert cli(*command, tmp_path / "whole").returncode == 0
+    out = tmp_path / "broken"
+    for moment in ("walker: epoch 1", "talker: epoch 1"):
+        arguments = [sys.executable, "-m", "walktalk", *map(str, command), str(out), "--resume"]
+        with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as run:
+            next(line for line in run.stderr if line.startswith(moment))
+            run.kill()
+        assert run.returncode == -signal.SIGKILL
+        assert not out.exists()
+    assert "differ from the interrupted run's" in cli(*command, out, "--resume", "--seed", 5).stderr
+    assert "talker: resuming after epoch" in cli(*command, out, "--resume").stderr
+    assert files(out) == files(tmp_path / "whole")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
+
+
+def test_target_supervision_reads_no_relation_and_no_middle(train, few_dialogues, tmp_path):
+    dialogues = [json.loads(line) for line in few_dialogues.read_text("utf-8").splitlines()]
+    for message in (message for dialogue in dialogues for message in dialogue["messages"]):
+        message["paths"] = [[[p[0][0], "?", "nowhere"], ["nowhere", "?", p[-1][2]]] for p in message.get("paths", [])]
+    (tmp_path / "ends.jsonl").write_text("\n".join(map(json.dumps, dialogues)))
+    train(tmp_path / "a", supervision="targets", epochs=1)
+    train(tmp_path / "b", supervision="targets", epochs=1, dialogues=tmp_path / "ends.jsonl")
+    assert files(tmp_path / "a") == files(tmp_path / "b")
+
+
+def test_two_runs_cannot_share_an_out(train, tmp_path):
+    with running(tmp_path / "model", "first", resume=False), pytest.raises(WalktalkError, match="another run"):
+        train(tmp_path / "model", dialogues=None)
+
+
+@pytest.mark.parametrize(
+    ("toml", "options", "message"),
+    [
+        ("", {"walker": "nope"}, "unknown walker 'nope'; choose from attnio"),
+        ("", {"talker": "nope"}, "unknown talker 'nope'"),
+        ("", {"supervision": "nope"}, "supervision: Input should be 'paths' or 'targets'"),
+        ("", {"epochs": -1}, "epochs: Input should be greater than or equal to 0"),
+        ("", {"dialogues": None, "walker": "attnio-paper"}, "attnio-paper learns from dialogues"),
+        ("sed = 1", {}, r"config\.toml: sed: unknown name\. The settings are: walker"),
+        ("[walk]\nhop = 1", {}, r"\[walk\]: hop: unknown name"),
+        ("[wording]\ngenre = '{head} only'", {}, "genre"),
+        ("seed = ", {}, "not valid TOML.*line 2"),
+        ("encoder = 'not a name'", {}, "could not download the encoder 'not a name'"),
+    ],
+)
+def test_a_bad_setting_is_named_and_leaves_nothing(train, tmp_path, toml, options, message):
+    with pytest.raises(WalktalkError, match=message):
+        train(tmp_path / "model", toml, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_dialogues_with_no_usable_label_say_why(train, tmp_path):
+    turns = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Jaws", "targets": ["Jaws"]}]
+    (tmp_path / "d.jsonl").write_text(json.dumps({"messages": turns}))
+    with pytest.raises(WalktalkError, match="1 name an entity that the graph lacks"):
+        train(tmp_path / "model", dialogues=tmp_path / "d.jsonl")

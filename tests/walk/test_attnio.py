@@ -1,0 +1,64 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from walktalk.dialogue import cut_turns, read_dialogues
+from walktalk.graph import build_graph
+from walktalk.link import Linker
+from walktalk.text.store import TextStore
+from walktalk.walk.attnio.memory import Memory
+from walktalk.walk.attnio.settings import AttnIOSettings
+from walktalk.walk.attnio.walker import AttnIO
+
+
+@pytest.fixture(scope="module")
+def turns(few_dialogues, graph):
+    return cut_turns(read_dialogues(few_dialogues), graph)[0]
+
+
+def test_no_weight_belongs_to_an_entity(linker, encoder):
+    other = build_graph([("Oslo", relation, "Norway") for relation in linker.graph.relations])
+    shapes = [
+        {name: value.shape for name, value in AttnIO(each, AttnIOSettings()).state_dict().items()}
+        for each in (linker, Linker(other, encoder))
+    ]
+    assert shapes[0] == shapes[1]
+
+
+def test_the_loss_is_minus_the_log_of_the_score_that_the_route_is_ranked_by(bot, turns, tmp_path):
+    walker = bot._model.walker
+    single = [turn for turn in turns if len(turn.labels) == 1][:8]
+    examples = walker.examples(single, TextStore(walker.linker.encoder, tmp_path / "texts"), training=False)
+    scores = [dict(walker.walk(turn.history, None, 100_000).routes)[turn.labels[0].routes[0]] for turn in single]
+    with torch.no_grad():
+        assert walker(examples).item() == pytest.approx(-np.log(scores).mean(), abs=0.01)
+
+
+def test_a_dialogue_left_out_leaves_no_trace_in_the_counts(linker, turns):
+    dialogues = [[turn for turn in turns if turn.dialogue == number] for number in range(6)]
+    left_out = Memory.of(dialogues, linker).without(Memory.of(dialogues[:1], linker))
+    never_seen, everything = Memory.of(dialogues[1:], linker), Memory.of(dialogues, linker)
+    entities = np.arange(linker.graph.size)
+    first, second = np.repeat(entities, len(entities)), np.tile(entities, len(entities))
+    assert np.array_equal(left_out.entities(entities), never_seen.entities(entities))
+    assert np.array_equal(left_out.pairs(first, second), never_seen.pairs(first, second))
+    assert not np.array_equal(everything.pairs(first, second), never_seen.pairs(first, second))
+
+
+def test_a_target_without_a_start_teaches_the_start_scorer(linker, turns, tmp_path):
+    walker = AttnIO(linker, AttnIOSettings(mined=0, memory=False))
+    bare = [replace(t, labels=tuple(replace(x, starts=(), routes=()) for x in t.labels)) for t in turns]
+    examples = walker.examples(bare, TextStore(linker.encoder, tmp_path / "texts"), training=True)
+    assert len(examples) > 0.8 * sum(bool(turn.labels) for turn in turns)
+    walker(examples).backward()
+    assert walker.network.start_out.weight.grad.abs().sum() > 0
+
+
+@pytest.mark.parametrize("hops", [1, 3])
+def test_any_number_of_hops(train, tmp_path, hops):
+    bot = train(tmp_path / "model", f"[walk]\nhops = {hops}", talker="plain", epochs=1)
+    messages = [{"role": "user", "content": "Tell me about Ponyo"}]
+    assert max(len(path.triples) for path in bot.walk(messages, k=2000)) == hops
+    assert [sum(step.nodes.values()) for step in bot.trace(messages)] == pytest.approx([1] * (hops + 1))
