@@ -60,7 +60,7 @@ def questions(bot: Bot, cases: list[dict]):
     graph = model.linker.graph
     for case in cases:
         history = spoken(case["messages"])
-        question = understand(history, model.linker)
+        question = understand(history, model.planner.vocabulary.read)
         walk = model.walker.walk(history, None, TARGETS, targets=True)
         if case["status"] not in ("answered", "unknown") or not question.specific or not walk.routes:
             continue

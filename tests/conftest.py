@@ -56,7 +56,9 @@ def tiny_albert(tmp_path_factory, encoder):
     folder = tmp_path_factory.mktemp("albert")
     torch.manual_seed(0)
     sizes = {"embedding_size": 16, "hidden_size": 32, "intermediate_size": 32, "initializer_range": 0.5}
-    AlbertModel(AlbertConfig(vocab_size=30522, num_hidden_layers=1, num_attention_heads=2, **sizes)).save_pretrained(folder)
+    AlbertModel(AlbertConfig(vocab_size=30522, num_hidden_layers=1, num_attention_heads=2, **sizes)).save_pretrained(
+        folder
+    )
     shutil.copyfile(encoder.folder / "tokenizer.json", folder / "tokenizer.json")
     return folder
 

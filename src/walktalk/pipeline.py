@@ -26,6 +26,7 @@ from walktalk.training.run import run_folder, running
 
 log = logging.getLogger(__name__)
 
+FEW = 100
 REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 
 
@@ -150,6 +151,8 @@ def _train_talker(model: Model, data: _Data, store: TextStore, folder: Path) -> 
         raise WalktalkError(
             "the talker has nothing to learn: no reply names what its labels lead to. Use --talker plain."
         )
+    if len(train) < FEW:
+        log.warning("the talker has only %d replies to learn from; --talker plain may read better", len(train))
     valid = talker.examples(lessons(data.valid, False), store, False)
     return _fit(talker, train, valid, talker.settings, model.settings.seed, folder / "talker.safetensors")
 

@@ -39,7 +39,7 @@ def _write(model: Model, brief: Brief) -> tuple[Draft, list[str], bool]:
     trusted = not model.settings.check or isinstance(model.talker, PlainTalker)
     grounding = Grounding(model.linker, model.planner.vocabulary)
     for draft in model.talker.drafts(brief):
-        if trusted or (fault := grounding.fault(draft, brief, model.talker.common)) is None:
+        if trusted or (fault := grounding.fault(draft, brief)) is None:
             return draft, faults, False
         faults.append(fault)
     return next(model.plain.drafts(brief)), faults, True

@@ -44,7 +44,8 @@ def test_a_name_states_the_fact_that_a_reader_would_take_it_to(table, graph):
 
 def test_cues_rule_out_a_relation_that_the_words_never_stated():
     acted, wrote = 0, 2
-    cues = Cues.learn([(["was", "in"], acted)] * 9 + [(["try"], acted), (["try"], wrote)] * 3)
+    cues = Cues.learn([(["was", "in"], "was in _", acted)] * 9 + [(["try"], "try _", r) for r in (acted, wrote)] * 3)
+    assert [cues.proven("was in _", relation) for relation in (acted, wrote)] == [True, False]
     assert [cues.support(["he", "was", "in"], relation) for relation in (acted, wrote)] == [1, 0]
     assert [cues.support(["try"], relation) for relation in (acted, wrote)] == [1, 1]
 

@@ -1,7 +1,7 @@
 """The check that a reply passes before it leaves: it says only what its evidence holds."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -34,8 +34,8 @@ class Grounding:
     def __init__(self, linker: Linker, vocabulary: Vocabulary) -> None:
         self._linker, self._graph, self._vocabulary = linker, linker.graph, vocabulary
 
-    def fault(self, draft: Draft, brief: Brief, common: Collection[int] = ()) -> str | None:
-        """Why a draft must not go out, or None. `common` are entities whose names serve as common nouns ("book")."""
+    def fault(self, draft: Draft, brief: Brief) -> str | None:
+        """Why a draft must not go out, or None."""
         graph = self._graph
         if not draft.text.strip() or len(draft.text) > LONGEST:
             return "is empty or too long"
@@ -53,7 +53,12 @@ class Grounding:
             return "does not name the answer"
         wording = {word for _, relation, _ in facts for word in roots(graph.relations[relation])}
         wording |= {word for e in cited if graph.type_of[e] >= 0 for word in roots(graph.types[graph.type_of[e]])}
-        plain = {at for m in reading.mentions if m.entity in common and not m.marked for at in range(*m.span)}
+        plain = {
+            at
+            for m in reading.mentions
+            if m.entity in self._vocabulary.common and not m.marked
+            for at in range(*m.span)
+        }
         folded = reading.utterance.folded
         harmless = inside | plain | {at for at, word in enumerate(folded) if root(word) in wording}
         if any(not harmless.issuperset(range(*mention.span)) for mention in reading.sure):
@@ -64,7 +69,7 @@ class Grounding:
             proper = word.isdigit() or (word not in EVERYDAY and reading.utterance.marked(at, at + 1))
             if proper and at not in harmless and word not in heard | counts:
                 return "brings up a name or number that is not in its evidence"
-        for at in self._claims(reading, inside | plain, cited):
+        for at in self._claims(reading, inside, plain, cited):
             if not self._supported(reading, at, names, facts):
                 return "puts an entity into the wrong relation"
         return None
@@ -88,7 +93,7 @@ class Grounding:
             if not any(a <= first and stop <= b and b - a > stop - first for a, b in (*spans, *longer))
         ]
 
-    def _claims(self, reading: Reading, skipped: set[int], cited: set[int]) -> Iterator[int]:
+    def _claims(self, reading: Reading, in_names: set[int], common: set[int], cited: set[int]) -> Iterator[int]:
         """The words that state a relation: a role or deed, or the name of one that these entities have."""
         graph = self._graph
         had = {
@@ -97,7 +102,7 @@ class Grounding:
         cues = {part for relation in had if len(parts := roots(graph.relations[relation])) <= 2 for part in parts}
         for at, word in enumerate(reading.utterance.folded):
             role = singular(word) in lexicon.PEOPLE or past_base(word) in lexicon.PERSONAL_VERBS
-            if at not in skipped and word not in EVERYDAY and (role or root(word) in cues):
+            if at not in in_names and word not in EVERYDAY and (role or (root(word) in cues and at not in common)):
                 yield at
 
     def _supported(self, reading: Reading, at: int, names: list[Name], facts: set[Fact]) -> bool:
@@ -131,7 +136,7 @@ class Grounding:
         types = [graph.types[kind] for kind in graph.type_of[[fact[0], fact[2]]].tolist() if kind >= 0]
         if root(word) in {part for name in (graph.relations[relation], *types) for part in roots(name)}:
             return True
-        taught = vocabulary.taught.get(root(word), {})
+        taught = vocabulary.asks_for(word)
         if taught.get(2 * relation, 0) + taught.get(2 * relation + 1, 0) >= TAUGHT:
             return True
         fit = vocabulary.fit([word])[0, : len(graph.relations)]

@@ -51,7 +51,6 @@ class Talker(Learner):
     Settings: ClassVar[type[Recipe]]
     learns: ClassVar[bool] = True  # from dialogues, which it then needs
     uses_walker: ClassVar[bool] = False  # whether its lessons need the walker's routes
-    common: frozenset[int] = frozenset()  # entities whose names it has learned to use as common nouns ("book")
 
     def __init__(self, linker: Linker, settings: Recipe) -> None:
         super().__init__()

@@ -11,6 +11,7 @@ from walktalk.talk.talker import Ranked
 
 ROUTES = 12  # of the walker's
 NAMED = 6
+PERSON = 0.45  # the personhood from which a name cannot be "it"
 FEATURES = 12
 
 
@@ -44,6 +45,8 @@ class Candidates:
                     belief[self.place[entity], 0 if hops == 0 else 2 if hops == len(route) else 1] += score
         self.belief = belief[:, 1] + belief[:, 2]
         age_of = np.array([ages.get(entity, -1) for entity in self.place])
+        personhood = linker.names.personhood(self.entities)
+        self.is_person = (personhood > PERSON).tolist()
         self.features = np.c_[
             np.sqrt(belief),
             np.log(belief + 1e-3) / 4,
@@ -51,7 +54,7 @@ class Candidates:
             age_of == 1,
             age_of > 1,
             [len(route) > 1 for route in self.routes],
-            linker.names.personhood(self.entities),
+            personhood,
             np.log1p(graph.degree(self.entities)) / 4,
         ].astype(np.float32)
 

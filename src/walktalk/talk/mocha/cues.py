@@ -1,11 +1,27 @@
-"""Which relations people's words before a name have stated: "was in" is for a role, and never for a script."""
+"""Which relations people's words around a name have stated: "was in" is for a role, and never for a script."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from walktalk.talk.mocha.story import Story
+
 FEWEST = 3  # uses, for a cue to be known
 TELLING = 0.6  # the share of its commonest relation, for a cue to state one
 ADMITTED = 0.12  # the share that a relation needs of a telling cue
+PROVEN = 1000  # a frame must have stated a relation once, and once more for every this many uses of all frames
+
+Counts = dict[str, dict[int, int]]
+Use = tuple[Sequence[str], str, int]  # the words, their frame, and the relation that they stated
+
+
+def frame_before(story: Story) -> str:
+    """The last three words before a name, and what they follow if they are fewer."""
+    return " ".join([*("<name>" if len(story.said) > story.earlier else "<start>", *story.gap)[-3:], "_"])
+
+
+def frame_after(story: Story) -> str:
+    """The first four words after a sentence's only name."""
+    return " ".join(["_", *story.gap[:4]])
 
 
 def _cues(gap: Sequence[str]) -> list[str]:
@@ -13,26 +29,30 @@ def _cues(gap: Sequence[str]) -> list[str]:
 
 
 class Cues:
-    def __init__(self, shares: dict[str, dict[int, float]]) -> None:
-        self.shares = shares
-        self._telling = {cue for cue, relations in shares.items() if max(relations.values()) >= TELLING}
+    def __init__(self, cues: Counts, frames: Counts) -> None:
+        self.cues, self.frames = cues, frames
+        totals = {cue: sum(relations.values()) for cue, relations in cues.items()}
+        self._telling = {c: n for c, n in totals.items() if n >= FEWEST and max(cues[c].values()) >= TELLING * n}
+        self._enough = min(1 + sum(sum(relations.values()) for relations in frames.values()) // PROVEN, 4)
 
     @classmethod
-    def learn(cls, uses: Iterable[tuple[Sequence[str], int]]) -> "Cues":
-        """From the words before each name, and the relation that it stood in."""
-        counts: dict[str, dict[int, int]] = {}
-        for gap, relation in uses:
-            for cue in dict.fromkeys(_cues(gap)):
-                relations = counts.setdefault(cue, {})
+    def learn(cls, uses: Iterable[Use]) -> "Cues":
+        cues: Counts = {}
+        frames: Counts = {}
+        for gap, frame, relation in uses:
+            for relations in (
+                frames.setdefault(frame, {}),
+                *(cues.setdefault(c, {}) for c in dict.fromkeys(_cues(gap))),
+            ):
                 relations[relation] = relations.get(relation, 0) + 1
-        totals = {cue: total for cue, relations in counts.items() if (total := sum(relations.values())) >= FEWEST}
-        return cls({cue: {r: round(n / total, 4) for r, n in counts[cue].items()} for cue, total in totals.items()})
+        return cls(cues, frames)
 
     def support(self, gap: Sequence[str], relation: int) -> float:
         """The relation's least share of any telling cue: 1 where there is none, and 0 where one rules it out."""
-        least = min((self.shares[cue].get(relation, 0.0) for cue in _cues(gap) if cue in self._telling), default=1.0)
+        shares = (self.cues[cue].get(relation, 0) / self._telling[cue] for cue in _cues(gap) if cue in self._telling)
+        least = min(shares, default=1.0)
         return least if least >= ADMITTED else 0.0
 
-    def familiar(self, gap: Sequence[str], relation: int) -> bool:
-        """Whether the last words have led to this relation before."""
-        return relation in self.shares.get(_cues(gap)[-2 if gap else -1], ())
+    def proven(self, frame: str, relation: int) -> bool:
+        """Whether people have stated this relation in just these words."""
+        return self.frames.get(frame, {}).get(relation, 0) >= self._enough

@@ -1,31 +1,20 @@
 """Beam search in which a name may only stand where the graph bears out what the words make of it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 
 import torch
 
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues
 from walktalk.talk.mocha.network import Context, Network
+from walktalk.talk.mocha.rules import Goal, Rules
 from walktalk.talk.mocha.settings import MochaSettings
 from walktalk.talk.mocha.story import ENDS, Story
 
 END, NAME = 0, 1  # the first two words; END also opens a reply
+_PER_TURN = ("memory", "visible", "candidates", "summary")
 WORDS_TRIED = 5
 SHUT = -4.5  # a gate below this log-probability tries no name
-MOST_SENTENCES = 3
-MOST_NAMES = 4
-
-
-@dataclass(frozen=True)
-class Goal:
-    topic: int | None
-    answers: Sequence[int]  # candidates
-    needed: int  # how many of them a reply must name
-    banned: Sequence[int]  # words that this turn cannot use
-    only_first: Sequence[int]  # and words that it can use only before the first name
 
 
 class Search:
@@ -36,7 +25,7 @@ class Search:
     @torch.no_grad()
     def __call__(self, context: Context, table: Candidates, goal: Goal) -> list[Story]:
         """Finished replies, best first. Half of the beam is kept for those that have named an answer."""
-        settings, network = self._settings, self._network
+        settings, network, rules = self._settings, self._network, Rules(table, self._cues, goal)
         beam, hidden = [(0.0, Story(goal.topic))], context.summary[None]
         finished: list[tuple[float, Story]] = []
         for _ in range(settings.longest):
@@ -49,22 +38,20 @@ class Search:
             words[:, [NAME, *goal.banned]] = -torch.inf
             grown: list[tuple[float, int, Story]] = []
             for row, (score, story) in enumerate(beam):
-                if story.tokens[-1:] and story.tokens[-1] in ENDS and _progress(story, goal) >= goal.needed:
+                if story.tokens[-1:] and story.tokens[-1] in ENDS and goal.progress(story) >= goal.needed:
                     finished.append((score + float(words[row, END]), story))
                 words[row, [END, *(goal.only_first if story.said else ())]] = -torch.inf
             best = words.topk(min(WORDS_TRIED, words.shape[1]))
             for row, (gains, numbers) in enumerate(zip(best.values.tolist(), best.indices.tolist(), strict=True)):
                 score, story = beam[row]
                 for gain, word in zip(gains, (self._words[number] for number in numbers), strict=True):
-                    if gain > -torch.inf and self._may_follow(story, word, table):
+                    if gain > -torch.inf and rules.may_follow(story, word):
                         grown.append((score + gain + settings.word_reward, row, story.with_word(word)))
-            rows = [
-                row for row, gate in enumerate(gates.tolist()) if gate > SHUT and len(beam[row][1].said) < MOST_NAMES
-            ]
+            rows = [row for row, gate in enumerate(gates.tolist()) if gate > SHUT]
             if rows:
-                grown += self._with_names(context, table, goal, beam, rows, states[rows, 0], gates[rows])
+                grown += self._with_names(context, rules, beam, rows, states[rows, 0], gates[rows])
             grown.sort(key=lambda option: -option[0])
-            ahead = [option for option in grown if _progress(option[2], goal)][: -(-settings.beam // 2)]
+            ahead = [option for option in grown if goal.progress(option[2])][: -(-settings.beam // 2)]
             kept = [*ahead, *(option for option in grown[: settings.beam] if option not in ahead)][: settings.beam]
             finished.sort(key=lambda option: -option[0])
             if not kept or (finished and max(option[0] for option in kept) < finished[0][0] - 6):
@@ -89,14 +76,14 @@ class Search:
     def _with_names(
         self,
         context: Context,
-        table: Candidates,
-        goal: Goal,
+        rules: Rules,
         beam: list[tuple[float, Story]],
         rows: list[int],
         states: torch.Tensor,
         gates: torch.Tensor,
     ) -> Iterator[tuple[float, int, Story]]:
-        settings, size = self._settings, len(table.entities)
+        settings, table, goal = self._settings, rules.table, rules.goal
+        size = len(table.entities)
         links = [self.links(beam[row][1], table) for row in rows]
         relations = torch.tensor([[table.relation(edge) for edge in edges] for edges in links])
         unsaid = torch.tensor([[at not in beam[row][1].said for at in range(size)] for row in rows])
@@ -105,44 +92,10 @@ class Search:
         )
         for row, edges, gains in zip(rows, links, (chosen + gates[:, None]).tolist(), strict=True):
             score, story = beam[row]
-            allowed = [at for at in range(size) if self._may_name(story, at, edges[at], table, goal)]
+            allowed = [at for at in range(size) if rules.may_name(story, at, edges[at])]
             for at in sorted(allowed, key=lambda at: -gains[at])[:3]:
                 news = 1.0 if at in goal.answers[: goal.needed] else float(table.belief[at]) ** 0.5
                 reward = (
                     settings.topic_reward if at == goal.topic else 0.0 if table.old[at] else settings.news_reward * news
                 )
                 yield score + gains[at] + settings.word_reward + reward, row, story.with_name(at, edges[at])
-
-    def _may_name(self, story: Story, candidate: int, edge: int | None, table: Candidates, goal: Goal) -> bool:
-        if candidate in story.said or (story.tokens and isinstance(story.tokens[-1], int)):
-            return False
-        first = len(story.said) == story.earlier
-        if story.in_list:
-            return edge is not None
-        relation = table.relation(edge)
-        if edge is None:  # it may open a sentence, after words that state nothing
-            wanted = table.old[candidate] or candidate in goal.answers
-            return first and wanted and self._cues.support(story.gap, relation) == 1
-        if table.old[candidate] and candidate != goal.topic and candidate not in goal.answers:
-            return False  # that has been said
-        return self._cues.support(story.gap, relation) > 0 and self._cues.familiar(story.gap, relation)
-
-    def _may_follow(self, story: Story, word: str, table: Candidates) -> bool:
-        tokens = story.tokens
-        if sum(token in ENDS for token in tokens) >= MOST_SENTENCES:
-            return False
-        if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
-            return False
-        if word in ENDS and len(story.said) == story.earlier + 1 and story.gap:
-            # "Ann was in it": the words after a lone name state its fact the other way round.
-            link = story.links[-1]
-            relation = table.relation(link) ^ (link is not None)
-            return self._cues.support(story.gap, relation) > 0
-        return True
-
-
-_PER_TURN = ("memory", "visible", "candidates", "summary")
-
-
-def _progress(story: Story, goal: Goal) -> int:
-    return sum(candidate in goal.answers for candidate in story.said)

@@ -31,6 +31,11 @@ class Story:
     def in_list(self) -> bool:
         return len(self.said) > self.earlier and self.gap in _JOINERS
 
+    @property
+    def trails_lone_name(self) -> bool:
+        """Whether the sentence has one name, and words after it."""
+        return len(self.said) == self.earlier + 1 and bool(self.gap)
+
     def readings(self, candidate: int, table: Candidates) -> list[int]:
         """The edges that naming a candidate here can state.
 
@@ -50,6 +55,13 @@ class Story:
             for edge in table.between.get((head, candidate), [])
             if not any(table.relation(edge) in table.kinds[nearer] for nearer in heads[:at])
         ]
+
+    def until_last_name(self) -> "Story":
+        """Without the sentences that follow the one with the last name."""
+        last = self.tokens.index(self.said[-1])
+        return replace(
+            self, tokens=self.tokens[: next(n for n, t in enumerate(self.tokens, 1) if n > last and t in ENDS)]
+        )
 
     def evidence(self, table: Candidates) -> list[Route]:
         """The route to each name that is news, and each other fact that is stated."""

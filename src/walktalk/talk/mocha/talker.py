@@ -16,12 +16,14 @@ from torch.nn.utils.rnn import pad_sequence
 from walktalk.dialogue import Message, Turn
 from walktalk.talk.metapaths import MetaPaths
 from walktalk.talk.mocha.candidates import Candidates
-from walktalk.talk.mocha.cues import Cues
+from walktalk.talk.mocha.cues import Cues, Use, frame_after, frame_before
 from walktalk.talk.mocha.network import TRANSE, Inputs, Network
+from walktalk.talk.mocha.rules import Goal
 from walktalk.talk.mocha.script import retold, sentences, spoken_routes
-from walktalk.talk.mocha.search import END, Goal, Search
+from walktalk.talk.mocha.search import END, Search
 from walktalk.talk.mocha.settings import MochaSettings
 from walktalk.talk.mocha.story import ENDS, Story
+from walktalk.talk.plan.vocabulary import Vocabulary
 from walktalk.talk.talker import Brief, Draft, Lesson, Talker
 from walktalk.text.encoder import Encoded
 from walktalk.text.store import TextStore
@@ -30,10 +32,9 @@ from walktalk.text.words import readable
 DRAFTS = 12
 LISTED = 3  # a specific question with no more answers than this gets them all
 HEARD = 40  # tokens of the last message
-COMMON_USES = 10  # a name is a common noun if this many messages used it unmarked,
-COMMON_SHARE = 0.1  # and labels dwelt on it for less than this share of them
 _GENDERED = ({"he", "him", "his", "he's"}, {"she", "her", "hers", "she's"})
 _VERDICTS = {"yes", "yeah", "yep", "yup", "no", "nope"}
+_OPEN = {"who", "what", "which", "when", "where", "why", "how"}  # such a question takes no "yes"
 _DENIALS = {"not", "never", "no", "nope", "only", "sorry", "unfortunately"}
 
 
@@ -53,23 +54,20 @@ class Mocha(Talker):
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         self._meta_paths = MetaPaths(self.graph.size, TRANSE, self.settings.dim)
         self._meta_paths.absorb(turns, self.linker)
-        texts = {message.content for turn in turns for message in (turn.history[-1], turn.reply) if message}
-        used = Counter(
-            m.entity for text in texts for m in self.linker.read(text).sure if not m.marked and m.stop - m.first == 1
-        )
-        dwelt = Counter(e for turn in turns for label in turn.labels for e in (*label.starts, *label.targets))
-        self.common = frozenset(e for e, n in used.items() if n >= COMMON_USES and dwelt[e] < COMMON_SHARE * n)
+        vocabulary = Vocabulary(self.linker)
+        vocabulary.learn(turns)
+        self._common = vocabulary.common
 
     def learns_from(self, turn: Turn) -> bool:
         said = {mention.entity for message in turn.history for mention in self.linker.read(message.content).sure}
         named = {mention.entity for mention in self.linker.read(turn.reply.content).sure} if turn.reply else set()
-        return bool(said and named - said - self.common)
+        return bool(said and named - said - self._common)
 
     def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Example]:
         """The candidates are the walker's own routes and the labelled ones, which it may well have missed."""
         linker, longest = self.linker, self.settings.longest
-        tables = [Candidates(x.history, x.ranked, spoken_routes(x, linker, self.common), linker) for x in lessons]
-        parts = [sentences(x.reply.content, t, linker, self.common) for x, t in zip(lessons, tables, strict=True)]
+        tables = [Candidates(x.history, x.ranked, spoken_routes(x, linker, self._common), linker) for x in lessons]
+        parts = [sentences(x.reply.content, t, linker, self._common) for x, t in zip(lessons, tables, strict=True)]
         if training:
             counts = Counter(token for reply in parts for part in reply for token in part if isinstance(token, str))
             fewest = 3 if len(lessons) > 2000 else 2 if len(lessons) > 100 else 1
@@ -112,8 +110,11 @@ class Mocha(Talker):
             context = self.network.encode(_batched([one]))
         for story in self._search(context, table, goal)[:DRAFTS]:
             left_out = len(brief.answer) - len(set(goal.answers) & set(story.said)) if brief.specific else 0
-            more = f" There {'is' if left_out == 1 else 'are'} {left_out} more." if left_out else ""
-            yield Draft(story.text(table) + more, story.evidence(table))
+            if left_out:  # the count takes the place of any closing words
+                more = f" There {'is' if left_out == 1 else 'are'} {left_out} more."
+                yield Draft(story.until_last_name().text(table) + more, story.evidence(table))
+            else:
+                yield Draft(story.text(table), story.evidence(table))
 
     def _goal(self, brief: Brief, table: Candidates) -> Goal:
         ends = self.graph.edge_tail[[route[-1] for route in brief.answer]].tolist()
@@ -122,7 +123,7 @@ class Mocha(Talker):
         # The graph knows nobody's gender, and no verdict on a claim: take a pronoun or a "yes" from the turn alone.
         gendered = {word for group in _GENDERED for word in group}
         echoed = {word for group in _GENDERED if said & group for word in group}
-        banned = (gendered - echoed) | _DENIALS | (set() if "you" in said else _VERDICTS)
+        banned = (gendered - echoed) | _DENIALS | (set() if "you" in said and said.isdisjoint(_OPEN) else _VERDICTS)
         if brief.specific and not brief.also:
             banned |= {"also", "too"}
         return Goal(
@@ -138,14 +139,16 @@ class Mocha(Talker):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        stored = {"words": self._words, "cues": self._cues.shares, "common": sorted(self.common)}
+        stored = {"words": self._words, "cues": self._cues.cues, "frames": self._cues.frames}
         (folder / "language.json").write_text(json.dumps(stored), "utf-8")
 
     def load(self, folder: Path) -> None:
         stored = json.loads((folder / "language.json").read_bytes())
-        self._words, self.common = stored["words"], frozenset(stored["common"])
+        self._words = stored["words"]
         self._meta_paths = MetaPaths(self.graph.size, TRANSE, self.settings.dim)
-        cues = Cues({cue: {int(r): share for r, share in shares.items()} for cue, shares in stored["cues"].items()})
+        cues = Cues(
+            *({key: {int(r): n for r, n in row.items()} for key, row in stored[t].items()} for t in ("cues", "frames"))
+        )
         self._build(cues, torch.zeros(len(self.graph.relations), self.linker.encoder.dim))
         super().load(folder)
 
@@ -191,10 +194,12 @@ def _batched(turns: Sequence[Inputs]) -> Inputs:
     return inputs._replace(tokens=inputs.tokens.float(), focus=inputs.focus[:, 0])
 
 
-def _plain_uses(steps: list[Story], table: Candidates) -> Iterator[tuple[Sequence[str], int]]:
-    """The words before each name that can have stated only one relation, and that relation."""
+def _plain_uses(steps: list[Story], table: Candidates) -> Iterator[Use]:
+    """The words before each name, and after a sentence's only name, that can have stated only one relation."""
     for before, after in pairwise(steps):
         if after.said != before.said and not before.in_list:
             relations = {table.relation(edge) for edge in before.readings(after.said[-1], table)}
             if len(relations) == 1:
-                yield before.gap, relations.pop()
+                yield before.gap, frame_before(before), relations.pop()
+        elif after.tokens[-1] in ENDS and before.trails_lone_name and before.links[-1] is not None:
+            yield before.gap, frame_after(before), table.relation(before.links[-1]) ^ 1

@@ -9,8 +9,8 @@ from walktalk.link import Linker
 from walktalk.talk.english import lexicon
 from walktalk.talk.english.inflect import is_participle, present_base
 from walktalk.talk.plan.options import Option
-from walktalk.talk.plan.question import Question
-from walktalk.talk.plan.vocabulary import Vocabulary, root
+from walktalk.talk.plan.question import CLEAR, Question
+from walktalk.talk.plan.vocabulary import Vocabulary
 from walktalk.text.encoder import Floats, products
 from walktalk.text.everyday import EVERYDAY
 from walktalk.text.words import readable
@@ -40,7 +40,7 @@ def fit_features(
     vectors = np.stack([vocabulary.vector(word) for word in words]) if words else linker.names[ends[:0]]
     like_end = products(linker.names[ends], vectors)  # [choices, words]
     named = {mention.entity for mention in question.named}
-    taught = [vocabulary.taught.get(root(word), {}) for word in words]
+    taught = [vocabulary.asks_for(word, question.wants) for word in words]
     phrases = _phrases(question)
 
     rows = []
@@ -94,7 +94,7 @@ def fit_features(
 
 def _without_names(question: Question) -> str:
     utterance = question.reading.utterance
-    inside = {at for m in question.reading.sure if m.confidence >= 0.7 for at in range(*m.span)}
+    inside = {at for m in question.reading.sure if m.confidence >= CLEAR for at in range(*m.span)}
     sentence = utterance.sentence[question.asked[0]] if question.asked else utterance.sentence[-1]
     return " ".join(
         w for at, w in enumerate(utterance.folded) if at not in inside and utterance.sentence[at] == sentence

@@ -21,6 +21,8 @@ def rivals(history: Sequence[Message], mention: Mention, linker: Linker) -> list
     """The entities that a mention in the last message may mean, after all that the conversation says of them."""
     graph, reading = linker.graph, linker.read(history[-1].content)
     alike = [m for m in reading.sure if m.span == mention.span]
+    if exact := {graph.names[m.entity] for m in alike if m.verbatim}:
+        alike = [m for m in alike if graph.names[m.entity] in exact]
     entities = [m.entity for m in alike if m.confidence >= 0.96 * alike[0].confidence] if alike else [mention.entity]
     if len(entities) > 1:
         others = [word for at, word in enumerate(reading.utterance.folded) if not mention.first <= at < mention.stop]

@@ -14,13 +14,14 @@ from walktalk.talk.plan.confidence import chances
 from walktalk.talk.plan.fit import fit_features
 from walktalk.talk.plan.namesakes import ask_which, rivals
 from walktalk.talk.plan.options import Option, options, reach
-from walktalk.talk.plan.question import Question, understand
+from walktalk.talk.plan.question import CLEAR, Question, understand
 from walktalk.talk.plan.vocabulary import Vocabulary, root
 from walktalk.talk.talker import Brief, Ranked
 from walktalk.text.encoder import Floats
 from walktalk.text.everyday import EVERYDAY
 
 HISTORY = 40  # messages in which an entity counts as said
+WORTH_ASKING = 0.6  # the confidence of a mention that may get a question back
 OFFERED = 2  # facts offered for a remark
 ON_TOPIC = 0.55  # how well a word must fit a relation for a question with no name or pronoun to follow on
 
@@ -50,7 +51,7 @@ class Planner:
 
     def plan(self, turn: Situation, least_confidence: float) -> Plan:
         history = turn.history
-        question = understand(history, self._linker)
+        question = understand(history, self.vocabulary.read)
         said = {m.entity for message in history[-HISTORY:] for m in self._linker.read(message.content).sure}
         for_user = history[-1].role == "assistant"
         if not turn.given and not (said and turn.ranked and (for_user or self._on_topic(question))):
@@ -65,12 +66,13 @@ class Planner:
         best = choices[int(shares.argmax())]
         # Namesakes with the same answer, and parallel relations to the same entities, do not compete.
         ends = self._ends(best)
-        confidence = sum(
+        support = sum(
             float(share)
             for choice, share in zip(choices, shares, strict=True)
             if share > 0.02 and (choice.relations == best.relations or np.array_equal(self._ends(choice), ends))
         )
-        if confidence < least_confidence:
+        confidence = min(support / (support + max(1 - float(shares.sum()), 1e-6)), 1.0)
+        if confidence < least_confidence and (question.asked or question.wants in ("time", "place")):
             subject = self._graph.names[
                 next((m.entity for m in question.named if not turn.given), next(iter(turn.starts)))
             ]
@@ -88,7 +90,7 @@ class Planner:
         return choices, fit_features(question, choices, turn.starts, self.vocabulary, self._linker)
 
     def _on_topic(self, question: Question) -> bool:
-        if question.courtesy and not any(mention.confidence >= 0.7 for mention in question.named):
+        if question.courtesy and not any(mention.confidence >= CLEAR for mention in question.named):
             return False
         if question.named:
             return True
@@ -101,7 +103,7 @@ class Planner:
         if not words:
             return question.wants != "any" and "you" not in question.reading.utterance.folded
         fits = self.vocabulary.fit(words).max(axis=1) >= ON_TOPIC
-        return all(fit or root(word) in self.vocabulary.taught for fit, word in zip(fits, words, strict=True))
+        return all(fit or self.vocabulary.asks_for(word) for fit, word in zip(fits, words, strict=True))
 
     def _aside(self, question: Question) -> str:
         if question.courtesy:
@@ -125,6 +127,11 @@ class Planner:
             told = np.isin(graph.edge_tail[edges], list(said))
             more = edges[np.isin(graph.edge_relation[edges], graph.edge_relation[edges[told]]) & ~told].tolist()
             own = [route for route in own if len(route) == 1 and route[0] in more] + [(e,) for e in more[:1]] + own
+        spelled = [c for word in question.words for c in self.vocabulary.spelled.get(root(word), ()) if not for_user]
+        if question.requests and len(asked := edges[np.isin(graph.edge_relation[edges] >> 1, spelled)]):
+            # "Can you recommend a film directed by ...?" names its relation.
+            news = asked[~np.isin(graph.edge_tail[asked], list(said))].tolist()
+            own = [route for route in own if len(route) == 1 and route[0] in news] + [(e,) for e in news[:1]] + own
         best = own[0]
         last = reach(graph, graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
         last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
@@ -135,12 +142,14 @@ class Planner:
 
     def _meant(self, turn: Situation, question: Question, start: int, able: set[int] | None) -> int | Plan:
         """The start that the user means, or the question that asks which. `able` are those that have an answer."""
-        reading = self._linker.read(turn.history[-1].content)
-        mention = next((m for m in reading.sure if m.entity == start), None)
+        reading = self.vocabulary.read(turn.history[-1].content)
+        mention = next((m for m in reading.sure if m.entity == start and m.confidence >= WORTH_ASKING), None)
         if turn.given or mention is None:
             return start
         entities = rivals(turn.history, mention, self._linker)
-        entities = [entity for entity in entities if able is None or entity in able]
+        if able is None:
+            able = {entity for entity in entities if len(self._graph.edges(np.array([entity]))[0])}
+        entities = [entity for entity in entities if entity in able]
         if len(entities) < 2:
             return entities[0] if entities else start
         return Plan("ambiguous", ask_which(self._graph, reading.utterance.surface(*mention.span), entities))
@@ -152,7 +161,7 @@ class Planner:
         """A second name in the question picks among the answers: itself, or those next to it."""
         own = {mention.span for mention in question.named if mention.entity == start}
         for other in question.named:
-            if other.span not in own and other.confidence >= 0.7 and not question.again:
+            if other.span not in own and other.confidence >= CLEAR and not question.again:
                 ends = self._graph.edge_tail[routes[:, -1]]
                 near = (
                     ends == other.entity

@@ -1,13 +1,15 @@
 """What the last message does: ask something specific, open a subject, or neither."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from walktalk.dialogue import Message
-from walktalk.link import Linker, Mention, Reading
+from walktalk.link import Mention, Reading
 from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, IMPERSONAL, INTERJECTIONS, PERSONAL, PRONOUNS
+
+CLEAR = 0.7  # the confidence from which a mention cannot be a common word
 
 Wants = Literal["person", "time", "place", "number", "any"]
 
@@ -31,6 +33,7 @@ _ABOUT_YOU = re.compile(
     r"\b((do|did|have|are|were) you|should i)\b"
 )  # as against "could you", which only asks politely
 _TELL_ABOUT = re.compile(r"\b((tell|give|show) (me|us)|you know|information|info) (\w+ ){0,2}(about|on)\b")
+_WONDERING = re.compile(r"\b((you|to|t|dont) know|wonder|wondering|curious|idea)\b")
 _CONSENT = {"yes", "yeah", "yep", "yup", "sure", "please"}
 _WANTS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     ("time", re.compile(r"\b(when|(what|which) (year|date|day|month))\b")),
@@ -58,14 +61,14 @@ class Question:
         return [self.reading.utterance.folded[at] for at in self.asked]
 
 
-def understand(history: Sequence[Message], linker: Linker) -> Question:
+def understand(history: Sequence[Message], read: Callable[[str], Reading]) -> Question:
     """The last message. "And Ponyo?" and "Any others?" repeat the user's question before it."""
-    question = _read(linker.read(history[-1].content))
+    question = _read(read(history[-1].content))
     words = question.reading.utterance.folded
     elliptic = words[:1] == ["and"] or ("about" in words[:3] and not {*words[:3]}.isdisjoint(("what", "how")))
     if not question.asked and not question.courtesy and (elliptic or question.again):
         for message in reversed([message for message in history[-9:-1] if message.role == history[-1].role]):
-            before = _read(linker.read(message.content))
+            before = _read(read(message.content))
             if before.asked:
                 same_subject = (
                     not question.named and PRONOUNS.isdisjoint(words) and question.wants in ("any", before.wants)
@@ -80,15 +83,16 @@ def understand(history: Sequence[Message], linker: Linker) -> Question:
 def _read(reading: Reading) -> Question:
     utterance = reading.utterance
     words, sure = utterance.folded, reading.sure
-    # A common word that happens to be a name still says what is wanted: "Which film ...?"
-    names = [m for m in sure if m.confidence >= 0.7] or sure
+    # Beside a clear name, or a pronoun, a common word that happens to be a name still says what is wanted.
+    names = [m for m in sure if m.confidence >= CLEAR] or (sure if {*words}.isdisjoint(PERSONAL) else [])
     inside = {at for mention in names for at in range(*mention.span)}
     free = [at for at in range(len(words)) if at not in inside]
     sentences: dict[int, list[int]] = {}
     for at in free:
         sentences.setdefault(utterance.sentence[at], []).append(at)
     asking = [places for places in sentences.values() if _asks(reading, places)]
-    places = ([p for p in asking if not _WH.isdisjoint(words[at] for at in p)] or asking or [free])[-1]
+    marked = [places for places in asking if utterance.asks(places[-1])] or asking
+    places = ([p for p in marked if not _WH.isdisjoint(words[at] for at in p)] or marked or [free])[-1]
     said, everything = {words[at] for at in places}, {words[at] for at in free}
 
     introduces = {m.first - 1 for m in names if m.first > 1 and words[m.first - 2] == "the" and words[m.first] != "of"}
@@ -103,10 +107,10 @@ def _read(reading: Reading) -> Question:
     courtesy = next((kind for kind, cues in _COURTESIES.items() if everything & cues), None)
     only_consents = bool(everything & _CONSENT) and everything <= FUNCTION and "no" not in everything
     strange = [at for at in free if words[at] not in EVERYDAY and utterance.marked(at, at + 1)]
-    here = [m for m in sure if places and utterance.sentence[m.first] == utterance.sentence[places[0]]]
+    here = [m for m in names if places and utterance.sentence[m.first] == utterance.sentence[places[0]]]
     return Question(
         reading=reading,
-        named=tuple(here or sure),
+        named=tuple(here or names),
         asked=asked,
         specific=bool(asking) and pointed and not vague,
         requests=bool(asking) or bool(everything & _SUGGESTING),
@@ -122,10 +126,16 @@ def _read(reading: Reading) -> Question:
 
 def _asks(reading: Reading, places: list[int]) -> bool:
     """Whether a sentence is a question or a command, with or without its question mark."""
-    words = [reading.utterance.folded[at] for at in places]
+    utterance = reading.utterance
+    number = utterance.sentence[places[0]]
+    words = [
+        word if at in places else "<name>"
+        for at, word in enumerate(utterance.folded)
+        if utterance.sentence[at] == number
+    ]
     opening = next((word for word in words if word not in INTERJECTIONS | {"and", "so", "but", "now", "also"}), "")
     exclaims = words[:2] in (["what", "a"], ["what", "an"], ["have", "a"], ["will", "do"])
-    embedded = not _WH.isdisjoint(words) and not {"know", "wonder", "wondering", "curious", "idea"}.isdisjoint(words)
+    embedded = not _WH.isdisjoint(words) and bool(_WONDERING.search(" ".join(words)))
     fronted = opening in ("in", "on", "at", "to", "by", "for", "from", "of") and not _WH.isdisjoint(words[:3])
-    begins = opening in _WH | _COMMANDS or (opening in _AUXILIARIES and not reading.utterance.gap(places[0]).isspace())
-    return reading.utterance.asks(places[-1]) or embedded or fronted or (begins and not exclaims)
+    begins = opening in _WH | _COMMANDS | _AUXILIARIES
+    return utterance.asks(places[-1]) or embedded or fronted or (begins and not exclaims)

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -10,15 +11,18 @@ import numpy as np
 
 from walktalk.dialogue import Turn
 from walktalk.graph.arrays import map_arrays, save_arrays
-from walktalk.link import Linker
+from walktalk.link import Linker, Mention, Reading
 from walktalk.talk.english.inflect import past_base
-from walktalk.talk.plan.question import understand
+from walktalk.talk.plan.question import CLEAR, Wants, understand
 from walktalk.text.encoder import Floats, products
 from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import readable, stem
 
 FEWEST = 2  # turns in which a word must have led to a relation, to be taken as asking for it
 SMALLEST_SHARE = 0.08  # of the turns that have the word
+OVERRULING = 0.45
+COMMON_USES = 10  # a name is a common noun if this many messages used it unmarked,
+COMMON_SHARE = 0.1  # and labels dwelt on it for less than this share of them
 
 
 @lru_cache(maxsize=1 << 14)
@@ -40,7 +44,8 @@ class Vocabulary:
 
     def __init__(self, linker: Linker) -> None:
         self._linker, self._names = linker, (*linker.graph.relations, *linker.graph.types)
-        self.taught: dict[str, dict[int, float]] = {}  # by dialogues: a root, and each directed relation's share of it
+        self._taught: dict[str, dict[int, float]] = {}
+        self.common: frozenset[int] = frozenset()  # entities whose names dialogues used as common nouns: "book"
         self.between_peers = cache(self._between_peers)
         self.vector = lru_cache(maxsize=4096)(self._vector)
 
@@ -71,29 +76,60 @@ class Vocabulary:
             found[row, self.spelled.get(root(word), [])] = 1
         return found
 
-    def learn(self, turns: Iterable[Turn]) -> None:
-        """Note which relations the labelled replies walked after each word."""
+    def read(self, text: str) -> Reading:
+        """The linker's reading, without the names that serve as common nouns or as a relation's word."""
+        reading = self._linker.read(text)
+        folded = reading.utterance.folded
+
+        def is_word(mention: Mention) -> bool:
+            one = mention.stop - mention.first == 1 and not mention.marked
+            relation = any(
+                c < len(self._linker.graph.relations) for c in self.spelled.get(root(folded[mention.first]), ())
+            )
+            return one and (mention.entity in self.common or (relation and mention.confidence < CLEAR))
+
+        return replace(reading, mentions=tuple(mention for mention in reading.mentions if not is_word(mention)))
+
+    def asks_for(self, word: str, wants: Wants = "any") -> dict[int, float]:
+        """The directed relations that dialogues walked after a word, each with its share of the word's turns."""
+        shares = self._taught.get(root(word), {}) | self._taught.get(f"{root(word)} {wants}", {})
+        # Replies stray. A verb that is a relation's own, such as "directed", seldom asks for another.
+        own = past_base(word) is not None and root(word) in self.spelled
+        return {relation: share for relation, share in shares.items() if not own or share >= OVERRULING}
+
+    def learn(self, turns: Sequence[Turn]) -> None:
+        """Note which names serve as common nouns, and which relations the labelled replies walked after each word."""
         graph = self._linker.graph
+        texts = {message.content for turn in turns for message in (turn.history[-1], turn.reply) if message}
+        mentions = (mention for text in texts for mention in self._linker.read(text).sure)
+        used = Counter(m.entity for m in mentions if not m.marked and m.stop - m.first == 1)
+        dwelt = Counter(e for turn in turns for label in turn.labels for e in (*label.starts, *label.targets))
+        frequent = (entity for entity, count in used.items() if count >= max(COMMON_USES, dwelt[entity] / COMMON_SHARE))
+        self.common = frozenset(entity for entity in frequent if not graph.names[entity].isdigit())
+
         seen: Counter[str] = Counter()
         led: Counter[tuple[str, int]] = Counter()
         for turn in turns:
             walked = {int(graph.edge_relation[e]) for label in turn.labels for route in label.routes for e in route}
-            if walked and (question := understand(turn.history, self._linker)).requests:
-                parts = sorted({root(word) for word in question.words})
-                seen.update(parts)
-                led.update((part, relation) for part in parts for relation in sorted(walked))
-        for (part, relation), count in led.items():
-            if count >= FEWEST and count >= SMALLEST_SHARE * seen[part]:
-                self.taught.setdefault(part, {})[relation] = round(count / seen[part], 3)
+            if walked and (question := understand(turn.history, self.read)).requests:
+                cues = sorted({root(word) for word in question.words})
+                cues += [f"{cue} {question.wants}" for cue in cues if question.wants != "any"]
+                seen.update(cues)
+                led.update((cue, relation) for cue in cues for relation in sorted(walked))
+        self._taught = {}
+        for (cue, relation), count in led.items():
+            if count >= FEWEST and count >= SMALLEST_SHARE * seen[cue]:
+                self._taught.setdefault(cue, {})[relation] = round(count / seen[cue], 3)
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, {"vectors": self.vectors})
-        (folder / "taught.json").write_text(json.dumps(self.taught), "utf-8")
+        (folder / "words.json").write_text(json.dumps({"taught": self._taught, "common": sorted(self.common)}), "utf-8")
 
     def load(self, folder: Path) -> None:
         self.vectors = np.array(map_arrays(folder)["vectors"])
-        stored = json.loads((folder / "taught.json").read_bytes())
-        self.taught = {part: {int(r): share for r, share in shares.items()} for part, shares in stored.items()}
+        stored = json.loads((folder / "words.json").read_bytes())
+        self._taught = {cue: {int(r): share for r, share in shares.items()} for cue, shares in stored["taught"].items()}
+        self.common = frozenset(stored["common"])
 
     def _between_peers(self, relation: int) -> bool:
         """Whether a relation joins entities of one kind, so that only word order tells its direction."""

@@ -1,0 +1,87 @@
+"""What a reply may say next, whatever the network would like."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from walktalk.talk.mocha.candidates import Candidates
+from walktalk.talk.mocha.cues import Cues, frame_after, frame_before
+from walktalk.talk.mocha.story import ENDS, Story
+
+MOST_SENTENCES = 3
+MOST_NAMES = 4
+
+
+@dataclass(frozen=True)
+class Goal:
+    topic: int | None
+    answers: Sequence[int]  # candidates
+    needed: int  # how many of them a reply must name
+    banned: Sequence[int]  # words that this turn cannot use
+    only_first: Sequence[int]  # and words that it can use only before the first name
+
+    def progress(self, story: Story) -> int:
+        return sum(candidate in self.answers for candidate in story.said)
+
+
+@dataclass(frozen=True)
+class Rules:
+    table: Candidates
+    cues: Cues
+    goal: Goal
+
+    def may_name(self, story: Story, candidate: int, edge: int | None) -> bool:
+        """Whether a candidate may come next, stating `edge`."""
+        table, goal, gap = self.table, self.goal, story.gap
+        if (
+            candidate in story.said
+            or len(story.said) >= MOST_NAMES
+            or (story.tokens and isinstance(story.tokens[-1], int))
+        ):
+            return False
+        if gap[-2:-1] in (("is",), ("are",)) and gap[-1].endswith("ing"):
+            return False  # a fact is not in progress
+        relation, wanted = table.relation(edge), candidate == goal.topic or candidate in goal.answers
+        if edge is None:  # it may open a sentence, after words that state nothing
+            opens = len(story.said) == story.earlier
+            return opens and (wanted or table.old[candidate]) and self.cues.support(gap, relation) == 1
+        if table.old[candidate] and not wanted:
+            return False  # that has been said
+        return story.in_list or (
+            self.cues.support(gap, relation) > 0 and self.cues.proven(frame_before(story), relation)
+        )
+
+    def may_follow(self, story: Story, word: str) -> bool:
+        """Whether a word may come next."""
+        tokens = story.tokens
+        if sum(token in ENDS for token in tokens) >= MOST_SENTENCES:
+            return False
+        if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
+            return False
+        if word in ENDS and story.trails_lone_name:
+            link = story.links[-1]
+            if link is None:
+                known = self.table.old[story.said[-1]]
+                return known and self.cues.support(story.gap, self.table.relation(None)) == 1
+            relation = self.table.relation(link) ^ 1  # "Ann was in it" states the fact the other way round
+            return self.cues.support(story.gap, relation) > 0 and self.cues.proven(frame_after(story), relation)
+        return self._agrees(story, word)
+
+    def _agrees(self, story: Story, word: str) -> bool:
+        """Whether a word that points back at the names has the right number of them to point at."""
+        if not story.said:
+            return True
+        kinds = [
+            None if link is None else (self.table.graph.head(link), self.table.relation(link)) for link in story.links
+        ]
+        listed = kinds.count(kinds[-1]) if kinds[-1] else 1
+        if word in ("either", "both"):
+            return listed == 2
+        if word in ("those", "these", "them"):
+            return listed > 1
+        if word in ("it", "one"):
+            single = [name for name, kind in zip(story.said, kinds, strict=True) if listed == 1 or kind != kinds[-1]]
+            about = [] if story.topic is None else [story.topic]
+            things = [name for name in (*about, *single) if not self.table.is_person[name]]
+            return bool(things) or (listed == 1 and len(story.said) > 1 and story.gap[-1:] == ("that",))
+        return True
