@@ -23,6 +23,7 @@ from walktalk.walk import WALKERS, Walker, WalkSettings
 
 log = logging.getLogger(__name__)
 
+STAND_IN_LISTS = 2  # answers that the plain sentence names in place of a trained talker's, which are as short
 ANSWERING = ("talker", "talk", "confidence", "check", "wording")  # the settings that a trained model can change
 
 
@@ -68,7 +69,8 @@ class Model:
             torch.manual_seed(settings.seed)
             walker, talker = WALKERS[settings.walker](linker, walk), TALKERS[settings.talker](linker, talk)
         plain = PlainTalker(
-            linker, talk if isinstance(talk, PlainSettings) else PlainSettings(wording=settings.wording)
+            linker,
+            talk if isinstance(talk, PlainSettings) else PlainSettings(wording=settings.wording, listed=STAND_IN_LISTS),
         )
         # A folder states every setting, so that it means the same when the defaults change.
         full = {"walk": walk.model_dump(mode="json"), "talk": talk.model_dump(mode="json", exclude={"wording"})}

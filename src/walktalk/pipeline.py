@@ -26,7 +26,7 @@ from walktalk.training.run import run_folder, running
 
 log = logging.getLogger(__name__)
 
-FEW = 100
+FEW = 100  # replies, below which a talker gets a warning
 REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 
 
@@ -54,6 +54,8 @@ def train(
     settings = _settings(config, options, bool(dialogues))
     if valid and not dialogues:
         raise WalktalkError("--valid needs --dialogues to train on")
+    if walker_from and (walker or supervision):
+        raise WalktalkError("--walker-from keeps that model's walker, so --walker and --supervision do not apply")
     out = Path(out)
     check_destination(out)
     facts = read_graph(Path(graph), Path(entities) if entities else None)

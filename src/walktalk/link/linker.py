@@ -1,10 +1,11 @@
 """Text to entity candidates. Choosing among them is the walker's job."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
+from walktalk.dialogue import Message
 from walktalk.graph import Graph
 from walktalk.link.index import Form, NameIndex
 from walktalk.link.mention import SURE, Mention, Reading
@@ -15,6 +16,7 @@ from walktalk.text.encoder import Encoder
 from walktalk.text.names import Halves, NameVectors
 
 MAX_CHARACTERS = 4000  # of a longer message, the end is read
+HISTORY = 40  # messages that count
 MAX_MENTIONS = 48
 CACHED = 1024  # messages
 
@@ -30,6 +32,10 @@ class Linker:
         self.names = NameVectors(graph.names, encoder, vectors)
         self._parts = PartMatcher(graph, self.index, encoder, self.names)
         self.read = lru_cache(maxsize=CACHED)(self._read)
+
+    def named(self, history: Sequence[Message]) -> set[int]:
+        """The entities that a conversation has named."""
+        return {mention.entity for message in history[-HISTORY:] for mention in self.read(message.content).sure}
 
     @contextmanager
     def remembering(self) -> Iterator[None]:

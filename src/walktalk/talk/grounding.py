@@ -43,9 +43,7 @@ class Grounding:
         edges = {edge for route in draft.evidence for edge in route}
         facts = {graph.fact(edge) for edge in edges}
         cited = {entity for head, _, tail in facts for entity in (head, tail)}
-        before = [self._linker.read(message.content) for message in brief.history[-40:]]
-        said = {mention.entity for earlier in before for mention in earlier.sure}
-        names = self._names(reading, cited, said)
+        names = self._names(reading, cited, self._linker.named(brief.history))
         inside = {at for name in names for at in range(name.first, name.stop)}
 
         answers = {int(graph.edge_tail[route[-1]]) for route in brief.answer}
@@ -63,7 +61,7 @@ class Grounding:
         harmless = inside | plain | {at for at, word in enumerate(folded) if root(word) in wording}
         if any(not harmless.issuperset(range(*mention.span)) for mention in reading.sure):
             return "brings up an entity that is not in its evidence"
-        heard = {word for earlier in before[-2:] for word in earlier.utterance.folded}
+        heard = {word for message in brief.history[-2:] for word in self._linker.read(message.content).utterance.folded}
         counts = {str(len(answers) - named) for named in range(min(len(answers), 30))}
         for at, word in enumerate(folded):
             proper = word.isdigit() or (word not in EVERYDAY and reading.utterance.marked(at, at + 1))

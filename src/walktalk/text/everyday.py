@@ -11,8 +11,8 @@ IMPERSONAL = _set("it its")
 PRONOUNS = PERSONAL | IMPERSONAL | _set("they them their theirs this that these those there one ones")
 AGAIN = _set("else other others another more besides")
 INTERJECTIONS = _set("""
-    yes yeah yep yup no nope nah ok okay oh ah aw hm hmm hmmm um umm uh wow hey hi hello bye goodbye thanks thank thx please
-    sorry welcome sure well alright cheers lol haha ha greetings howdy
+    yes yeah yep yup no nope nah ok okay oh ah aw hm hmm hmmm um umm uh wow hey hi hello bye goodbye thanks thank thx
+    please sorry welcome sure well alright cheers lol haha ha greetings howdy
 """)
 # Adverbs that may close any sentence: "I saw the film yesterday".
 TRAILING = _set("""

@@ -6,7 +6,7 @@ import numpy as np
 
 from walktalk.dialogue import Message
 from walktalk.graph import Route
-from walktalk.link import Linker
+from walktalk.link import HISTORY, Linker
 from walktalk.talk.talker import Ranked
 
 ROUTES = 12  # of the walker's
@@ -21,7 +21,7 @@ class Candidates:
     def __init__(self, history: Sequence[Message], ranked: Ranked, first: Sequence[Route], linker: Linker) -> None:
         self.graph = graph = linker.graph
         ages: dict[int, int] = {}
-        for age, message in enumerate(history[:-41:-1]):
+        for age, message in enumerate(reversed(history[-HISTORY:])):
             for mention in linker.read(message.content).sure:
                 ages.setdefault(mention.entity, age)
         ranked = ranked[:ROUTES]

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, frame_after, frame_before
 from walktalk.talk.mocha.story import ENDS, Story
 
 MOST_SENTENCES = 3
-MOST_NAMES = 4
+MOST_NEWS = 2  # new entities in a reply, unless the question needs more
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,10 @@ class Rules:
     def may_name(self, story: Story, candidate: int, edge: int | None) -> bool:
         """Whether a candidate may come next, stating `edge`."""
         table, goal, gap = self.table, self.goal, story.gap
+        news = sum(not table.old[name] for name in story.said)
         if (
             candidate in story.said
-            or len(story.said) >= MOST_NAMES
+            or (not table.old[candidate] and news >= max(MOST_NEWS, goal.needed))
             or (story.tokens and isinstance(story.tokens[-1], int))
         ):
             return False
@@ -57,6 +58,8 @@ class Rules:
         if sum(token in ENDS for token in tokens) >= MOST_SENTENCES:
             return False
         if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
+            return False
+        if word in ENDS and tokens and isinstance(tokens[-1], int) and not _can_close(tokens):
             return False
         if word in ENDS and story.trails_lone_name:
             link = story.links[-1]
@@ -85,3 +88,10 @@ class Rules:
             things = [name for name in (*about, *single) if not self.table.is_person[name]]
             return bool(things) or (listed == 1 and len(story.said) > 1 and story.gap[-1:] == ("that",))
         return True
+
+
+def _can_close(tokens: Sequence[str | int]) -> bool:
+    """Whether a sentence can end on its closing names: not with them alone, nor as "a Comedy and Horror"."""
+    lead = list(dropwhile(lambda token: isinstance(token, int) or token in (",", "and", "or"), reversed(tokens)))
+    several = sum(isinstance(token, int) for token in tokens[len(lead) :]) > 1
+    return bool(lead) and lead[0] not in ENDS and not (several and lead[0] in ("a", "an"))

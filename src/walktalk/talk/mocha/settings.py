@@ -18,5 +18,5 @@ class MochaSettings(Recipe):
     beam: PositiveInt = 10
     longest: PositiveInt = 32  # tokens in a reply
     word_reward: float = 1.0  # added for each token, against the beam's liking for short replies
-    topic_reward: float = 2.0  # for naming what the turn is about
-    news_reward: float = 2.0  # for each new entity, scaled by the walker's belief in it
+    topic_reward: float = 4.0  # for naming what the turn is about
+    news_reward: float = 1.0  # for each new entity, scaled by the walker's belief in it

@@ -59,8 +59,7 @@ class Mocha(Talker):
         self._common = vocabulary.common
 
     def learns_from(self, turn: Turn) -> bool:
-        said = {mention.entity for message in turn.history for mention in self.linker.read(message.content).sure}
-        named = {mention.entity for mention in self.linker.read(turn.reply.content).sure} if turn.reply else set()
+        said, named = self.linker.named(turn.history), self.linker.named([turn.reply] if turn.reply else [])
         return bool(said and named - said - self._common)
 
     def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Example]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from walktalk.link import Linker
 from walktalk.talk.english import lexicon
-from walktalk.talk.english.inflect import is_participle, present_base
+from walktalk.talk.english.inflect import is_participle, past_base, present_base
 from walktalk.talk.plan.options import Option
 from walktalk.talk.plan.question import CLEAR, Question
 from walktalk.talk.plan.vocabulary import Vocabulary
@@ -20,7 +20,7 @@ FEATURES = (
     "bias", "walker", "start", "start_named", "two_hops", "turns_back", "worst_word", "mean_word", "best_word",
     "outbid", "missed_word", "weakest_hop", "hop_spelled", "phrase", "phrase_outbid", "sentence", "sentence_outbid",
     "type_fit", "kind_agrees", "kind_clashes", "unasked_value", "direction", "swapped", "wordless", "words",
-    "too_few_hops", "too_many_hops", "everyday_words", "first_word",
+    "too_few_hops", "too_many_hops", "everyday_words", "first_word", "missed_verb",
 )  # fmt: skip
 _DATE = re.compile(r"(1[0-9]|20)\d\d|.*\b\d{4}-\d\d.*|.*[A-Za-z] (\d\d?, )?\d{4}|\d+ (BCE?|AD|CE)")
 _NUMBER = re.compile(r"[^\w\s]?\d[\d.,]*( ?[^\d\s]{1,10})?")
@@ -42,6 +42,9 @@ def fit_features(
     named = {mention.entity for mention in question.named}
     taught = [vocabulary.asks_for(word, question.wants) for word in words]
     phrases = _phrases(question)
+    verbs = np.array([past_base(word) is not None for word in words], dtype=bool) & (
+        fit[:, :relations].max(axis=1) == 1
+    )
 
     rows = []
     for choice, end, person, like in zip(choices, ends.tolist(), persons, like_end, strict=True):
@@ -85,6 +88,7 @@ def fit_features(
                 "weakest_hop": _weakest_hop(by_hop, by_type),
                 "hop_spelled": (by_hop.max(axis=0) == 1).mean(),
                 "everyday_words": all(word in EVERYDAY for word in words),
+                "missed_verb": (verbs & (by_hop.max(axis=1) < 0.9)).any(),
                 "first_word": covered[0],
                 "type_fit": by_type[:, -1].max(),
             }

@@ -13,14 +13,14 @@ from walktalk.link import Linker
 from walktalk.talk.plan.confidence import chances
 from walktalk.talk.plan.fit import fit_features
 from walktalk.talk.plan.namesakes import ask_which, rivals
+from walktalk.talk.plan.offer import offer
 from walktalk.talk.plan.options import Option, options, reach
 from walktalk.talk.plan.question import CLEAR, Question, understand
-from walktalk.talk.plan.vocabulary import Vocabulary, root
+from walktalk.talk.plan.vocabulary import Vocabulary
 from walktalk.talk.talker import Brief, Ranked
 from walktalk.text.encoder import Floats
 from walktalk.text.everyday import EVERYDAY
 
-HISTORY = 40  # messages in which an entity counts as said
 WORTH_ASKING = 0.6  # the confidence of a mention that may get a question back
 OFFERED = 2  # facts offered for a remark
 ON_TOPIC = 0.55  # how well a word must fit a relation for a question with no name or pronoun to follow on
@@ -52,7 +52,7 @@ class Planner:
     def plan(self, turn: Situation, least_confidence: float) -> Plan:
         history = turn.history
         question = understand(history, self.vocabulary.read)
-        said = {m.entity for message in history[-HISTORY:] for m in self._linker.read(message.content).sure}
+        said = self._linker.named(history)
         for_user = history[-1].role == "assistant"
         if not turn.given and not (said and turn.ranked and (for_user or self._on_topic(question))):
             return Plan("no_entity", self._aside(question))
@@ -114,29 +114,15 @@ class Planner:
 
     def _open(self, turn: Situation, question: Question, said: set[int], for_user: bool) -> Plan:
         """A remark or a request for suggestions gets the walker's best fact that is news."""
-        graph = self._graph
         ranked = [route for route, _ in turn.ranked]
-        fresh = [route for route in ranked if int(graph.edge_tail[route[-1]]) not in said]
-        start = graph.head((fresh or ranked)[0][0])
+        fresh = [route for route in ranked if int(self._graph.edge_tail[route[-1]]) not in said]
+        start = self._graph.head((fresh or ranked)[0][0])
         meant = start if for_user else self._meant(turn, question, start, None)
         if isinstance(meant, Plan):
             return meant
-        edges, _ = graph.edges(np.array([meant]))
-        own = [route for route in (*fresh, *ranked) if graph.head(route[0]) == meant] + [(int(edges[0]),)]
-        if question.again and not question.asked:  # "What else did he do?" goes on with the relation that led here
-            told = np.isin(graph.edge_tail[edges], list(said))
-            more = edges[np.isin(graph.edge_relation[edges], graph.edge_relation[edges[told]]) & ~told].tolist()
-            own = [route for route in own if len(route) == 1 and route[0] in more] + [(e,) for e in more[:1]] + own
-        spelled = [c for word in question.words for c in self.vocabulary.spelled.get(root(word), ()) if not for_user]
-        if question.requests and len(asked := edges[np.isin(graph.edge_relation[edges] >> 1, spelled)]):
-            # "Can you recommend a film directed by ...?" names its relation.
-            news = asked[~np.isin(graph.edge_tail[asked], list(said))].tolist()
-            own = [route for route in own if len(route) == 1 and route[0] in news] + [(e,) for e in news[:1]] + own
-        best = own[0]
-        last = reach(graph, graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
-        last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
-        routes = np.c_[np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last]
-        listing = question.requests and not for_user and (bool(question.asked) or question.again)
+        request = question if question.requests and not for_user else None
+        routes = offer(self._graph, meant, [*fresh, *ranked], said, request)
+        listing = request is not None and (bool(question.asked) or question.again)
         known = said if fresh or question.again else set()
         return self._answer(turn, routes, known, specific=False, most=None if listing else OFFERED)
 

@@ -6,14 +6,13 @@ import numpy as np
 
 from walktalk.dialogue import Message
 from walktalk.graph.arrays import Ints, look_up
-from walktalk.link import Linker, Mention
+from walktalk.link import HISTORY, Linker, Mention
 from walktalk.text.encoder import Encoded, Floats, products, unit
 from walktalk.text.everyday import AGAIN, FUNCTION, IMPERSONAL, PERSONAL
 from walktalk.text.words import stem
 from walktalk.walk.attnio.memory import FOLLOWED, TOGETHER, Memory
 from walktalk.walk.attnio.schema import Schema
 
-HISTORY = 40  # messages that are linked
 FADING = 0.6  # what a mention keeps of its weight with each later message
 SOURCES = 12  # named entities whose weight flows to their neighbours
 RECENT = 6  # named entities whose company in other dialogues is looked up

@@ -1,0 +1,42 @@
+"""What to offer for a remark or a request for suggestions, which has no one right answer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from walktalk.graph import Graph, Route
+from walktalk.graph.arrays import Ints
+from walktalk.talk.english.inflect import past_base
+from walktalk.talk.plan.options import reach
+from walktalk.talk.plan.question import Question
+from walktalk.talk.plan.vocabulary import root, roots
+
+
+def offer(graph: Graph, start: int, ranked: Sequence[Route], said: set[int], request: Question | None) -> Ints:
+    """The walker's best route from `start`, and those that differ from it in their last entity alone.
+
+    A request may narrow the choice to the relation that it names, or to one that has already been spoken of.
+    """
+    edges, _ = graph.edges(np.array([start]))
+    told = np.isin(graph.edge_tail[edges], list(said))
+    wanted = edges[~told & np.isin(graph.edge_relation[edges], _wanted(graph, edges, told, request))].tolist()
+    own = [route for route in ranked if graph.head(route[0]) == start]
+    if wanted:
+        best = next((route for route in own if len(route) == 1 and route[0] in wanted), (wanted[0],))
+    else:
+        best = own[0] if own else (int(edges[0]),)
+    last = reach(graph, graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
+    last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
+    return np.column_stack([np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last])
+
+
+def _wanted(graph: Graph, edges: Ints, told: np.ndarray, request: Question | None) -> list[int]:
+    if request is None:
+        return []
+    relations = graph.edge_relation[edges]
+    if not request.asked:  # "What else did he do?" goes on with the relation that led here
+        return sorted(set(relations[told].tolist())) if request.again else []
+    words, verbs = {root(word) for word in request.words}, {root(word) for word in request.words if past_base(word)}
+    names = {relation: roots(graph.relations[relation >> 1]) for relation in np.unique(relations).tolist()}
+    whole = [relation for relation, name in names.items() if name and name <= words]
+    return whole or [relation for relation, name in names.items() if name & verbs]
