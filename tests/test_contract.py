@@ -30,7 +30,7 @@ def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, sav
     paper = f"[walk]\nencoder = '{tiny_albert}'\nlearning_rate = 0.01\n" if name == "attnio-paper" else ""
     options = {"walker": name, "talker": "plain", "supervision": supervision}
     before = train(tmp_path / "before", paper, epochs=0, **options)
-    train(tmp_path / "after", paper, epochs=2, valid=few_dialogues, **options)
+    train(tmp_path / "after", paper, epochs=4 if paper else 2, valid=few_dialogues, **options)
     after = Bot.load(shutil.move(tmp_path / "after", tmp_path / "moved"))
 
     turns, _ = cut_turns(read_dialogues(few_dialogues), graph)
@@ -47,9 +47,13 @@ def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, sav
 
 @pytest.mark.parametrize("name", [name for name, talker in TALKERS.items() if talker.learns])
 def test_talker(name, train, model, few_dialogues, saved, tmp_path, caplog):
-    small = "[talk]\ndim = 64" if name == "mocha" else "[talk]\nembedding = 32\nhidden = 64\nlearning_rate = 0.01"
+    small = (
+        "[talk]\ndim = 64\nlearning_rate = 0.01"
+        if name == "mocha"
+        else "[talk]\nembedding = 32\nhidden = 64\nlearning_rate = 0.01"
+    )
     with caplog.at_level("INFO"):
-        after = train(tmp_path / "model", small, talker=name, walker_from=model, valid=few_dialogues, epochs=4)
+        after = train(tmp_path / "model", small, talker=name, walker_from=model, valid=few_dialogues, epochs=6)
     losses = [record.args[2] for record in caplog.records if "loss" in record.msg]
     assert losses[-1] < 0.8 * losses[0]
     assert after.walk(QUESTION) == Bot.load(model).walk(QUESTION)

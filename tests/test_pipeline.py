@@ -70,7 +70,7 @@ def test_two_runs_cannot_share_an_out(train, tmp_path):
         ("sed = 1", {}, r"config\.toml: sed: unknown name\. The settings are: walker"),
         ("[walk]\nhop = 1", {}, r"\[walk\]: hop: unknown name"),
         ("[wording]\ngenre = '{head} only'", {}, "genre"),
-        ("seed = ", {}, "not valid TOML.*line 2"),
+        ("seed = = 1", {}, "not valid TOML.*line 2"),
         ("encoder = 'not a name'", {}, "could not download the encoder 'not a name'"),
     ],
 )

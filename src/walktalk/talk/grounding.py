@@ -119,15 +119,12 @@ class Grounding:
         objects = _listed(reading, right) or left[-1:]
         for name in objects:
             mine = [fact for fact in meant if not name.entities.isdisjoint((fact[0], fact[2]))]
-            if right and left and not self._after_pronoun(reading, at, left):
+            if right and left and not _pronoun_is_subject(reading, at, left, sentence):
                 by = utterance.folded[at + 1] == "by"
                 mine = [f for f in mine for other in left if self._joins(f, other, name, word, by)]
             if not mine:
                 return False
         return True
-
-    def _after_pronoun(self, reading: Reading, at: int, left: list[Name]) -> bool:
-        return not {"he", "she", "it", "they"}.isdisjoint(reading.utterance.folded[left[-1].stop : at])
 
     def _means(self, word: str, fact: Fact) -> bool:
         graph, vocabulary, relation = self._graph, self._vocabulary, fact[1]
@@ -161,6 +158,13 @@ def _sentence(reading: Reading, names: list[Name], at: int) -> range:
         place for place in range(len(utterance.words) + 1) if utterance.opens_sentence(place) and place not in within
     ]
     return range(max(cut for cut in cuts if cut <= at), min(cut for cut in cuts if cut > at))
+
+
+def _pronoun_is_subject(reading: Reading, at: int, left: list[Name], sentence: range) -> bool:
+    """As in "she wrote", and in "it was written by Ann and directed"."""
+    since_name = reading.utterance.folded[left[-1].stop : at]
+    opening = reading.utterance.folded[sentence.start : left[0].first] if "and" in since_name else []
+    return not {"he", "she", "it", "they"}.isdisjoint(since_name + opening)
 
 
 def _listed(reading: Reading, names: list[Name]) -> list[Name]:

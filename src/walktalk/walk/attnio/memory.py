@@ -42,7 +42,9 @@ class Counts:
 
     def logs(self, keys: Ints, less: "Counts | None") -> Floats:
         counts = look_up(self.keys, self.values, keys)
-        logs: Floats = np.log1p(counts - look_up(less.keys, less.values, keys) if less else counts)
+        if less:  # a talker may rehearse on dialogues that the walker never counted
+            counts = np.maximum(counts - look_up(less.keys, less.values, keys), 0)
+        logs: Floats = np.log1p(counts)
         return logs
 
 
