@@ -1,5 +1,6 @@
 """Beam search in which a name may only stand where the graph bears out what the words make of it."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import torch
@@ -13,6 +14,7 @@ from walktalk.talk.mocha.story import ENDS, Story
 
 END, NAME = 0, 1  # the first two words; END also opens a reply
 _PER_TURN = ("memory", "visible", "candidates", "summary")
+WORTH_SAYING = 0.06  # the walker's belief at which a new entity neither gains nor loses
 WORDS_TRIED = 5
 SHUT = -4.5  # a gate below this log-probability tries no name
 
@@ -94,8 +96,8 @@ class Search:
             score, story = beam[row]
             allowed = [at for at in range(size) if rules.may_name(story, at, edges[at])]
             for at in sorted(allowed, key=lambda at: -gains[at])[:3]:
-                news = 1.0 if at in goal.answers[: goal.needed] else float(table.belief[at]) ** 0.5
-                reward = (
-                    settings.topic_reward if at == goal.topic else 0.0 if table.old[at] else settings.news_reward * news
-                )
+                reward = settings.topic_reward if at == goal.topic else 0.0
+                if not table.old[at]:  # a fact that the walker doubts is padding, unless the question needs it
+                    worth = settings.news_reward * math.log((table.belief[at] + 0.005) / WORTH_SAYING)
+                    reward += max(worth, 0.0) if at in goal.answers[: goal.needed] else worth
                 yield score + gains[at] + settings.word_reward + reward, row, story.with_name(at, edges[at])

@@ -19,4 +19,4 @@ class MochaSettings(Recipe):
     longest: PositiveInt = 32  # tokens in a reply
     word_reward: float = 1.0  # added for each token, against the beam's liking for short replies
     topic_reward: float = 4.0  # for naming what the turn is about
-    news_reward: float = 1.0  # for each new entity, scaled by the walker's belief in it
+    news_reward: float = 1.5  # for each new entity, times the log of how far the walker believes in it

@@ -9,7 +9,7 @@ from walktalk.answer import Status
 from walktalk.dialogue import Message
 from walktalk.graph import Route
 from walktalk.graph.arrays import Ints
-from walktalk.link import Linker
+from walktalk.link import Form, Linker
 from walktalk.talk.plan.confidence import chances
 from walktalk.talk.plan.fit import fit_features
 from walktalk.talk.plan.namesakes import ask_which, rivals
@@ -73,10 +73,9 @@ class Planner:
         )
         confidence = min(support / (support + max(1 - float(shares.sum()), 1e-6)), 1.0)
         if confidence < least_confidence and (question.asked or question.wants in ("time", "place")):
-            subject = self._graph.names[
-                next((m.entity for m in question.named if not turn.given), next(iter(turn.starts)))
-            ]
-            return Plan("unknown", f"I don't know that about {subject}".rstrip(".") + ".", confidence=confidence)
+            whole = [mention.entity for mention in question.named if mention.form is Form.FULL]
+            about = f" about {self._graph.names[whole[0]]}".rstrip(".") if whole else ""
+            return Plan("unknown", f"I don't know that{about}.", confidence=confidence)
         able = {choice.start for choice in choices if choice.relations == best.relations}
         meant = self._meant(turn, question, best.start, able)
         if isinstance(meant, Plan):
@@ -173,5 +172,8 @@ class Planner:
             return Plan("unknown", "That is all that I know of.", confidence=confidence)
         place = {route: at for at, (route, _) in enumerate(turn.ranked)}
         answer: list[Route] = sorted(map(tuple, routes[new].tolist()), key=lambda route: place.get(route, len(place)))
-        brief = Brief(turn.history, turn.ranked, answer[:most], also=not new.all(), specific=specific)
+        if most is not None:
+            scores = dict(turn.ranked)
+            answer = [route for route in answer[:most] if scores.get(route, 0) >= scores.get(answer[0], 0) / 3]
+        brief = Brief(turn.history, turn.ranked, answer, also=not new.all(), specific=specific)
         return Plan("answered", brief=brief, confidence=confidence)
