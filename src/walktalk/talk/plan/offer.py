@@ -25,6 +25,10 @@ def offer(graph: Graph, start: int, ranked: Sequence[Route], said: set[int], req
         best = next((route for route in own if len(route) == 1 and route[0] in wanted), (wanted[0],))
     else:
         best = own[0] if own else (int(edges[0]),)
+    # A walk stops at its first news, unless it turns back to something alike: another film by the same director.
+    relations = graph.edge_relation[list(best)].tolist()
+    if len(best) > 1 and relations[0] != relations[-1] ^ 1:
+        best = best[: next((hop for hop, e in enumerate(best, 1) if int(graph.edge_tail[e]) not in said), len(best))]
     last = reach(graph, graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
     last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
     return np.column_stack([np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last])
