@@ -7,6 +7,7 @@ import numpy as np
 from walktalk.dialogue import Message
 from walktalk.graph import Route
 from walktalk.link import HISTORY, Linker
+from walktalk.talk.plan.vocabulary import roots
 from walktalk.talk.talker import Ranked
 
 ROUTES = 12  # of the walker's
@@ -60,6 +61,8 @@ class Candidates:
 
         edges, owners = graph.edges(self.entities)
         self.kinds = [set(graph.edge_relation[edges[owners == at]].tolist()) for at in range(len(self.place))]
+        names = [roots(graph.relations[relation >> 1]) for relation in set().union(*self.kinds)]
+        self.relation_words = {part for name in names if len(name) == 1 for part in name}  # such as "genre"
         self.between: dict[tuple[int, int], list[int]] = {}
         within = np.isin(graph.edge_tail[edges], self.entities)
         for edge, owner in zip(edges[within].tolist(), owners[within].tolist(), strict=True):

@@ -4,10 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
+from walktalk.talk.english import lexicon
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, frame_after, frame_before
 from walktalk.talk.mocha.story import ENDS, Story
+from walktalk.talk.plan.vocabulary import root, roots
+from walktalk.text.everyday import FUNCTION
+from walktalk.text.words import words
 
+_POINTING = ("this", "that", "these", "those")
 MOST_SENTENCES = 3
 MOST_NEWS = 2  # new entities in a reply, unless the question needs more
 
@@ -61,6 +66,10 @@ class Rules:
             return False
         if word in ENDS and tokens and isinstance(tokens[-1], int) and not _can_close(tokens):
             return False
+        if tokens[-2:-1] in (("a",), ("an",)) and isinstance(tokens[-1], int) and not self._completes(story, word):
+            return False
+        if story.gap[-1:] and story.gap[-1] in _POINTING and not self._was_stated(story, word):
+            return False
         if word in ENDS and story.trails_lone_name:
             link = story.links[-1]
             if link is None:
@@ -69,6 +78,22 @@ class Rules:
             relation = self.table.relation(link) ^ 1  # "Ann was in it" states the fact the other way round
             return self.cues.support(story.gap, relation) > 0 and self.cues.proven(frame_after(story), relation)
         return self._agrees(story, word)
+
+    def _completes(self, story: Story, word: str) -> bool:
+        """After "a" and a name: "a Science Fiction" wants a noun, "a Romance Film" has one, and "genre" is not it."""
+        name = words(self.table.graph.names[int(self.table.entities[story.said[-1]])])
+        has_noun = bool(name) and name[-1] in lexicon.THINGS
+        if word in ENDS:
+            return has_noun or len(name) == 1
+        return root(word) not in self._stated(story.links[-1:]) and (not has_noun or word in FUNCTION or word == ",")
+
+    def _was_stated(self, story: Story, word: str) -> bool:
+        """A relation's word can point back only at a fact of it: "that genre" needs a genre."""
+        return root(word) not in self.table.relation_words or root(word) in self._stated(story.links)
+
+    def _stated(self, links: Sequence[int | None]) -> set[str]:
+        graph = self.table.graph
+        return {part for link in links if link is not None for part in roots(graph.relations[graph.fact(link)[1]])}
 
     def _agrees(self, story: Story, word: str) -> bool:
         """Whether a word that points back at the names has the right number of them to point at."""

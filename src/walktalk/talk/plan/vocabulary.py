@@ -34,9 +34,10 @@ def root(word: str) -> str:
     return stem(past_base(word) or word)
 
 
-def roots(name: str) -> set[str]:
+@lru_cache(maxsize=1 << 14)
+def roots(name: str) -> frozenset[str]:
     """The roots of a relation's or type's content words."""
-    return {root(word) for word in readable(name).split() if word not in FUNCTION}
+    return frozenset(root(word) for word in readable(name).split() if word not in FUNCTION)
 
 
 class Vocabulary:
