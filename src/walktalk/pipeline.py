@@ -61,7 +61,7 @@ def train(
     facts = read_graph(Path(graph), Path(entities) if entities else None)
     log.info("%s: %s", graph, ", ".join(f"{count:,} {name}" for name, count in facts.summary().items()))
     donor = Model.load(Path(walker_from), {"talker": "plain"}) if walker_from else None
-    if donor and not donor.linker.graph.same_as(facts):
+    if donor and donor.linker.graph.version != facts.version:
         raise WalktalkError(f"{walker_from} was trained on another graph than {graph}")
     data = _read_turns(facts, donor.with_talker(settings).settings if donor else settings, dialogues, valid)
     model = donor.with_talker(settings) if donor else Model.untrained(facts, settings)

@@ -1,7 +1,7 @@
 """Entities, facts and the files that hold them."""
 
-from walktalk.graph.build import Entity, build_graph
+from walktalk.graph.build import Entity, Statement, build_graph
 from walktalk.graph.graph import Fact, Graph, Route, Triple
 from walktalk.graph.read import read_graph
 
-__all__ = ["Entity", "Fact", "Graph", "Route", "Triple", "build_graph", "read_graph"]
+__all__ = ["Entity", "Fact", "Graph", "Route", "Statement", "Triple", "build_graph", "read_graph"]

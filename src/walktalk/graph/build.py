@@ -1,6 +1,6 @@
 """From columns of text to a `Graph`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,59 +9,105 @@ import numpy as np
 from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import REVERSE, Graph, Triple, folded_order
 from walktalk.graph.strings import Strings
+from walktalk.graph.values import value_facts
 
 if TYPE_CHECKING:
     import polars as pl
 
-CHUNK = 200_000  # triples held as Python objects at a time
+CHUNK = 200_000  # facts held as Python objects at a time
+
+Statement = Triple | tuple[str, str, str, str]  # head, relation and tail; then where it came from, which may be empty
 
 
 class Entity(NamedTuple):
-    """A row of the entities table. An empty name means the id; an empty type means none."""
+    """What is known of an id. An empty name means the id; an empty type means none."""
 
     name: str
     type: str = ""
+    aliases: tuple[str, ...] = ()
+    value: bool | None = None  # whether it is a number, date or truth value; None leaves that to its looks
 
 
-def build_graph(triples: Iterable[Triple], entities: Mapping[str, Entity] | None = None) -> Graph:
-    """Index triples of ids. A repeated fact, or one given again as its `~` reverse, counts once."""
+def build_graph(facts: Iterable[Statement], entities: Mapping[str, Entity] | None = None) -> Graph:
+    """Index facts of ids. A repeated fact, or one given again as its `~` reverse, counts once and keeps each source.
+
+    `entities` is read after `facts` is exhausted, so a reader may fill it as it goes.
+    """
     import polars as pl
 
-    entities = entities or {}
-    schema = dict.fromkeys(("head", "relation", "tail"), pl.String)
-    rows, chunks = iter(triples), [pl.DataFrame(schema=schema)]
+    schema = dict.fromkeys(("head", "relation", "tail", "source"), pl.String)
+    rows, chunks = iter(facts), [pl.DataFrame(schema=schema)]
     while chunk := list(islice(rows, CHUNK)):
-        chunks.append(pl.DataFrame(dict(zip(schema, zip(*chunk, strict=True), strict=True)), schema=schema))
-    table = pl.concat(chunks)
-    count = table.height
+        columns = [[row[at] for row in chunk] for at in range(3)] + [[(*row, "")[3] for row in chunk]]
+        chunks.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema))
+    return from_columns(pl.concat(chunks), entities or {})
 
+
+def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph:
+    """The same from the text columns `head`, `relation`, `tail` and `source`, which hold no nulls."""
+    import polars as pl
+
+    count = table.height
     interleaved = np.arange(2 * count).reshape(2, count).T.ravel()
     ends = pl.concat([table["head"], table["tail"]]).gather(interleaved)
     ids, numbers = _number(pl.concat([ends, pl.Series(list(entities), dtype=pl.String)]))
-    heads, tails = numbers[: 2 * count].reshape(count, 2).T
+    first, second = numbers[: 2 * count].reshape(count, 2).T
     bare = table["relation"].str.strip_chars_start(REVERSE)
     relations, relation = _number(bare)
-    backwards = (table["relation"].str.len_bytes() - bare.str.len_bytes()).to_numpy() % 2
-    directed = 2 * relation + backwards.astype(np.int32)
+    backwards = (table["relation"].str.len_bytes() - bare.str.len_bytes()).to_numpy() % 2 == 1
+    stored = pl.DataFrame(
+        {"h": np.where(backwards, second, first), "r": relation, "t": np.where(backwards, first, second)}
+    )
+    facts, sources = _with_sources(stored, table["source"])
+    heads, relation, tails, source = (facts[column].to_numpy() for column in "hrts")
 
-    both = {"h": np.r_[heads, tails], "r": np.r_[directed, directed ^ 1], "t": np.r_[tails, heads]}
-    edges = pl.DataFrame(both).unique().sort("h", "r", "t").with_columns(fanout=pl.len().over("h", "r"))
     described = [entities.get(id_, Entity("")) for id_ in ids]
     names = [entity.name or id_ for entity, id_ in zip(described, ids, strict=True)]
     types = {name: number for number, name in enumerate(dict.fromkeys(e.type for e in described if e.type))}
+    aliases = [(n, alias) for n, e in enumerate(described) for alias in dict.fromkeys(e.aliases) if alias != names[n]]
+    declared = np.array([_declared(entity, id_) for entity, id_ in zip(described, ids, strict=True)], dtype=np.int8)
+    value = value_facts(heads, relation, tails, ids, declared)
+
+    both = {"h": np.r_[heads, tails], "r": np.r_[2 * relation, 2 * relation + 1], "t": np.r_[tails, heads]}
+    edges = pl.DataFrame(both | {"s": np.r_[source, source], "v": np.r_[value, value]}).sort("h", "r", "t")
     return Graph(
         relations=tuple(relations),
         types=tuple(types),
         ids=Strings.pack(ids),
         names=Strings.pack(names),
+        aliases=Strings.pack([alias for _, alias in aliases]),
+        sources=Strings.pack(sources),
         type_of=np.array([types.get(entity.type, -1) for entity in described], dtype=np.int32),
+        alias_of=np.array([entity for entity, _ in aliases], dtype=np.int32),
         by_id=folded_order(ids),
         by_name=folded_order(names),
         offsets=np.searchsorted(edges["h"].to_numpy(), np.arange(len(ids) + 1)),
         edge_relation=edges["r"].to_numpy(),
         edge_tail=edges["t"].to_numpy(),
-        edge_fanout=edges["fanout"].to_numpy().astype(np.int32),
+        edge_fanout=edges.select(pl.len().over("h", "r")).to_series().to_numpy().astype(np.int32),
+        edge_value=edges["v"].to_numpy(),
+        edge_source=edges["s"].to_numpy(),
     )
+
+
+def _declared(entity: Entity, id_: str) -> int:
+    """An id that has a type, or a name of its own, is an entity whatever it looks like."""
+    if entity.value is None:
+        return 0 if entity.type or entity.name not in ("", id_) else -1
+    return int(entity.value)
+
+
+def _with_sources(facts: "pl.DataFrame", sources: "pl.Series") -> tuple["pl.DataFrame", Sequence[str]]:
+    """Each fact once, with `s`: the place of its sources, one a line, in a list whose first item is empty."""
+    import polars as pl
+
+    if not (sources != "").any():
+        return facts.unique().with_columns(s=pl.lit(0, pl.Int32)), [""]
+    source = pl.col("source")
+    named = source.filter(source != "").unique(maintain_order=True).str.replace_all(r"\s*\n\s*", " ").str.join("\n")
+    merged = facts.with_columns(source=sources).group_by("h", "r", "t", maintain_order=True).agg(named)
+    distinct, numbers = _number(pl.concat([pl.Series([""]), merged["source"]]))
+    return merged.with_columns(s=numbers[1:]), distinct
 
 
 def _number(column: "pl.Series") -> tuple[list[str], Ints]:

@@ -1,14 +1,16 @@
 """The graph as compressed sparse rows, with every fact stored in both directions."""
 
+import hashlib
 import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints, map_arrays, ranges, save_arrays
 from walktalk.graph.strings import Strings, tidy
@@ -17,6 +19,7 @@ Triple = tuple[str, str, str]
 Route = tuple[int, ...]  # a walk as edge numbers
 Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
+_STRINGS = ("ids", "names", "aliases", "sources")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +35,18 @@ class Graph:
     types: tuple[str, ...]
     ids: Strings
     names: Strings
+    aliases: Strings  # further names
+    sources: Strings  # each is one fact's sources, one a line; the first is empty
     type_of: Ints  # [entities]: an index into `types`, or -1
+    alias_of: Ints  # [aliases], sorted
     by_id: Ints  # [entities]: sorted by case-folded id
     by_name: Ints  # [entities]: sorted by case-folded name
     offsets: Ints  # [entities + 1]
     edge_relation: Ints  # [edges]
     edge_tail: Ints  # [edges]
     edge_fanout: Ints  # [edges]: how many edges share this one's head and relation
+    edge_value: NDArray[np.bool_]  # [edges]: whether the stored fact ends in a number, date or truth value
+    edge_source: Ints  # [edges]: an index into `sources`
 
     @property
     def size(self) -> int:
@@ -48,10 +56,13 @@ class Graph:
     def summary(self) -> dict[str, int]:
         return {"entities": self.size, "relations": len(self.relations), "facts": len(self.edge_tail) // 2}
 
-    def same_as(self, other: "Graph") -> bool:
-        """Whether two graphs have the same entities and facts under the same numbers."""
-        arrays = attrgetter("ids.data", "ids.offsets", "names.data", "offsets", "edge_relation", "edge_tail")
-        return self.relations == other.relations and all(map(np.array_equal, arrays(self), arrays(other)))
+    @cached_property
+    def version(self) -> str:
+        """A digest of all that the graph holds, numbering included."""
+        digest = hashlib.sha256(json.dumps([self.relations, self.types]).encode())
+        for array in self._arrays().values():
+            digest.update(np.ascontiguousarray(array))
+        return digest.hexdigest()[:16]
 
     def degree(self, entities: Ints) -> Ints:
         return self.offsets[entities + 1] - self.offsets[entities]
@@ -65,6 +76,18 @@ class Graph:
     def neighbours(self, entity: int) -> Ints:
         """The tail of each of an entity's edges, repeats and all."""
         return self.edge_tail[self.offsets[entity] : self.offsets[entity + 1]]
+
+    def leads_to_value(self, edges: Ints) -> NDArray[np.bool_]:
+        """A walk ends with such an edge, and can take its reverse only first: a value is never a bridge."""
+        found: NDArray[np.bool_] = self.edge_value[edges] & (self.edge_relation[edges] & 1 == 0)
+        return found
+
+    def may_follow(self, before: Ints, edges: Ints) -> NDArray[np.bool_]:
+        """Whether a walk can go on from each edge `before` by the edge beside it."""
+        return ~self.leads_to_value(before) & (self.leads_to_value(edges) | ~self.edge_value[edges])
+
+    def sources_of(self, edge: int) -> list[str]:
+        return [source for source in self.sources[int(self.edge_source[edge])].split("\n") if source]
 
     def head(self, edge: int) -> int:
         return int(np.searchsorted(self.offsets, edge, side="right")) - 1
@@ -109,18 +132,24 @@ class Graph:
             groups.setdefault(name.casefold(), []).append(number)
         return groups
 
-    def save(self, folder: Path) -> None:
+    def _arrays(self) -> dict[str, NDArray[Any]]:
         arrays = {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), np.ndarray)}
-        for name, strings in (("ids", self.ids), ("names", self.names)):
-            arrays |= {f"{name}_data": strings.data, f"{name}_offsets": strings.offsets}
-        save_arrays(folder, arrays)
-        (folder / "schema.json").write_text(json.dumps({"relations": self.relations, "types": self.types}), "utf-8")
+        for name in _STRINGS:
+            arrays |= {f"{name}_data": getattr(self, name).data, f"{name}_offsets": getattr(self, name).offsets}
+        return arrays
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, self._arrays())
+        schema = {"relations": self.relations, "types": self.types, "version": self.version}
+        (folder / "schema.json").write_text(json.dumps(schema), "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Graph":
         arrays, schema = map_arrays(folder), json.loads((folder / "schema.json").read_bytes())
-        ids, names = (Strings(arrays.pop(f"{name}_data"), arrays.pop(f"{name}_offsets")) for name in ("ids", "names"))
-        return cls(tuple(schema["relations"]), tuple(schema["types"]), ids, names, **arrays)
+        ids, names, aliases, sources = (Strings(arrays.pop(f"{s}_data"), arrays.pop(f"{s}_offsets")) for s in _STRINGS)
+        graph = cls(tuple(schema["relations"]), tuple(schema["types"]), ids, names, aliases, sources, **arrays)
+        vars(graph)["version"] = schema["version"]  # computing it would read every mapped page
+        return graph
 
 
 def folded_order(strings: Sequence[str]) -> Ints:

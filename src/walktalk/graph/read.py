@@ -150,7 +150,7 @@ def _read_entities(path: Path) -> dict[str, Entity]:
         id_, name, type_ = (cells[at] if at is not None and at < len(cells) else "" for at in columns)
         if not id_ or not (name or type_):
             skipped.append(line)
-        elif entities.setdefault(id_, Entity(name, type_)) != (name, type_):
+        elif entities.setdefault(id_, Entity(name, type_)) != Entity(name, type_):
             raise WalktalkError(f"{path}, line {line}: the id {id_!r} already has another name or type")
     if not entities:
         raise WalktalkError(f"{path} describes no entity: each row needs an id, and a name or a type")

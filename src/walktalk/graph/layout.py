@@ -1,0 +1,20 @@
+"""How to read a graph, where its file cannot say."""
+
+from typing import TypedDict
+
+
+class Layout(TypedDict, total=False):
+    """Each key is a flag of the commands that read a graph. A column is a heading, or a number from 1."""
+
+    head: str  # the columns of a table of triples
+    relation: str
+    tail: str
+    source_column: str  # where each fact, or each row of a wide table, came from
+    wide: bool  # one entity to a row, even with three columns
+    id_column: str  # the columns that describe a wide table's or a node table's entity
+    name_column: str
+    type_column: str
+    split: str  # what parts several values in one cell of a wide table
+    sheet: str  # the one sheet of a workbook to read
+    language: str  # of the labels and texts to prefer in RDF
+    strict: bool  # a row that would be skipped is an error

@@ -1,0 +1,46 @@
+"""Numbers, dates and truth values: answers, which join nothing to anything."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walktalk.graph.arrays import Ints
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+DATE = re.compile(
+    r"(?:1\d|20)\d\d|\d{4}-\d\d(?:-\d\d(?:[T ][\d:.+Z-]+)?)?|\d{1,4}([-/.])\d\d?\1\d{1,4}|\d+ (?:BCE?|AD|CE)"
+    rf"|(?:\d\d?(?:st|nd|rd|th)? )?{_MONTH} (?:\d\d?(?:st|nd|rd|th)?,? )?\d{{4}}",
+    re.IGNORECASE,
+)
+# With its currency or unit: $4.50, 1,200 km, 12%, EUR 30, 3:45.
+NUMBER = re.compile(r"(?:[A-Z]{3} )?[-+−~]?[^\w\s]?\.?\d[\d.,:/ ]*(?:[eE][-+]?\d+)?(?: ?[^\d\s]{1,12}[23]?)?")
+TRUTH = re.compile(r"true|false|yes|no", re.IGNORECASE)
+LONGEST = 40  # characters
+
+
+def looks_like_value(text: str) -> bool:
+    """
+    >>> [looks_like_value(text) for text in ("12", "TRUE", "1.8 m", "3 May 2020", "Apollo 13", "12 Angry Men")]
+    [True, True, True, True, False, False]
+    """
+    return len(text) <= LONGEST and any(pattern.fullmatch(text) for pattern in (NUMBER, DATE, TRUTH))
+
+
+def value_facts(
+    heads: Ints, relations: Ints, tails: Ints, ids: Sequence[str], declared: NDArray[np.int8]
+) -> NDArray[np.bool_]:
+    """Which facts, in their stored direction, end in a value. `declared` is 1 or 0 for each entity, or -1 for unsaid.
+
+    An unsaid tail is a value if it looks like one, and at least half of its relation's facts end in such a tail with
+    no facts of its own. So 1984 is a value as a release year, and an entity as something that Orwell wrote.
+    """
+    shaped = declared == 1
+    unsaid = np.flatnonzero(declared < 0)
+    shaped[unsaid] = [looks_like_value(ids[entity]) for entity in unsaid.tolist()]
+    bare = shaped.copy()
+    bare[heads] = False
+    valued = 2 * np.bincount(relations, bare[tails]) >= np.bincount(relations)
+    found: NDArray[np.bool_] = (declared[tails] == 1) | (shaped[tails] & valued[relations])
+    return found
