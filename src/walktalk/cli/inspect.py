@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from walktalk.dialogue import cut_turns, holds_dialogues, read_dialogues
-from walktalk.graph import Graph, read_graph
+from walktalk.graph import Graph, Layout, read_graph
 
 SHOWN = 10
 
 
-def describe(path: Path, entities: Path | None, graph: Path | None) -> dict[str, Any]:
+def describe(path: Path, entities: Path | None, graph: Path | None, layout: Layout | None = None) -> dict[str, Any]:
     if path.is_dir():
         return _model(path)
     if not holds_dialogues(path):
-        return {"kind": "graph", **_graph(read_graph(path, entities))}
+        return {"kind": "graph", **_graph(read_graph(path, entities, layout))}
     dialogues = read_dialogues(path)
     messages = [message for dialogue in dialogues for message in dialogue.messages]
     found: dict[str, Any] = {
@@ -25,7 +25,7 @@ def describe(path: Path, entities: Path | None, graph: Path | None) -> dict[str,
         "paths": sum(len(message.paths or ()) for message in messages) + sum(len(d.unspoken) for d in dialogues),
         "targets": sum(len(message.targets or ()) for message in messages),
     }
-    return found | ({"labels": cut_turns(dialogues, read_graph(graph, entities))[1].as_json()} if graph else {})
+    return found | ({"labels": cut_turns(dialogues, read_graph(graph, entities, layout))[1].as_json()} if graph else {})
 
 
 def _graph(graph: Graph) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from walktalk.errors import WalktalkError
 from walktalk.graph.build import Entity, build_graph
 from walktalk.graph.graph import REVERSE, Graph, Triple
+from walktalk.graph.layout import Layout
 from walktalk.graph.table import PREAMBLE, Row, filled, heading, read_rows
 
 log = logging.getLogger(__name__)
@@ -27,7 +28,12 @@ _SUFFIXES = ("", "id", "name", "type", "label", "entity", "node")
 _NAME_COLUMNS = "If that is wrong, make the first line `head,relation,tail`."
 
 
-def read_graph(path: Path, entities: Path | None = None) -> Graph:
+def holds_graph_files(folder: Path) -> bool:
+    return any(folder.glob("*.csv"))
+
+
+def read_graph(source: object, entities: object = None, layout: Layout | None = None) -> Graph:
+    path, entities = Path(str(source)), Path(str(entities)) if entities else None
     graph = build_graph(_read_triples(path), _read_entities(entities) if entities else None)
     if not len(graph.edge_tail):
         raise WalktalkError(f"{path} holds no facts: each row needs a head, a relation and a tail")
