@@ -19,6 +19,7 @@ from walktalk.talk.english import Wording
 from walktalk.talk.plain import PlainSettings, PlainTalker
 from walktalk.talk.plan import Planner
 from walktalk.text.encoder import Encoder
+from walktalk.text.names import NameVectors
 from walktalk.walk import WALKERS, Walker, WalkSettings
 
 log = logging.getLogger(__name__)
@@ -86,7 +87,7 @@ class Model:
         linker, parts = self.linker, staged / "parts"
         parts.mkdir(parents=True)
         linker.graph.save(parts / "graph")
-        linker.index.save(parts / "index")
+        linker.index.save(parts / "index", linker.graph)
         linker.encoder.save(parts / "encoder")
         save_arrays(parts / "names", {"vectors": linker.names.table} if linker.names.complete else {})
         self.walker.save(parts / "walker")
@@ -110,8 +111,9 @@ class Model:
         part_settings(settings)
         try:
             encoder = Encoder(parts / "encoder", manifest.encoder.name, manifest.encoder.revision)
-            vectors = map_arrays(parts / "names").get("vectors")
-            linker = Linker(Graph.load(parts / "graph"), encoder, NameIndex.load(parts / "index"), vectors)
+            graph = Graph.load(parts / "graph")
+            names = NameVectors(graph.names, encoder, map_arrays(parts / "names").get("vectors"))
+            linker = Linker(graph, encoder, NameIndex.load(parts / "index", graph), names)
             model = cls._around(linker, settings)
             model.walker.load(parts / "walker")
             model.planner.vocabulary.load(parts / "vocabulary")

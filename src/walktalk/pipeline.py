@@ -4,23 +4,22 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 
 from walktalk.bot import Bot, File
-from walktalk.dialogue import Turn, cut_turns, read_dialogues
+from walktalk.dialogue import Turn
 from walktalk.errors import WalktalkError
 from walktalk.folder import MANIFEST, check_destination, read_manifest
-from walktalk.graph import Graph, read_graph
+from walktalk.graph import read_graph
 from walktalk.model import Model, needs_no_dialogues, part_settings
 from walktalk.nn.learner import Learner
 from walktalk.settings import Recipe, Settings, read_config
 from walktalk.talk import Lesson
 from walktalk.text.store import TextStore
+from walktalk.training.data import Data, labelled_turns, read_files
 from walktalk.training.loop import fit
 from walktalk.training.run import run_folder, running
 
@@ -63,7 +62,7 @@ def train(
     donor = Model.load(Path(walker_from), {"talker": "plain"}) if walker_from else None
     if donor and donor.linker.graph.version != facts.version:
         raise WalktalkError(f"{walker_from} was trained on another graph than {graph}")
-    data = _read_turns(facts, donor.with_talker(settings).settings if donor else settings, dialogues, valid)
+    transcripts = read_files(Path(dialogues) if dialogues else None, Path(valid) if valid else None)
     model = donor.with_talker(settings) if donor else Model.untrained(facts, settings)
     files = [graph, entities, dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
     identity, whole_run = _identity(model.settings, files), _identity(model.settings, files, epochs=True)
@@ -72,6 +71,7 @@ def train(
         return Bot.load(out)
 
     with running(out, identity, resume) as folder, model.linker.remembering(), torch.random.fork_rng(devices=[]):
+        data = labelled_turns(transcripts, model.linker, model.settings, model.walker.settings.hops)
         (settings.cache or folder).mkdir(parents=True, exist_ok=True)
         store = TextStore(model.linker.encoder, (settings.cache or folder) / "texts.sqlite")
         metrics = data.report | ({} if donor else _train_walker(model, data, store, folder))
@@ -80,13 +80,6 @@ def train(
         model.save(out, folder / "staged", metrics, whole_run)
     log.info("saved %s", out)
     return Bot.load(out)
-
-
-@dataclass(frozen=True)
-class _Data:
-    train: list[Turn]
-    valid: list[Turn]
-    report: dict[str, Any]
 
 
 def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool) -> Settings:
@@ -103,26 +96,7 @@ def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool)
     return settings
 
 
-def _read_turns(graph: Graph, settings: Settings, dialogues: File | None, valid: File | None) -> _Data:
-    hops, ends_only = part_settings(settings)[0].hops, settings.supervision == "targets"
-    turns: dict[str, list[Turn]] = {"train": [], "valid": []}
-    reports = {}
-    for name, file in (("train", dialogues), ("valid", valid)):
-        if file:
-            turns[name], report = cut_turns(read_dialogues(Path(file)), graph, hops, ends_only)
-            if not report.used:
-                raise WalktalkError(f'{file} has no usable "paths" or "targets" label: {report}')
-            log.info("%s: %s", file, report)
-            reports[f"{name}_labels"] = report.as_json()
-    if not valid:
-        labelled = sorted({turn.dialogue for turn in turns["train"] if turn.labels})
-        held = set(np.random.default_rng(settings.seed).permutation(labelled)[: len(labelled) // 10].tolist())
-        turns["valid"] = [turn for turn in turns["train"] if turn.dialogue in held]
-        turns["train"] = [turn for turn in turns["train"] if turn.dialogue not in held]
-    return _Data(turns["train"], turns["valid"], reports)
-
-
-def _train_walker(model: Model, data: _Data, store: TextStore, folder: Path) -> dict[str, Any]:
+def _train_walker(model: Model, data: Data, store: TextStore, folder: Path) -> dict[str, Any]:
     walker = model.walker
     torch.manual_seed(model.settings.seed)
     model.linker.names.fill(store)
@@ -136,7 +110,7 @@ def _train_walker(model: Model, data: _Data, store: TextStore, folder: Path) -> 
     return _fit(walker, train, valid, walker.settings, model.settings.seed, folder / "walker.safetensors")
 
 
-def _train_talker(model: Model, data: _Data, store: TextStore, folder: Path) -> dict[str, Any]:
+def _train_talker(model: Model, data: Data, store: TextStore, folder: Path) -> dict[str, Any]:
     talker = model.talker
 
     def lessons(turns: list[Turn], training: bool) -> list[Lesson]:

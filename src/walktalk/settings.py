@@ -39,7 +39,7 @@ class Settings(Strict):
     walker: str = "attnio"
     talker: str = "plain"
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # a Hugging Face name, or a folder
-    supervision: Literal["paths", "targets"] = "paths"
+    supervision: Literal["paths", "targets", "text"] = "paths"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     epochs: Annotated[int, Field(ge=0)] | None = Field(default=None, exclude=True)  # for both models
     cache: Path | None = Field(default=None, exclude=True)  # a folder that keeps encoded texts between runs

@@ -236,8 +236,8 @@ def test_only_the_end_of_a_huge_message_is_read(mixed):
 
 
 def test_a_saved_index_reads_the_same(mixed, tmp_path):
-    mixed.index.save(tmp_path)
-    loaded = Linker(mixed.graph, mixed.encoder, NameIndex.load(tmp_path))
+    mixed.index.save(tmp_path, mixed.graph)
+    loaded = Linker(mixed.graph, mixed.encoder, NameIndex.load(tmp_path, mixed.graph))
     text = "Did spielburg like Toy Story 2?"
     assert named(loaded, text) == ["Steven Spielberg", "Toy Story 2"]
     assert loaded.read(text).mentions == mixed.read(text).mentions

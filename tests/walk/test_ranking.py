@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from walktalk.graph import build_graph
+from walktalk.graph.scope import Scope
 from walktalk.walk.ranking import STOP, attention_flow, best_routes
 
 names = st.sampled_from("abcdefghijkl")
@@ -42,7 +43,7 @@ def test_best_first_search_is_exact(graph, hops, k, targets):
     every.sort(key=lambda found: -found[1])
     ends = [int(graph.edge_tail[route[-1]]) for route, _ in every]
     count = next((n for n in range(len(ends)) if len(set(ends[:n])) == k), len(ends)) if targets else k
-    found = best_routes(graph, starts, attention, transition, hops, k, targets)
+    found = best_routes(Scope.of(graph), starts, attention, transition, hops, k, targets)
     assert [route for route, _ in found] == [route for route, _ in every[:count]]
     assert [chance for _, chance in found] == pytest.approx([chance for _, chance in every[:count]])
 

@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
+
+import numpy as np
 
 from walktalk.dialogue.messages import Dialogue, LabelledMessage, Message
 from walktalk.graph import Graph, Route, Triple
@@ -108,6 +110,9 @@ def _walkable(label: Label | str, graph: Graph, hops: int | None) -> Label | str
         return label
     if label.routes and len(label.routes[0]) > hops:
         return f"are longer than hops = {hops}"
-    if label.starts and not label.routes and not routes_between(graph, label.starts, label.targets, hops, limit=1):
+    if label.routes:
+        routes = tuple(r for r in label.routes if graph.may_follow(np.array(r)[:-1], np.array(r)[1:]).all())
+        return replace(label, routes=routes) if routes else "pass through a value"
+    if label.starts and not routes_between(graph, label.starts, label.targets, hops, limit=1):
         return f"have ends that no walk joins within hops = {hops}"
     return label

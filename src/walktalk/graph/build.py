@@ -65,7 +65,7 @@ def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph
     names = [entity.name or id_ for entity, id_ in zip(described, ids, strict=True)]
     types = {name: number for number, name in enumerate(dict.fromkeys(e.type for e in described if e.type))}
     aliases = [(n, alias) for n, e in enumerate(described) for alias in dict.fromkeys(e.aliases) if alias != names[n]]
-    declared = np.array([_declared(entity, id_) for entity, id_ in zip(described, ids, strict=True)], dtype=np.int8)
+    declared = np.array(list(map(declared_value, described, ids)), dtype=np.int8)
     value = value_facts(heads, relation, tails, ids, declared)
 
     both = {"h": np.r_[heads, tails], "r": np.r_[2 * relation, 2 * relation + 1], "t": np.r_[tails, heads]}
@@ -90,8 +90,8 @@ def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph
     )
 
 
-def _declared(entity: Entity, id_: str) -> int:
-    """An id that has a type, or a name of its own, is an entity whatever it looks like."""
+def declared_value(entity: Entity, id_: str) -> int:
+    """1 for a value, 0 for an entity, -1 for unsaid. An id with a type, or a name of its own, is an entity."""
     if entity.value is None:
         return 0 if entity.type or entity.name not in ("", id_) else -1
     return int(entity.value)

@@ -38,7 +38,7 @@ class Graph:
     aliases: Strings  # further names
     sources: Strings  # each is one fact's sources, one a line; the first is empty
     type_of: Ints  # [entities]: an index into `types`, or -1
-    alias_of: Ints  # [aliases], sorted
+    alias_of: Ints  # [aliases]
     by_id: Ints  # [entities]: sorted by case-folded id
     by_name: Ints  # [entities]: sorted by case-folded name
     offsets: Ints  # [entities + 1]
@@ -63,6 +63,16 @@ class Graph:
         for array in self._arrays().values():
             digest.update(np.ascontiguousarray(array))
         return digest.hexdigest()[:16]
+
+    def label(self, number: int) -> str:
+        """Labels are names and aliases: an entity's number for its name, and -1, -2, ... for the aliases."""
+        return self.names[number] if number >= 0 else self.aliases[~number]
+
+    def labelled(self, labels: Ints) -> Ints:
+        """The entity of each label."""
+        entities = labels.copy()
+        entities[labels < 0] = self.alias_of[~labels[labels < 0]]
+        return entities
 
     def degree(self, entities: Ints) -> Ints:
         return self.offsets[entities + 1] - self.offsets[entities]
@@ -155,6 +165,13 @@ class Graph:
 def folded_order(strings: Sequence[str]) -> Ints:
     folded = [string.casefold() for string in strings]
     return np.array(sorted(range(len(folded)), key=folded.__getitem__), dtype=np.int32)
+
+
+def extended_order(strings: Strings, order: Ints) -> Ints:
+    """The `folded_order` of strings, from that of the first ones."""
+    new = sorted((strings[at].casefold(), at) for at in range(len(order), len(strings)))
+    places = [bisect_right(range(len(order)), key, key=lambda at: strings[int(order[at])].casefold()) for key, _ in new]
+    return np.insert(order, places, [at for _, at in new])
 
 
 def _equal_folded(strings: Strings, order: Ints, key: str) -> list[int]:

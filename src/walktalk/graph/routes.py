@@ -25,7 +25,7 @@ def spelled_routes(graph: Graph, triples: Sequence[Triple]) -> list[Route]:
 
 
 def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], hops: int, limit: int) -> list[Route]:
-    """Up to `limit` walks of at most `hops` that visit no entity twice.
+    """Up to `limit` walks of at most `hops` that visit no entity twice and pass through no value.
 
     Shorter walks come first, and then those through entities with fewer edges.
     """
@@ -45,6 +45,8 @@ def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], 
             edges, _ = graph.edges(np.array(visited[-1:]))
             tails = graph.edge_tail[edges]
             useful = np.isin(tails, within[left]) & ~np.isin(tails, visited)
+            if route:
+                useful &= graph.may_follow(np.array(route[-1:]), edges)
             longer += [
                 ((*route, int(e)), (*visited, int(t))) for e, t in zip(edges[useful], tails[useful], strict=True)
             ]

@@ -37,6 +37,10 @@ class Strings:
         np.cumsum(np.fromiter(map(len, encoded), dtype=np.int64, count=len(encoded)), out=offsets[1:])
         return cls(np.frombuffer(b"".join(encoded), dtype=np.uint8), offsets)
 
+    def extended(self, strings: Sequence[str]) -> "Strings":
+        more = Strings.pack(strings)
+        return Strings(np.r_[self.data, more.data], np.r_[self.offsets, self.offsets[-1] + more.offsets[1:]])
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 

@@ -61,7 +61,7 @@ def _forms(name: str, core: list[str]) -> Iterator[tuple[list[str], Form]]:
 
 
 class Postings:
-    """Keys in a trie, each with a row of entities and one number for each, the best connected entity first."""
+    """Keys in a trie, each with a row of labels and one number for each, the best connected entity's first."""
 
     def __init__(self, trie: Trie, arrays: dict[str, NDArray[Any]]) -> None:
         self.trie = trie
@@ -73,7 +73,7 @@ class Postings:
         keys = np.array([trie[key] for key, _, _ in rows], dtype=np.int64)
         entities = np.array([entity for _, entity, _ in rows], dtype=np.int32)
         values = np.array([value for _, _, value in rows], dtype=np.float32)
-        order = np.lexsort((-graph.degree(entities), keys))
+        order = np.lexsort((-graph.degree(graph.labelled(entities)), keys))
         offsets = np.searchsorted(keys[order], np.arange(len(trie) + 1))
         return cls(trie, {"offsets": offsets, "entities": entities[order], "values": values[order]})
 
@@ -92,38 +92,70 @@ class Postings:
         return cls(Trie().frombytes((folder / "keys.marisa").read_bytes()), map_arrays(folder))
 
 
+class Layers:
+    """Postings that are read as one, so that a few new names need no rebuilding of the rest."""
+
+    def __init__(self, *layers: Postings) -> None:
+        self.layers = layers
+
+    def __contains__(self, key: str) -> bool:
+        return any(key in layer.trie for layer in self.layers)
+
+    def beginning_with(self, start: str) -> list[str]:
+        return list(dict.fromkeys(key for layer in self.layers for key in layer.trie.keys(start)))
+
+    def prefixes(self, text: str) -> list[str]:
+        return list(dict.fromkeys(key for layer in self.layers for key in layer.trie.prefixes(text)))
+
+    def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
+        labels, values = zip(*(layer.row(key, limit) for layer in self.layers if key in layer.trie), strict=True)
+        return np.concatenate(labels), np.concatenate(values)
+
+
 def word_weight(word: str) -> float:
     """How much of a name a word stands for."""
     return 0.15 if word in FUNCTION or (len(word) == 1 and word.isascii() and word.isalpha()) else 1.0
 
 
 class NameIndex:
-    """`forms` maps a name's joined words to its `Form`; `words` maps a word to its share of each name."""
+    """`forms` maps a label's joined words to its `Form`; `words` maps a word to its share of each label."""
 
-    def __init__(self, forms: Postings, words: Postings) -> None:
+    def __init__(self, forms: Layers, words: Layers, settled: tuple[int, int]) -> None:
         self.forms, self.words = forms, words
+        self._settled = settled  # how many names and aliases the first layer holds
 
     @classmethod
     def build(cls, graph: Graph) -> "NameIndex":
-        form_rows: list[tuple[str, int, float]] = []
-        word_rows: list[tuple[str, int, float]] = []
-        connected = np.diff(graph.offsets) > 0
-        for entity, name in enumerate(graph.names):
-            core = core_words(name)
-            if not connected[entity] or not 0 < len(core) <= LONGEST_NAME:
-                continue
-            keys: dict[str, Form] = {}
-            for parts, form in _forms(name, core):
-                keys.setdefault("".join(pieces(parts)), form)
-            form_rows += [(key, entity, form) for key, form in keys.items() if key]
-            total = sum(map(word_weight, core))
-            word_rows += [(w, entity, word_weight(w) / total) for w in dict.fromkeys(core) if w not in EVERYDAY]
-        return cls(Postings.build(form_rows, graph), Postings.build(word_rows, graph))
+        forms, words = _postings(graph, 0, 0)
+        return cls(Layers(forms), Layers(words), (graph.size, len(graph.aliases)))
 
-    def save(self, folder: Path) -> None:
-        self.forms.save(folder / "forms")
-        self.words.save(folder / "words")
+    def extended(self, graph: Graph) -> "NameIndex":
+        """The index of a graph whose names and aliases begin with this one's."""
+        forms, words = _postings(graph, *self._settled)
+        return NameIndex(Layers(self.forms.layers[0], forms), Layers(self.words.layers[0], words), self._settled)
+
+    def save(self, folder: Path, graph: Graph) -> None:
+        whole = self if len(self.forms.layers) == 1 else self.build(graph)
+        whole.forms.layers[0].save(folder / "forms")
+        whole.words.layers[0].save(folder / "words")
 
     @classmethod
-    def load(cls, folder: Path) -> "NameIndex":
-        return cls(Postings.load(folder / "forms"), Postings.load(folder / "words"))
+    def load(cls, folder: Path, graph: Graph) -> "NameIndex":
+        forms, words = (Layers(Postings.load(folder / name)) for name in ("forms", "words"))
+        return cls(forms, words, (graph.size, len(graph.aliases)))
+
+
+def _postings(graph: Graph, first_name: int, first_alias: int) -> tuple[Postings, Postings]:
+    form_rows: list[tuple[str, int, float]] = []
+    word_rows: list[tuple[str, int, float]] = []
+    for label in (*range(first_name, graph.size), *range(~first_alias, ~len(graph.aliases), -1)):
+        core = core_words(name := graph.label(label))
+        if not 0 < len(core) <= LONGEST_NAME:
+            continue
+        keys: dict[str, Form] = {}
+        for parts, form in _forms(name, core):
+            keys.setdefault("".join(pieces(parts)), form)
+        form_rows += [(key, label, form) for key, form in keys.items() if key]
+        total = sum(map(word_weight, core))
+        word_rows += [(w, label, word_weight(w) / total) for w in dict.fromkeys(core) if w not in EVERYDAY]
+    return Postings.build(form_rows, graph), Postings.build(word_rows, graph)

@@ -7,13 +7,14 @@ from functools import lru_cache
 
 from walktalk.dialogue import Message
 from walktalk.graph import Graph
+from walktalk.graph.change import Change
 from walktalk.link.index import Form, NameIndex
 from walktalk.link.mention import SURE, Mention, Reading
 from walktalk.link.partial import PartMatcher
 from walktalk.link.utterance import Utterance
 from walktalk.link.whole import whole_mentions
 from walktalk.text.encoder import Encoder
-from walktalk.text.names import Halves, NameVectors
+from walktalk.text.names import NameVectors
 
 MAX_CHARACTERS = 4000  # of a longer message, the end is read
 HISTORY = 40  # messages that count
@@ -25,13 +26,17 @@ class Linker:
     """A graph with all that is needed to find its entities in text."""
 
     def __init__(
-        self, graph: Graph, encoder: Encoder, index: NameIndex | None = None, vectors: Halves | None = None
+        self, graph: Graph, encoder: Encoder, index: NameIndex | None = None, names: NameVectors | None = None
     ) -> None:
         self.graph, self.encoder = graph, encoder
         self.index = index or NameIndex.build(graph)
-        self.names = NameVectors(graph.names, encoder, vectors)
+        self.names = names or NameVectors(graph.names, encoder)
         self._parts = PartMatcher(graph, self.index, encoder, self.names)
         self.read = lru_cache(maxsize=CACHED)(self._read)
+
+    def after(self, change: Change) -> "Linker":
+        index = self.index.extended(change.new) if change.appended else None
+        return Linker(change.new, self.encoder, index, self.names.after(change))
 
     def named(self, history: Sequence[Message]) -> set[int]:
         """The entities that a conversation has named."""

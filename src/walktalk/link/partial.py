@@ -25,7 +25,7 @@ Alignment = list[tuple[int, int, float]]  # position in the message, position in
 class PartMatcher:
     def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder, names: NameVectors) -> None:
         self._graph, self._index, self._encoder, self._names = graph, index, encoder, names
-        self._speller = Speller(index.words.trie)
+        self._speller = Speller(index.words)
 
     def match(self, utterance: Utterance, taken: set[int]) -> tuple[list[Mention], Ints, NDArray[np.float32]]:
         """The mentions, and every entity that shares a word with the message, with the share of its name.
@@ -40,20 +40,23 @@ class PartMatcher:
         }
         if not rows:
             return [], np.zeros(0, dtype=np.int32), np.zeros(0, dtype=np.float32)
-        touched, places = np.unique(np.concatenate([entities for entities, _ in rows.values()]), return_inverse=True)
+        touched, places = np.unique(np.concatenate([labels for labels, _ in rows.values()]), return_inverse=True)
         overlap = np.bincount(places, np.concatenate([shares for _, shares in rows.values()])).clip(max=1)
-        merit = np.bincount(places) + 2 * overlap + 0.02 * np.log1p(self._graph.degree(touched))
+        owners = self._graph.labelled(touched)
+        merit = np.bincount(places) + 2 * overlap + 0.02 * np.log1p(self._graph.degree(owners))
         mentions = {}
         for at, word in enumerate(utterance.folded):
             if word in rows:
-                entities = rows[word][0]
-                best = entities[np.argsort(-merit[np.searchsorted(touched, entities)], kind="stable")[:SHORTLIST]]
-                for entity in dict.fromkeys([*best.tolist(), *entities[: SHORTLIST * (at not in taken)].tolist()]):
-                    name = core_words(self._graph.names[entity])
+                labels = rows[word][0]
+                best = labels[np.argsort(-merit[np.searchsorted(touched, labels)], kind="stable")[:SHORTLIST]]
+                for label in dict.fromkeys([*best.tolist(), *labels[: SHORTLIST * (at not in taken)].tolist()]):
+                    name, entity = core_words(self._graph.label(label)), int(owners[np.searchsorted(touched, label)])
                     alignment = max(_alignments(readings, at, name), key=len)
                     if mention := self._judge(utterance, entity, name, alignment, taken):
-                        mentions[entity, mention.span] = mention
-        return list(mentions.values()), touched, overlap.astype(np.float32)
+                        mentions[label, mention.span] = mention
+        order = np.argsort(-overlap, kind="stable")  # of an entity's labels, the one that is most written counts
+        entities, firsts = np.unique(owners[order], return_index=True)
+        return list(mentions.values()), entities, overlap[order[firsts]].astype(np.float32)
 
     def _row(self, readings: dict[str, float]) -> tuple[Ints, NDArray[np.float32]]:
         """The entities with any reading of a word, those with the likest reading first."""

@@ -2,18 +2,19 @@
 
 from functools import lru_cache
 
-from marisa_trie import Trie
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
+
+from walktalk.link.index import Layers
 
 ALTERNATIVES = 4
 PLURAL = 0.97  # a likeness that no misspelling reaches
 
 
 class Speller:
-    def __init__(self, vocabulary: Trie) -> None:
+    def __init__(self, vocabulary: Layers) -> None:
         self._vocabulary = vocabulary
-        self._beginning_with = lru_cache(maxsize=256)(vocabulary.keys)
+        self._beginning_with = lru_cache(maxsize=256)(vocabulary.beginning_with)
         self.readings = lru_cache(maxsize=1 << 15)(self._readings)
 
     def _readings(self, word: str) -> dict[str, float]:

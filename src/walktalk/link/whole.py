@@ -29,20 +29,24 @@ def whole_mentions(utterance: Utterance, index: NameIndex, graph: Graph, encoder
         if first and utterance.gap(first) in ("'", "’"):
             continue
         begin = ends[first] - len(word)
-        for key in index.forms.trie.prefixes(joined[begin : begin + LONGEST_KEY]):
+        for key in index.forms.prefixes(joined[begin : begin + LONGEST_KEY]):
             if stop := stop_at.get(begin + len(key)):
-                entities, forms = index.forms.row(key, NAMESAKES)
+                labels, forms = index.forms.row(key, NAMESAKES)
                 rarity = max(encoder.rarity(word) for word in utterance.folded[first:stop])
-                for entity, form in zip(entities.tolist(), forms.tolist(), strict=True):
-                    if mention := _judge(utterance, first, stop, entity, Form(int(form)), rarity, graph):
+                for label, entity, form in zip(
+                    labels.tolist(), graph.labelled(labels).tolist(), forms.tolist(), strict=True
+                ):
+                    if mention := _judge(
+                        utterance, first, stop, entity, graph.label(label), Form(int(form)), rarity, graph
+                    ):
                         yield mention
 
 
 def _judge(
-    utterance: Utterance, first: int, stop: int, entity: int, form: Form, rarity: float, graph: Graph
+    utterance: Utterance, first: int, stop: int, entity: int, name: str, form: Form, rarity: float, graph: Graph
 ) -> Mention | None:
     """The mention with its confidence, or None where the words are in their everyday use."""
-    name, typed, surface = graph.names[entity], utterance.folded[first:stop], utterance.surface(first, stop)
+    typed, surface = utterance.folded[first:stop], utterance.surface(first, stop)
     marked = utterance.marked(first, stop)
     if form is Form.INITIALS and not (surface.isupper() and marked):
         return None

@@ -11,10 +11,12 @@ from torch import Tensor, nn
 
 from walktalk.dialogue import Turn
 from walktalk.graph.arrays import Ints
+from walktalk.graph.change import Change, carried
 from walktalk.link import Linker
 from walktalk.link.mention import Mention
+from walktalk.nn.segment import segment_sum
 from walktalk.nn.transe import transe
-from walktalk.talk.types import MOST_TYPES, entity_types
+from walktalk.talk.types import MOST_TYPES, completed_types, entity_types
 
 INSTANCES = 16  # kept for each meta-path
 NAME_BYTES = 96
@@ -56,7 +58,8 @@ class MetaPaths(nn.Module):
     type_of: Tensor  # [entities]
     type_names: Tensor  # [MOST_TYPES, NAME_BYTES]: UTF-8, padded with zeros
     vectors: Tensor  # [entities, dim_of_transe]
-    instances: Tensor  # [count, INSTANCES, 3]: entities; a meta-path with fewer repeats them
+    instances: Tensor  # [count, INSTANCES, 3, dim_of_transe]: entities' vectors; a meta-path with fewer repeats them
+    types: Tensor  # [count, 3]
     ends: Tensor  # [count]: the type that a meta-path ends in, or -1 for an unused slot
 
     def __init__(self, graph_size: int, dim_of_transe: int, dim: int, count: int = 10) -> None:
@@ -65,7 +68,8 @@ class MetaPaths(nn.Module):
         self.register_buffer("type_of", torch.zeros(graph_size, dtype=torch.long))
         self.register_buffer("type_names", torch.zeros(MOST_TYPES, NAME_BYTES, dtype=torch.uint8))
         self.register_buffer("vectors", torch.zeros(graph_size, dim_of_transe))
-        self.register_buffer("instances", torch.zeros(count, INSTANCES, 3, dtype=torch.long))
+        self.register_buffer("instances", torch.zeros(count, INSTANCES, 3, dim_of_transe))
+        self.register_buffer("types", torch.zeros(count, 3, dtype=torch.long))
         self.register_buffer("ends", torch.full((count,), -1))
 
     def absorb(self, turns: Sequence[Turn], linker: Linker) -> None:
@@ -83,19 +87,28 @@ class MetaPaths(nn.Module):
         )
         self.ends.fill_(-1)
         for slot, (path, instances) in enumerate(mine(conversations, types.of, len(self.ends)).items()):
-            self.instances[slot] = torch.from_numpy(np.resize(instances, (INSTANCES, 3)))
-            self.ends[slot] = path[-1]
+            self.instances[slot] = self.vectors[torch.from_numpy(np.resize(instances, (INSTANCES, 3)))]
+            self.types[slot], self.ends[slot] = torch.tensor(path), path[-1]
+
+    def after(self, change: Change) -> dict[str, Tensor]:
+        """The buffers that a changed graph replaces. A new entity gets the type, and the mean vector, of its like."""
+        size = change.new.size
+        known = carried(self.type_of.numpy(), change.entities, np.full(size, -1))
+        types = torch.from_numpy(completed_types(change.new, known))
+        means = nn.functional.normalize(segment_sum(self.vectors, self.type_of, MOST_TYPES))
+        vectors = carried(self.vectors.numpy(), change.entities, means[types].numpy())
+        return {"type_of": types, "vectors": torch.from_numpy(vectors)}
 
     def forward(self) -> Tensor:
         """p_m: a GRU's last state over each instance, max-pooled; zero for an unused slot. [count, dim]"""
-        _, last = self.gru(self.vectors[self.instances.flatten(0, 1)])  # [1, count · INSTANCES, dim]
+        _, last = self.gru(self.instances.flatten(0, 1))  # [1, count · INSTANCES, dim]
         pooled: Tensor = last.view(len(self.ends), INSTANCES, -1).amax(1)
         return pooled * (self.ends >= 0)[:, None]
 
     def describe(self) -> dict[str, Any]:
         names = [bytes(row).rstrip(b"\0").decode(errors="ignore") for row in self.type_names.tolist()]
         sizes = self.type_of.bincount(minlength=MOST_TYPES).tolist()
-        paths = self.type_of[self.instances[self.ends >= 0, 0]].tolist()
+        paths = self.types[self.ends >= 0].tolist()
         return {
             "entity_types": {name: size for name, size in zip(names, sizes, strict=True) if name},
             "meta_paths": [" → ".join(names[kind] for kind in path) for path in paths],

@@ -1,11 +1,13 @@
 """What every talker is given, and what it returns."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from walktalk.dialogue import Label, Message, Turn
 from walktalk.graph import Route
+from walktalk.graph.change import Change
 from walktalk.link import Linker
 from walktalk.nn.learner import Learner
 from walktalk.settings import Recipe
@@ -20,9 +22,11 @@ class Brief:
 
     history: Sequence[Message]
     ranked: Ranked
-    answer: Sequence[Route] = ()  # one route to each entity that answers the turn; they share start and relations
+    answer: Sequence[Route] = ()  # one route to each entity that answers the turn; they share their relations
     also: bool = False  # other answers were given earlier
     specific: bool = False  # the turn asks for `answer`, so a reply must name it
+    support: Sequence[Route] = ()  # from each further name of the question to the answers that it picked
+    counted: bool = False  # the turn asks how many answers there are
 
     @property
     def speaker(self) -> str:
@@ -55,6 +59,12 @@ class Talker(Learner):
     def __init__(self, linker: Linker, settings: Recipe) -> None:
         super().__init__()
         self.linker, self.graph, self.settings = linker, linker.graph, settings
+
+    def after(self, change: Change, linker: Linker) -> Self | None:
+        """This talker on a changed graph, or None if it has weights for each entity."""
+        moved = copy.copy(self)
+        moved.linker, moved.graph, moved._modules = linker, linker.graph, dict(self._modules)
+        return moved
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         """Take from the training turns whatever is not learned by gradient, and build the layers that it sizes."""

@@ -45,6 +45,17 @@ def entity_types(graph: Graph, encoder: Encoder) -> Types:
     return Types(tuple(names[at] for at in order), np.argsort(order)[of])
 
 
+def completed_types(graph: Graph, of: Ints) -> Ints:
+    """Give each entity with the type -1 the one whose members' relations are most like its own."""
+    if (of >= 0).all():
+        return of
+    profiles = _profiles(graph)
+    centres = _centres(profiles, np.ones(graph.size, dtype=np.float32), of, max(int(of.max()), 0) + 1)
+    completed = of.copy()
+    completed[of < 0] = np.inner(profiles[of < 0], centres).argmax(axis=1)
+    return completed
+
+
 def _declared(graph: Graph) -> tuple[list[str], Ints]:
     """The type column, completed by each entity's commonest `is-a` value; -1 where neither says."""
     numbers = {name: number for number, name in enumerate(graph.types)}

@@ -8,6 +8,7 @@ import torch
 from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints
+from walktalk.graph.change import Change, carried
 from walktalk.graph.strings import Strings
 from walktalk.text.encoder import TILE, Encoder, Floats, products
 from walktalk.text.store import TextStore
@@ -22,8 +23,11 @@ _THINGS = ("a thing", "The Story", "a company", "a city", "a product", "Red Rive
 class NameVectors:
     """Unit vectors at half precision. A name's vector is the same whenever, and beside whatever, it is encoded."""
 
-    def __init__(self, names: Strings, encoder: Encoder, stored: Halves | None = None) -> None:
-        self._names, self._encoder = names, encoder
+    def __init__(
+        self, names: Strings, encoder: Encoder, stored: Halves | None = None, store: TextStore | None = None
+    ) -> None:
+        """`stored` has every vector; `store` keeps those that are encoded later."""
+        self._names, self._encoder, self._store = names, encoder, store
         self.table = np.zeros((len(names), encoder.dim), dtype=np.float16) if stored is None else stored
         self._known = np.full(len(names), stored is not None)
         self._lock = threading.Lock()
@@ -38,13 +42,21 @@ class NameVectors:
         if not self._known[entities].all():
             with self._lock:
                 cold = np.unique(entities[~self._known[entities]])
-                self._put(cold, self._encoder.vectors(self._texts(cold)))
+                self._put(cold, (self._store or self._encoder).vectors(self._texts(cold), tile=TILE))
         return torch.from_numpy(self.table[entities]).float().numpy()  # NumPy widens halves many times slower
 
     def fill(self, store: TextStore) -> None:
         """Encode every name now."""
         cold = np.flatnonzero(~self._known)
-        self._put(cold, store.vectors(self._texts(cold), "encoding names", tile=TILE))
+        self._put(cold, store.vectors(self._texts(cold), label="encoding names", tile=TILE))
+
+    def after(self, change: Change) -> "NameVectors":
+        """The vectors of a changed graph. Only new names are left to encode."""
+        moved = NameVectors(change.new.names, self._encoder, None, self._store)
+        with self._lock:
+            carried(self.table, places := np.where(self._known, change.same_name(), -1), moved.table)
+        moved._known[places[places >= 0]], moved._person = True, self._person
+        return moved
 
     def personhood(self, entities: Ints) -> Floats:
         """From -1 for a name that sounds like a thing's to 1 for one that sounds like a person's."""

@@ -27,7 +27,9 @@ class TextStore:
         """The same file behind another encoder."""
         return TextStore(encoder, self._file)
 
-    def vectors(self, texts: Sequence[str], label: str, pooling: Pooling = "mean", tile: int = BULK) -> Floats:
+    def vectors(
+        self, texts: Sequence[str], label: str | None = None, pooling: Pooling = "mean", tile: int = BULK
+    ) -> Floats:
         """One pooled vector a text: [texts, dim]."""
         rows = self._fetch(texts, f"{pooling}/{tile}", tile, label, lambda e: {"v": e.pooled(pooling).astype("f2")})
         return np.array([row["v"] for row in rows], dtype=np.float32).reshape(len(texts), self.encoder.dim)
@@ -38,7 +40,7 @@ class TextStore:
         return [Encoded(row["s"], row["o"]) for row in rows]
 
     def _fetch(
-        self, texts: Sequence[str], kind: str, tile: int, label: str, keep: Callable[[Encoded], Arrays]
+        self, texts: Sequence[str], kind: str, tile: int, label: str | None, keep: Callable[[Encoded], Arrays]
     ) -> list[Arrays]:
         keys = {text: hashlib.sha256(f"{self._identity}/{kind}/{text}".encode()).digest()[:16] for text in texts}
         with closing(sqlite3.connect(self._file, timeout=600)) as db:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints
+from walktalk.graph.scope import Scope
 from walktalk.walk.walker import Flow
 
 STOP = -1  # the self-loop that ends a walk early
@@ -40,11 +41,15 @@ class Prefixes:
         return int(self.edges.shape[1])
 
     def choices(self, graph: Graph) -> tuple[Ints, Ints]:
-        """Each walk's next edges, and whose they are. No walk revisits an entity; one that has moved may `STOP`."""
+        """Each walk's next edges, and whose they are. One that has moved may `STOP`.
+
+        No walk revisits an entity, or passes through a value.
+        """
         edges, owners = graph.edges(self.nodes[:, -1])
         if not self.hops:
             return edges, owners
         fresh = (self.nodes[owners, :-1] != graph.edge_tail[edges, None]).all(axis=1)
+        fresh &= graph.may_follow(self.edges[owners, -1], edges)
         return np.r_[edges[fresh], np.full(len(self), STOP)], np.r_[owners[fresh], np.arange(len(self))]
 
     def extended(self, graph: Graph, edges: Ints, owners: Ints) -> "Prefixes":
@@ -55,13 +60,14 @@ Transition = Callable[[Prefixes, Ints, Ints], Odds]  # the probability of each o
 
 
 def _advance(
-    graph: Graph, walks: Prefixes, odds: Odds, transition: Transition
+    scope: Scope, walks: Prefixes, odds: Odds, transition: Transition
 ) -> tuple[tuple[Prefixes, Odds], tuple[Prefixes, Odds]]:
     """One step of outflow: the walks that stop, and those that go on, each with its probability."""
-    edges, owners = walks.choices(graph)
+    edges, owners = walks.choices(scope.graph)
     flow = odds[owners] * transition(walks, edges, owners) if len(edges) else np.zeros(0)
     stops = edges == STOP
-    return (walks[owners[stops]], flow[stops]), (walks.extended(graph, edges[~stops], owners[~stops]), flow[~stops])
+    moves = ~stops & scope.walks(edges)
+    return (walks[owners[stops]], flow[stops]), (walks.extended(scope.graph, edges[moves], owners[moves]), flow[moves])
 
 
 def leading(odds: Odds, ends: Ints, k: int, targets: bool) -> tuple[Ints, bool]:
@@ -72,7 +78,7 @@ def leading(odds: Odds, ends: Ints, k: int, targets: bool) -> tuple[Ints, bool]:
 
 
 def best_routes(
-    graph: Graph, starts: Ints, attention: Odds, transition: Transition, hops: int, k: int, targets: bool
+    scope: Scope, starts: Ints, attention: Odds, transition: Transition, hops: int, k: int, targets: bool
 ) -> list[tuple[Route, float]]:
     """A walk's probability only falls as it grows, so one below the k-th finished walk is never expanded."""
     unfinished = {0: (Prefixes.at(starts), attention)}
@@ -85,7 +91,7 @@ def best_routes(
         # Expanding a hub is dear, so an unlikely walk waits until the likely ones have raised the bar.
         now = min(wave, int((chances >= chances[order[0]] / wave**2).sum()))
         unfinished[length] = walks[order[now:]], chances[order[now:]]
-        stopped, (longer, flow) = _advance(graph, walks[order[:now]], chances[order[:now]], transition)
+        stopped, (longer, flow) = _advance(scope, walks[order[:now]], chances[order[:now]], transition)
         finished = [stopped]
         if length + 1 == hops:
             finished.append((longer[flow > bar], flow[flow > bar]))
@@ -94,6 +100,7 @@ def best_routes(
             merged = Prefixes(np.r_[old.nodes, longer.nodes], np.r_[old.edges, longer.edges])
             unfinished[length + 1] = merged, np.r_[old_flow, flow]
         for done, chance in finished:
+            done, chance = done[fits := scope.ends_in(done.nodes[:, -1])], chance[fits]
             routes = np.r_[routes, np.c_[done.edges, np.full((len(done), hops - done.hops), STOP)]]
             odds, ends = np.r_[odds, chance], np.r_[ends, done.nodes[:, -1]]
         best, enough = leading(odds, ends, k, targets)
@@ -111,7 +118,7 @@ def attention_flow(graph: Graph, starts: Ints, attention: Odds, transition: Tran
     for _ in range(hops):
         moving = odds >= TRACE_FLOOR
         resting = _totals(walks.nodes[~moving, -1], odds[~moving], resting)
-        (stopped, chance), (walks, odds) = _advance(graph, walks[moving], odds[moving], transition)
+        (stopped, chance), (walks, odds) = _advance(Scope.of(graph), walks[moving], odds[moving], transition)
         resting = _totals(stopped.nodes[:, -1], chance, resting)
         steps.append(Flow(_totals(walks.nodes[:, -1], odds, resting), _totals(walks.edges[:, -1], odds, {})))
     return steps

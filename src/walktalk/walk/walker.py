@@ -8,6 +8,8 @@ from pydantic import Field
 
 from walktalk.dialogue import Message, Turn
 from walktalk.graph import Route
+from walktalk.graph.change import Change
+from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.nn.learner import Learner
 from walktalk.progress import track
@@ -42,6 +44,10 @@ class Walker(Learner):
         super().__init__()
         self.linker, self.graph, self.settings = linker, linker.graph, settings
 
+    def after(self, change: Change, linker: Linker) -> "Walker | None":
+        """This walker on a changed graph, or None if it has weights for each entity."""
+        return None
+
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         """Take from the training turns and the encoder whatever is not learned by gradient."""
         raise NotImplementedError
@@ -62,6 +68,7 @@ class Walker(Learner):
         *,
         targets: bool = False,
         trace: bool = False,
+        scope: Scope | None = None,
     ) -> Walk:
         """The `k` best routes or, with `targets`, the best routes until `k` different entities end one."""
         raise NotImplementedError

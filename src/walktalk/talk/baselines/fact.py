@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from torch import nn
 from torch.nn.functional import embedding_bag
 
 from walktalk.dialogue import Message, Turn
+from walktalk.graph.change import Change
 from walktalk.link import Linker
 from walktalk.settings import Recipe
 from walktalk.talk.choice import masked_log_softmax
@@ -31,6 +32,11 @@ class Fact(Seq2Seq):
         self.collector = Collector(linker, settings.candidates)
         self.keys = nn.Linear(settings.hidden, settings.embedding, bias=False)  # Aᵀ
         self.values = nn.Linear(settings.embedding, settings.hidden, bias=False)  # C
+
+    def after(self, change: Change, linker: Linker) -> Self | None:
+        if moved := super().after(change, linker):
+            moved.collector = self.collector.after(change, linker)
+        return moved
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         self.collector.absorb(turns)

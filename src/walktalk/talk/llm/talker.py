@@ -30,14 +30,13 @@ class LlmTalker(Talker):
 
     def __init__(self, linker: Linker, settings: LlmSettings) -> None:
         super().__init__(linker, settings)
-        self._plain = PlainTalker(linker, settings)
         self._chat: Chat = EndpointChat(settings) if settings.base_url else LocalChat(settings)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         """One draft, or a warning and none."""
         if not brief.answer:
             return
-        facts = next(self._plain.drafts(brief))
+        facts = next(PlainTalker(self.linker, self.settings).drafts(brief))
         try:
             if len(facts.text) > MOST_FACT_CHARACTERS:
                 raise ChatError(f"the facts are longer than {MOST_FACT_CHARACTERS:,} characters")

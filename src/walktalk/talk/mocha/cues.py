@@ -32,7 +32,9 @@ class Cues:
     def __init__(self, cues: Counts, frames: Counts) -> None:
         self.cues, self.frames = cues, frames
         totals = {cue: sum(relations.values()) for cue, relations in cues.items()}
-        self._telling = {c: n for c, n in totals.items() if n >= FEWEST and max(cues[c].values()) >= TELLING * n}
+        self._telling = {
+            c: n for c, n in totals.items() if n >= FEWEST and max(cues[c].values(), default=0) >= TELLING * n
+        }
         self._enough = min(1 + sum(sum(relations.values()) for relations in frames.values()) // PROVEN, 4)
 
     @classmethod

@@ -14,6 +14,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from walktalk.dialogue import Message, Turn
+from walktalk.graph.change import Change, carried
+from walktalk.link import Linker
 from walktalk.talk.metapaths import MetaPaths
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, Use, frame_after, frame_before
@@ -58,6 +60,30 @@ class Mocha(Talker):
         vocabulary.learn(turns)
         self._common = vocabulary.common
 
+    def after(self, change: Change, linker: Linker) -> "Mocha":
+        """No reply has stated a new relation, so its facts are left to the plain talker."""
+        moved, network, relations = Mocha(linker, self.settings), self.network, len(linker.graph.relations)
+        moved._words = self._words
+        cues = Cues(
+            *({key: change.by_relation(row) for key, row in t.items()} for t in (self._cues.cues, self._cues.frames))
+        )
+        names = carried(
+            network.get_buffer("relation_names").numpy(),
+            change.relations,
+            np.zeros((relations, linker.encoder.dim), "f4"),
+        )
+        new = np.setdiff1d(np.arange(relations), change.relations)
+        names[new] = linker.encoder.vectors([readable(linker.graph.relations[at]) for at in new])
+        offsets = np.zeros((2 * relations + 1, self.settings.dim), "f4")
+        carried(network.relation_offset.detach().numpy(), np.r_[change.directed, 2 * relations], offsets)
+        with torch.random.fork_rng(devices=[]):
+            moved._meta_paths = MetaPaths(linker.graph.size, TRANSE, self.settings.dim)
+            moved._build(cues, torch.from_numpy(names))
+        changed = {f"meta_paths.{name}": value for name, value in network.meta_paths.after(change).items()}
+        changed |= {"relation_names": torch.from_numpy(names), "relation_offset": torch.from_numpy(offsets)}
+        moved.network.load_state_dict(network.state_dict() | changed)
+        return moved.eval()
+
     def learns_from(self, turn: Turn) -> bool:
         said, named = self.linker.named(turn.history), self.linker.named([turn.reply] if turn.reply else [])
         return bool(said and named - said - self._common)
@@ -101,6 +127,8 @@ class Mocha(Talker):
         return -(total + (chosen.gather(1, names[is_name, None])[:, 0] + gates[is_name]).sum()) / len(states)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
+        if brief.support or brief.counted:  # no reply that it learned from joins constraints, or counts
+            return
         table = Candidates(brief.history, brief.ranked, brief.answer[:LISTED], self.linker)
         goal = self._goal(brief, table)
         encoded = next(self.linker.encoder.run([brief.history[-1].content], tile=1))[1]

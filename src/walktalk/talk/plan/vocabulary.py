@@ -4,17 +4,18 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from walktalk.dialogue import Turn
 from walktalk.graph.arrays import map_arrays, save_arrays
+from walktalk.graph.change import Change
 from walktalk.link import Linker, Mention, Reading
 from walktalk.talk.english.inflect import past_base
 from walktalk.talk.plan.question import CLEAR, Wants, understand
-from walktalk.text.encoder import Floats, products
+from walktalk.text.encoder import Encoder, Floats, products
 from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import readable, stem
 
@@ -48,7 +49,7 @@ class Vocabulary:
         self._taught: dict[str, dict[int, float]] = {}
         self.common: frozenset[int] = frozenset()  # entities whose names dialogues used as common nouns: "book"
         self.between_peers = cache(self._between_peers)
-        self.vector = lru_cache(maxsize=4096)(self._vector)
+        self.vector = lru_cache(maxsize=4096)(partial(_vector, linker.encoder))
 
     @cached_property
     def vectors(self) -> Floats:
@@ -122,6 +123,16 @@ class Vocabulary:
             if count >= FEWEST and count >= SMALLEST_SHARE * seen[cue]:
                 self._taught.setdefault(cue, {})[relation] = round(count / seen[cue], 3)
 
+    def after(self, change: Change, linker: Linker) -> "Vocabulary":
+        moved = Vocabulary(linker)
+        moved._taught = {cue: change.by_relation(shares) for cue, shares in self._taught.items()}
+        moved.common, moved.vector = change.survivors(self.common), self.vector
+        known = dict(zip(self._names, self.vectors, strict=True))
+        new = [name for name in moved._names if name not in known]
+        known |= dict(zip(new, linker.encoder.vectors([readable(name) for name in new]), strict=True))
+        moved.vectors = np.stack([known[name] for name in moved._names])
+        return moved
+
     def save(self, folder: Path) -> None:
         save_arrays(folder, {"vectors": self.vectors})
         (folder / "words.json").write_text(json.dumps({"taught": self._taught, "common": sorted(self.common)}), "utf-8")
@@ -143,6 +154,7 @@ class Vocabulary:
             or len(np.intersect1d(heads, tails)) > len(tails) / 10
         )
 
-    def _vector(self, text: str) -> Floats:
-        vector: Floats = self._linker.encoder.vectors([text], tile=1)[0]
-        return vector
+
+def _vector(encoder: Encoder, text: str) -> Floats:
+    vector: Floats = encoder.vectors([text], tile=1)[0]
+    return vector

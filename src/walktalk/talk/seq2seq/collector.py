@@ -9,12 +9,14 @@ from torch import Tensor, nn
 
 from walktalk.dialogue import Message, Turn
 from walktalk.graph.arrays import Ints
+from walktalk.graph.change import Change, carried
 from walktalk.link import Linker
 from walktalk.talk.metapaths import mentions_in_order
 
 MESSAGES = 12  # that are searched for names
 SOURCES = 6  # the latest named entities, which are candidates and bring their neighbours
 AGE_COST = 0.7  # taken off a neighbour's score for each message since its source was named
+UNSEEN = 0.01  # how often a relation is taken, if it was never on offer
 COUNTS = 8  # steps of the doubling scale on which replies are counted
 
 
@@ -39,6 +41,12 @@ class Collector(nn.Module):
         self.register_buffer("brought_up", torch.zeros(self.graph.size))
         self.register_buffer("followed", torch.ones(2 * len(self.graph.relations)))
 
+    def after(self, change: Change, linker: Linker) -> "Collector":
+        moved = Collector(linker, self.most)
+        carried(self.brought_up.numpy(), change.entities, moved.brought_up.numpy())
+        carried(self.followed.numpy(), change.directed, moved.followed.fill_(UNSEEN).numpy())
+        return moved
+
     def absorb(self, turns: Sequence[Turn]) -> None:
         brought_up = self.brought_up.zero_().numpy()
         taken, offered = np.zeros((2, len(self.followed)))
@@ -51,7 +59,7 @@ class Collector(nn.Module):
                 relations = self.graph.edge_relation[edges]
                 offered[np.unique(relations)] += 1
                 taken[np.unique(relations[np.isin(self.graph.edge_tail[edges], new)])] += 1
-        self.followed.copy_(torch.from_numpy((taken + 0.1) / (offered + 10)))
+        self.followed.copy_(torch.from_numpy((taken + 10 * UNSEEN) / (offered + 10)))
 
     def collect(self, history: Sequence[Message], counted: str | None = None) -> Candidates:
         """`counted` is this turn's own reply if `absorb` saw it: it is taken out of the counts, so as not to leak."""

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from walktalk.dialogue import Message, Turn
+from walktalk.graph.change import Change
 from walktalk.link import Linker
 from walktalk.settings import Recipe
 from walktalk.talk.choice import IMPOSSIBLE
@@ -56,6 +57,9 @@ class Copying(Seq2Seq):
             for table in self.provenance.parameters():
                 nn.init.zeros_(table)
             self.place_weight = nn.Parameter(torch.ones(()))
+
+    def after(self, change: Change, linker: Linker) -> None:
+        return None
 
     def types(self, entities: Tensor) -> Tensor:
         raise NotImplementedError

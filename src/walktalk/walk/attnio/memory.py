@@ -10,6 +10,7 @@ import numpy as np
 
 from walktalk.dialogue import Turn
 from walktalk.graph.arrays import Ints, look_up, map_arrays, save_arrays
+from walktalk.graph.change import Change
 from walktalk.link import Linker
 from walktalk.text.encoder import Floats
 
@@ -40,6 +41,11 @@ class Counts:
         values[rows, pairs[:, 1]] = list(tally.values())
         return cls(keys, values)
 
+    def under(self, keys: Ints) -> "Counts":
+        """The same counts under new keys. A negative key drops its row."""
+        order = np.flatnonzero(keys >= 0)[np.argsort(keys[keys >= 0])]
+        return Counts(keys[order], self.values[order])
+
     def logs(self, keys: Ints, less: "Counts | None") -> Floats:
         counts = look_up(self.keys, self.values, keys)
         if less:  # a talker may rehearse on dialogues that the walker never counted
@@ -61,6 +67,11 @@ class Memory:
         events = [_events(turns, linker) for turns in dialogues]
         entities = Counts.of((event for single, _ in events for event in single), 4)
         return cls(entities, Counts.of((event for _, paired in events for event in paired), 3))
+
+    def after(self, change: Change) -> "Memory":
+        first, second = (change.entities[half] for half in divmod(self.pair_counts.keys, 1 << 32))
+        singles = self.entity_counts.under(change.entities[self.entity_counts.keys])
+        return Memory(singles, self.pair_counts.under(pair_key(first, second)))
 
     def without(self, own: "Memory") -> "Memory":
         return Memory(self.entity_counts, self.pair_counts, own)

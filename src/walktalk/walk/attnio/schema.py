@@ -23,8 +23,15 @@ class Schema:
     inflow_count: Ints  # [entities, INFLOW_CAP]: 0 in unused places
 
     @classmethod
-    def of(cls, graph: Graph, encoder: Encoder) -> "Schema":
-        vectors = encoder.vectors([readable(name) for name in (*graph.relations, *graph.types)])
+    def of(cls, graph: Graph, encoder: Encoder, earlier: "Schema | None" = None) -> "Schema":
+        """An `earlier` graph's schema saves encoding the names that it had."""
+        names, known = (*graph.relations, *graph.types), {}
+        if earlier:
+            vectors = np.r_[earlier.relation_vectors, earlier.type_vectors[:-1]]
+            known = dict(zip((*earlier.graph.relations, *earlier.graph.types), vectors, strict=True))
+        new = [name for name in names if name not in known]
+        known |= dict(zip(new, encoder.vectors([readable(name) for name in new]), strict=True))
+        vectors = np.stack([known[name] for name in names])
         relations, types = np.split(vectors, [len(graph.relations)])
         return cls(graph, relations, np.r_[types, np.zeros((1, encoder.dim), np.float32)], *_inflow(graph))
 

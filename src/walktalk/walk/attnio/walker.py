@@ -11,6 +11,8 @@ from torch import Tensor
 
 from walktalk.dialogue import Message, Turn
 from walktalk.graph.arrays import Ints, map_arrays, save_arrays
+from walktalk.graph.change import Change, carried
+from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.nn.segment import segment_log_softmax, segment_logsumexp, segment_sum
 from walktalk.progress import track
@@ -45,6 +47,18 @@ class AttnIO(Walker):
     @cached_property
     def schema(self) -> Schema:
         return Schema.of(self.graph, self.linker.encoder)
+
+    def after(self, change: Change, linker: Linker) -> "AttnIO":
+        """A new relation has its name's vector and no offset, and a new entity has no counts."""
+        with torch.random.fork_rng(devices=[]):
+            moved = AttnIO(linker, self.settings)
+        offsets = self.network.relation_offset.detach().transpose(0, 1).numpy()  # [directed relations, M, d]
+        offsets = carried(
+            offsets, change.directed, np.zeros((2 * len(linker.graph.relations), *offsets.shape[1:]), "f4")
+        )
+        moved.network.load_state_dict(self.network.state_dict() | {"relation_offset": tensor(offsets).transpose(0, 1)})
+        moved.memory, moved.schema = self.memory.after(change), Schema.of(linker.graph, linker.encoder, self.schema)
+        return moved.eval()
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         if self.settings.memory:
@@ -123,13 +137,22 @@ class AttnIO(Walker):
         *,
         targets: bool = False,
         trace: bool = False,
+        scope: Scope | None = None,
     ) -> Walk:
         states = [self._encode(message.content) for message in history[:-3:-1]]
-        return self._walk(Scene(history, states, self.linker, self.schema, self.memory), starts, k, targets, trace)
+        return self._walk(
+            Scene(history, states, self.linker, self.schema, self.memory), starts, k, targets, trace, scope
+        )
 
     @torch.no_grad()
     def _walk(
-        self, scene: Scene, starts: Sequence[int] | None, k: int, targets: bool = False, trace: bool = False
+        self,
+        scene: Scene,
+        starts: Sequence[int] | None,
+        k: int,
+        targets: bool = False,
+        trace: bool = False,
+        scope: Scope | None = None,
     ) -> Walk:
         entities = start_candidates(scene) if starts is None else np.array(starts, dtype=np.int64)
         entities = entities[np.unique(self.graph.edges(entities)[1])]  # those with somewhere to go
@@ -149,7 +172,7 @@ class AttnIO(Walker):
         hops = self.settings.hops
         return Walk(
             {int(entities[at]): float(attention[at]) for at in np.argsort(-attention, kind="stable")},
-            best_routes(self.graph, entities, attention, transition, hops, k, targets),
+            best_routes(scope or Scope.of(self.graph), entities, attention, transition, hops, k, targets),
             attention_flow(self.graph, entities, attention, transition, hops) if trace else None,
         )
 

@@ -14,6 +14,7 @@ from walktalk.dialogue import Label, Message, Turn
 from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.graph.sampling import subgraph
+from walktalk.graph.scope import Scope
 from walktalk.settings import Share
 from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.store import TextStore
@@ -135,12 +136,13 @@ class PaperAttnIO(Walker):
         *,
         targets: bool = False,
         trace: bool = False,
+        scope: Scope | None = None,
     ) -> Walk:
         entities = np.unique(self._named(history) if starts is None else starts)
         if not len(entities):
             return Walk({}, [], [] if trace else None)
         context = self.encoder.vectors([self._text(history)], "cls", tile=1)[0]
-        return self._walk(context, entities, k, targets, trace)
+        return self._walk(context, entities, k, targets, trace, scope)
 
     def save(self, folder: Path) -> None:
         super().save(folder)
@@ -151,7 +153,15 @@ class PaperAttnIO(Walker):
         super().load(folder)
 
     @torch.no_grad()
-    def _walk(self, context: Floats, starts: Ints, k: int, targets: bool = False, trace: bool = False) -> Walk:
+    def _walk(
+        self,
+        context: Floats,
+        starts: Ints,
+        k: int,
+        targets: bool = False,
+        trace: bool = False,
+        scope: Scope | None = None,
+    ) -> Walk:
         graph, hops = self.graph, self.settings.hops
         graphs = Subgraphs.of(graph, [(starts, *subgraph(graph, starts, hops))])
         flows = self.flow(graphs, torch.from_numpy(context[None]))
@@ -170,7 +180,8 @@ class PaperAttnIO(Walker):
             return factors
 
         begin = nodes[0, graphs.starts]
-        ranked = [(route, p) for route, p in best_routes(graph, starts, begin, factor, hops, k, targets) if p > 0]
+        found = best_routes(scope or Scope.of(graph), starts, begin, factor, hops, k, targets)
+        ranked = [(route, p) for route, p in found if p > 0]
         steps = None
         if trace:
             on_edges = [{}, *(_positive(graphs.edge_ids, step[: len(graphs.edge_ids)]) for step in edges)]

@@ -1,0 +1,164 @@
+"""A graph with facts added or removed. No entity or relation changes its number."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from walktalk.errors import WalktalkError
+from walktalk.graph.arrays import Ints
+from walktalk.graph.build import Entity, Statement, declared_value
+from walktalk.graph.graph import REVERSE, Fact, Graph, extended_order
+from walktalk.graph.strings import tidy
+from walktalk.graph.values import looks_like_value
+
+
+def with_facts(graph: Graph, statements: Iterable[Statement], entities: Mapping[str, Entity]) -> Graph:
+    """An end that is no entity's id or name is a new entity, which `entities` may describe."""
+    rows = [_stored_way(statement) for statement in statements]
+    if known := [key for key in entities if _exactly(graph, key, names=False)]:
+        raise WalktalkError(f"the entity {known[0]!r} exists; only new entities can be described")
+    ends = dict.fromkeys([*(end for head, _, tail, _ in rows for end in (head, tail)), *entities])
+    found = {key: None if key in entities else _one(graph, key) for key in ends}
+    new = {key: entities.get(key, Entity("")) for key, entity in found.items() if entity is None}
+    numbers = {key: entity for key, entity in found.items() if entity is not None}
+    numbers |= {key: graph.size + at for at, key in enumerate(new)}
+    relations = tuple(dict.fromkeys([*graph.relations, *(relation for _, relation, _, _ in rows)]))
+    grown = replace(_with_entities(graph, new), relations=relations)
+
+    sources: dict[Fact, list[str]] = {}
+    for head, relation, tail, source in rows:
+        sources.setdefault((numbers[head], relations.index(relation), numbers[tail]), []).append(source)
+    old = {fact: edges for fact in sources if (edges := _edges_of(grown, fact))}
+    for fact, edges in old.items():
+        sources[fact][:0] = grown.sources_of(edges[0])
+    joined = ["\n".join(dict.fromkeys(filter(None, texts))) for texts in sources.values()]
+    if all(
+        fact in old and text == "\n".join(grown.sources_of(old[fact][0]))
+        for fact, text in zip(sources, joined, strict=True)
+    ):
+        return grown if new else graph
+    texts = {text: len(graph.sources) + at for at, text in enumerate(dict.fromkeys(filter(None, joined)))}
+    described = {numbers[key]: declared_value(entity, key) for key, entity in new.items()}
+    values = [_is_value(grown, fact, old.get(fact), described.get(fact[2], -1)) for fact in sources]
+    added = np.c_[np.array(list(sources)), values, [texts.get(text, 0) for text in joined]]
+    grown = replace(grown, sources=graph.sources.extended(list(texts)))
+    return _with_edges(grown, [edge for edges in old.values() for edge in edges], added)
+
+
+def without_facts(graph: Graph, statements: Iterable[Statement]) -> Graph:
+    """A fact that the graph lacks is passed over. An entity stays when its last fact goes."""
+    dropped = []
+    for head, relation, tail, _ in map(_stored_way, statements):
+        first, second = _one(graph, head), _one(graph, tail)
+        if first is not None and second is not None and relation in graph.relations:
+            dropped += _edges_of(graph, (first, graph.relations.index(relation), second))
+    return _with_edges(graph, dropped, np.zeros((0, 5), dtype=np.int64)) if dropped else graph
+
+
+def with_aliases(graph: Graph, aliases: Iterable[tuple[int, str]]) -> Graph:
+    """Further names, each for an entity."""
+    new = [
+        (entity, alias)
+        for entity, alias in dict.fromkeys(aliases)
+        if alias
+        not in (graph.names[entity], *(graph.aliases[n] for n in np.flatnonzero(graph.alias_of == entity).tolist()))
+    ]
+    if not new:
+        return graph
+    owners = np.r_[graph.alias_of, [entity for entity, _ in new]].astype(np.int32)
+    return replace(graph, aliases=graph.aliases.extended([alias for _, alias in new]), alias_of=owners)
+
+
+def _stored_way(statement: object) -> tuple[str, str, str, str]:
+    """Head, relation, tail and source, with a `~` relation turned round."""
+    cells = list(statement) if isinstance(statement, (tuple, list)) else []
+    if len(cells) not in (3, 4) or not all(isinstance(cell, (str, int, float)) and cell == cell for cell in cells):
+        raise WalktalkError(f"a fact is (head, relation, tail), and then perhaps its source; not {statement!r}")
+    texts = [tidy(str(cell).lower() if isinstance(cell, bool) else str(cell)) for cell in (*cells, "")]
+    head, relation, tail, source = (text.encode(errors="replace").decode() for text in texts[:4])
+    bare = relation.lstrip(REVERSE)
+    if not (head and bare and tail):
+        raise WalktalkError(f"the fact {statement!r} has an empty cell")
+    head, tail = (tail, head) if (len(relation) - len(bare)) % 2 else (head, tail)
+    return head, bare, tail, " ".join(source.split("\n"))
+
+
+def _exactly(graph: Graph, key: str, names: bool = True) -> list[int]:
+    return [e for e in graph.find(key) if graph.ids[e] == key or (names and graph.names[e] == key)]
+
+
+def _one(graph: Graph, key: str) -> int | None:
+    found = _exactly(graph, key)
+    if len(found) > 1:
+        ids = ", ".join(repr(graph.ids[entity]) for entity in found[:5])
+        raise WalktalkError(f"{len(found)} entities are named {key!r}; give one of their ids: {ids}")
+    return found[0] if found else None
+
+
+def _edges_of(graph: Graph, fact: Fact) -> list[int]:
+    """A fact's edge and its reverse, or none."""
+    head, relation, tail = fact
+    found = []
+    for start, directed, end in ((head, 2 * relation, tail), (tail, 2 * relation + 1, head)):
+        own = slice(graph.offsets[start], graph.offsets[start + 1])
+        fits = (graph.edge_relation[own] == directed) & (graph.edge_tail[own] == end)
+        found += (own.start + np.flatnonzero(fits)).tolist()
+    return found
+
+
+def _is_value(graph: Graph, fact: Fact, edges: Sequence[int] | None, declared: int) -> bool:
+    """A new fact ends in a value if its tail looks like one, unless its relation leads to entities."""
+    _, relation, tail = fact
+    if edges or declared >= 0:
+        return bool(graph.edge_value[edges[0]]) if edges else declared == 1
+    if graph.type_of[tail] >= 0 or not looks_like_value(graph.names[tail]):
+        return False
+    own = slice(graph.offsets[tail], graph.offsets[tail + 1])
+    return bool(graph.edge_value[own].all() or graph.edge_value[graph.edge_relation == 2 * relation].any())
+
+
+def _with_entities(graph: Graph, new: Mapping[str, Entity]) -> Graph:
+    if not new:
+        return graph
+    types = tuple(dict.fromkeys([*graph.types, *(entity.type for entity in new.values() if entity.type)]))
+    kinds = [types.index(entity.type) if entity.type else -1 for entity in new.values()]
+    ids, names = graph.ids.extended(list(new)), graph.names.extended([e.name or key for key, e in new.items()])
+    grown = replace(
+        graph,
+        types=types,
+        ids=ids,
+        names=names,
+        type_of=np.r_[graph.type_of, kinds].astype(np.int32),
+        by_id=extended_order(ids, graph.by_id),
+        by_name=extended_order(names, graph.by_name),
+        offsets=np.pad(graph.offsets, (0, len(new)), mode="edge"),
+    )
+    return with_aliases(grown, [(graph.size + at, alias) for at, e in enumerate(new.values()) for alias in e.aliases])
+
+
+def _with_edges(graph: Graph, dropped: Sequence[int], added: Ints) -> Graph:
+    """`added` has a row for each fact: head, relation, tail, whether that is a value, and source."""
+    heads = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.offsets))
+    columns = (heads, graph.edge_relation, graph.edge_tail, graph.edge_value, graph.edge_source)
+    kept = [np.delete(column, np.array(dropped, dtype=np.int64)) for column in columns]
+    head, relation, tail, value, source = added.T
+    both = np.r_[np.c_[head, 2 * relation, tail, value, source], np.c_[tail, 2 * relation + 1, head, value, source]]
+    both = both[np.lexsort(both.T[2::-1])]
+    groups = kept[0].astype(np.int64) << 32 | kept[1]
+    firsts, stops = (np.searchsorted(groups, both[:, 0] << 32 | both[:, 1], side) for side in ("left", "right"))
+    places = [a + np.searchsorted(kept[2][a:b], end) for a, b, end in zip(firsts, stops, both[:, 2], strict=True)]
+    heads, relations, tails, values, sources = (
+        np.insert(column, np.array(places, dtype=np.int64), new) for column, new in zip(kept, both.T, strict=True)
+    )
+    opens = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(relations, prepend=-1) != 0))
+    sizes = np.diff(opens, append=len(heads))
+    return replace(
+        graph,
+        offsets=np.searchsorted(heads, np.arange(graph.size + 1)),
+        edge_relation=relations,
+        edge_tail=tails,
+        edge_fanout=np.repeat(sizes, sizes).astype(np.int32),
+        edge_value=values,
+        edge_source=sources,
+    )
