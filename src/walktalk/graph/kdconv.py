@@ -27,9 +27,9 @@ def kdconv_facts(value: object, strict: bool = False) -> Iterator[Triple]:
     for name, rows in value.items():
         for number, row in enumerate(rows, start=1):
             where = f"triple {number} of {name!r}"
-            if not isinstance(row, list) or len(row) != 3 or any(isinstance(cell, list | dict) for cell in row):
+            if not isinstance(row, list) or len(row) != 3 or any(isinstance(item, list | dict) for item in row):
                 raise WalktalkError(f"{where} is not a list of three texts: head, relation and tail")
-            head, relation, tail = map(_cell, row)
+            head, relation, tail = map(cell, row)
             if head and tail and relation.lstrip(REVERSE):
                 yield head, relation, tail
             elif strict:
@@ -40,7 +40,8 @@ def kdconv_facts(value: object, strict: bool = False) -> Iterator[Triple]:
         log.warning("triples skipped for an empty cell: %d (the first is %s)", len(skipped), skipped[0])
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
+    """One spelling for the graph and for the labels of its dialogues."""
     if isinstance(value, str):
         return tidy(value.encode(errors="replace").decode())  # a JSON escape can hold a lone surrogate
     return "" if value is None else json.dumps(value)
