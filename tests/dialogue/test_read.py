@@ -72,6 +72,7 @@ def test_a_path_that_no_message_follows_is_kept(write):
         (f"{LINE}\n\n{LINE[:-5]}", "line 3: not valid JSON.* at character"),
         (f"{LINE[:-5]}\n{LINE}\n{LINE}", "line 1: not valid JSON"),
         (f"# a comment\n{LINE}", "line 1: not valid JSON"),
+        ('# a comment\n{"role": "user", "content": "Hi"}', "line 1: not valid JSON"),
         (LINE.replace('"role": "user", ', ""), "line 1, message 1: no speaker"),
         (LINE.replace('"content": "2001", ', ""), "line 1, message 2: no text"),
         (LINE.replace('"year", ', ""), "line 1, message 2: paths.0.0"),
@@ -174,6 +175,7 @@ LOGS = {
     "gzipped json": gzip.compress(jsonl(SHAREGPT).encode()),
     "utf-16": CSV.encode("utf-16"),
     "title": "Support chats\n\n" + table("Chat ID,Sender,Message", ROWS, delimiter=";"),
+    "tabs": table("chat,role,text", ROWS, delimiter="\t"),
     "a repeated id": table("id,role,utterance", ROWS, delimiter="|"),
     "merged cells": table("thread,who,body", [(f"t{n}" * (role == "user"), role, text) for n, role, text in ROWS]),
     "newest first": table(
@@ -211,6 +213,8 @@ def test_speakers_with_names_get_roles_and_a_warning(write, caplog):
 def test_a_row_with_a_missing_cell_is_counted(write, caplog):
     assert talks(write(CSV + "1,user\n1,,Hi\n")) == TALKS
     assert "no speaker or no text: 2 (line 7, line 8)" in caplog.text
+    assert talks(write(jsonl([{"author": "user"}, *FLAT]))) == TALKS
+    assert "no speaker or no text: 1 (line 1)" in caplog.text
 
 
 def read_or_refused(file):

@@ -18,13 +18,14 @@ _OF_TEXTS = ("dialogue", "dialog", "utterances")  # under other keys, a list of 
 _OF_MESSAGES = ("messages", "conversations", "conversation", "chatmessages", "turns", "chat", *_OF_TEXTS)
 _OF_DIALOGUES = ("dialogues", "dialogs", "conversations", "chats", "data", "messages")
 _START = re.compile(r'[\s\[]*+\{\s*["}]|\s*\[\s*\]')
+_LINE = re.compile(r'^\{\s*"\w', re.MULTILINE)
 _OPENING = re.compile(r'^[\s\[]{0,99}\{[^{\[]{0,999}"(?:messages|conversations)"\s*:\s*\[\s*\{', re.MULTILINE)
 _EXPECTED = 'Each line must be one {"messages": [...]} object.'
 
 
 def is_json(text: str) -> bool:
-    """Whether the text starts as JSON, or has a dialogue's line under a stray first one."""
-    return bool(_START.match(text) or _OPENING.search(text, 0, 10_000))
+    """Whether the text starts as JSON, or has a line of it under a stray first one."""
+    return bool(_START.match(text) or _LINE.search(text, 0, 200) or _OPENING.search(text, 0, 10_000))
 
 
 def holds_chats(path: Path, text: str) -> bool:
@@ -39,10 +40,11 @@ def holds_chats(path: Path, text: str) -> bool:
 
 def from_json(path: Path, text: str) -> Iterator[Transcript]:
     records = list(_records(path, text))
-    if records and is_message(records[0][1]) and not _is_dialogue(records[0][1]):
+    top = [record for _, record in records[:10]]
+    if any(map(is_message, top)) and not any(map(_is_dialogue, top)):
         for where, record in records:
             if not isinstance(record, dict):
-                raise WalktalkError(f"{path}, {where}: expected a message object, like the first")
+                raise WalktalkError(f"{path}, {where}: expected a message object, like the others")
         yield from from_entries(path, records)
     elif records and all(is_kdconv(record) for _, record in records):
         yield from from_kdconv(path, records)

@@ -60,7 +60,7 @@ def from_entries(path: Path, entries: list[Entry]) -> Iterator[Transcript]:
     talk, skipped = "", []
     for where, record in entries:
         talk = str(record.get(column or "") or talk)
-        if speaker_of(record) and field(record, TEXT) != "":
+        if speaker_of(record) and (field(record, TEXT) not in ("", None) or "tool_calls" in record):
             talks.setdefault(talk, []).append((where, record))
         else:
             skipped.append(where)

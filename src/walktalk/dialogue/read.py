@@ -1,5 +1,6 @@
 """Dialogue files, told apart by their content."""
 
+import csv
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from walktalk.dialogue.logs import from_table, holds_log_table
 from walktalk.dialogue.messages import Dialogue
 from walktalk.dialogue.speakers import Transcript, as_dialogues
 from walktalk.errors import WalktalkError
-from walktalk.files import read_text
+from walktalk.files import lines, read_text
+from walktalk.graph.strings import tidy
 from walktalk.graph.table import Row, read_rows
 
 
@@ -30,11 +32,27 @@ def holds_dialogues(path: Path) -> bool:
 
 def read_dialogues(path: Path) -> list[Dialogue]:
     text = read_text(path)
-    if not (dialogues := as_dialogues(path, from_json(path, text) if is_json(text) else _from_rows(path))):
+    if not (dialogues := as_dialogues(path, from_json(path, text) if is_json(text) else _from_rows(path, text))):
         raise WalktalkError(f"{path} holds no dialogues")
     return dialogues
 
 
-def _from_rows(path: Path) -> Iterator[Transcript]:
+def _from_rows(path: Path, text: str) -> Iterator[Transcript]:
     rows = list(read_rows(path, width=2))
+    if len({len(cells) for _, cells in rows}) > 1:
+        rows = _quoted_tabs(text) or rows
     return from_actions(path, rows) if actions_column(rows) else from_table(path, rows)
+
+
+def _quoted_tabs(text: str) -> list[Row]:
+    """A graph's tab-separated cells never span lines, but messages do: that reading holds if it evens out the rows."""
+    reader, rows, line = csv.reader((line + "\n" for line in lines(text)), delimiter="\t", strict=True), [], 1
+    try:
+        for row in reader:
+            if any(cells := [tidy(cell) for cell in row]):
+                rows.append((line, cells))
+            line = reader.line_num + 1
+    except csv.Error:
+        return []
+    widths = {len(cells) for _, cells in rows}
+    return rows if len(widths) == 1 and widths != {1} else []

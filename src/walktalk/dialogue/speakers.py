@@ -46,7 +46,8 @@ def role_of(speaker: str) -> str | None:
 
 
 def as_dialogues(path: Path, transcripts: Iterable[Transcript]) -> list[Dialogue]:
-    dialogues, guessed = [], {}
+    dialogues = []
+    guessed: dict[str, str] = {}
     for said, unspoken in transcripts:
         if len(said) > MAX_MESSAGES:
             raise WalktalkError(
