@@ -125,8 +125,8 @@ def test_rows_with_an_empty_cell_are_skipped_with_their_lines(read, caplog):
         (table() + '"Weird Al,born in,Downey\na,b,c\n', "line 4: .*quote"),
         ("Dear Ann,\nThe film was long, slow, and fine.\nSee you\nBob\n", "line 1: expected three cells"),
         ("It was late, it was dark, and we went home.\nWe ate, we drank, and then we slept.\n", "line 1: .*prose"),
-        ('[["a", "b", "c"]]', "looks like JSON"),
-        ('{\n "a": 1\n}', "looks like JSON"),
+        ('<?xml version="1.0"?>\n<graphml/>', "XML or HTML, but not RDF"),
+        ("a,r,b,x\nc,r,d,y\n", "line 1: 4 cells, and no header.*--source-column 4"),
     ],
 )
 def test_what_is_no_graph_is_refused(read, text, cause):
@@ -139,7 +139,7 @@ def test_what_is_no_graph_is_refused(read, text, cause):
     [
         "id,name,type\n1,Emma,book\n2,Emma,film\n",
         "1\tEmma\tbook\n2\tEmma\tfilm\n",
-        "Works\nType;Year;Title;ID\nbook;1815;Emma;1\nfilm;1996;Emma;2\n",
+        "Works\nType;Title;ID\nbook;Emma;1\nfilm;Emma;2\n",
         "id:ID,name,:LABEL\n1,Emma,book\n2,Emma,film\n",
         "id,nom,genre\n1,Emma,book\n2,Emma,film\n",
     ],

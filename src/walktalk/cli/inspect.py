@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 
 from walktalk.dialogue import cut_turns, holds_dialogues, read_dialogues
-from walktalk.graph import Graph, Layout, read_graph
+from walktalk.graph import Graph, Layout, holds_graph_files, read_graph
+from walktalk.graph.read import read_described
 
 SHOWN = 10
 
 
 def describe(path: Path, entities: Path | None, graph: Path | None, layout: Layout | None = None) -> dict[str, Any]:
-    if path.is_dir():
+    if path.is_dir() and not holds_graph_files(path):
         return _model(path)
-    if not holds_dialogues(path):
-        return {"kind": "graph", **_graph(read_graph(path, entities, layout))}
+    if path.is_dir() or (not graph and _describes_graph(layout)) or not holds_dialogues(path):
+        read, tables = read_described(path, entities, layout)
+        return {"kind": "graph", **_graph(read), "read": tables}
     dialogues = read_dialogues(path)
     messages = [message for dialogue in dialogues for message in dialogue.messages]
     found: dict[str, Any] = {
@@ -28,14 +30,29 @@ def describe(path: Path, entities: Path | None, graph: Path | None, layout: Layo
     return found | ({"labels": cut_turns(dialogues, read_graph(graph, entities, layout))[1].as_json()} if graph else {})
 
 
+def _describes_graph(layout: Layout | None) -> bool:
+    return any(value for key, value in (layout or {}).items() if key != "strict")
+
+
 def _graph(graph: Graph) -> dict[str, Any]:
     forward = np.flatnonzero(graph.edge_relation % 2 == 0)
+    values = np.unique(graph.edge_tail[forward[graph.edge_value[forward]]])
+    sourced = forward[graph.edge_source[forward] > 0]
     return {
         **graph.summary(),
+        "values": len(values),
+        "aliases": len(graph.aliases),
+        "facts_with_source": len(sourced),
         "top_relations": _commonest(graph.relations, graph.edge_relation[forward] >> 1),
         "types": _commonest(graph.types, graph.type_of[graph.type_of >= 0]),
-        "examples": [list(graph.triple(int(edge))) for edge in forward[:: -(-len(forward) // 5)]],
+        "examples": [list(graph.triple(int(edge))) for edge in _spread(forward)],
+        "example_values": [graph.names[int(entity)] for entity in _spread(values)],
+        "example_sources": list(dict.fromkeys(graph.sources_of(int(edge))[0] for edge in _spread(sourced))),
     }
+
+
+def _spread(items: np.ndarray) -> np.ndarray:
+    return items[:: max(1, -(-len(items) // 5))]
 
 
 def _commonest(names: tuple[str, ...], numbers: np.ndarray) -> dict[str, int]:

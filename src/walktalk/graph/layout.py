@@ -4,7 +4,7 @@ from typing import TypedDict
 
 
 class Layout(TypedDict, total=False):
-    """Each key is a flag of the commands that read a graph. A column is a heading, or a number from 1."""
+    """Each key is a flag of the commands that read a graph. A column is a heading, or a number from 1; 0 is none."""
 
     head: str  # the columns of a table of triples
     relation: str

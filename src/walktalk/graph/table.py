@@ -3,9 +3,10 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from walktalk.errors import WalktalkError
 from walktalk.files import lines, read_text
@@ -15,44 +16,50 @@ Row = tuple[int, list[str]]  # the line where a row starts, and its cells
 
 SEPARATORS = "\t,;|"
 PREAMBLE = 30  # rows that are read to find the separator and the header
-MAX_CELL = 10_000_000
+MAX_CELL = 1_000_000
+TOO_LONG = f"a cell is longer than the limit of {MAX_CELL:,} characters"
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
 _LITERAL = re.compile(r"[-+\d.,:eE]+|NA|TRUE|FALSE")  # what writers that quote all text leave bare
-_JSON = re.compile(r'[\[{\s]*(?:[\[{]\s*$|\{\s*"|\[\s*")')
 _SENTENCE = re.compile(r"(?:[^\s,;|]+[,;]? +){6,}[^\s,;|]*[.!?][\"'”’)]?\s*")
 
 
 def read_rows(path: Path, width: int) -> Iterator[Row]:
-    """The rows that hold anything, each cell tidied. Empty last cells are kept.
-
-    The separator is the one that most often gives `width` cells or more.
-    """
+    """The rows that hold anything, each cell tidied. Empty last cells are kept."""
     text = lines(read_text(path))
+    separator = find_separator(path, text, width)
+    for line, row in split_rows(path, enumerate(text, start=1), separator, separator != "\t" or tabs_are_quoted(text)):
+        if any(cells := [tidy(cell) for cell in row]):
+            yield line, cells
+
+
+def find_separator(path: Path, text: list[str], width: int) -> str:
+    """The one that most often gives the first lines `width` cells or more."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL))
-    sample = list(islice(filter(str.strip, text), 10 * PREAMBLE))
-    separator = max(SEPARATORS, key=lambda candidate: _fit(sample, candidate, width))
-    if sample and _JSON.match(sample[0]):
-        raise WalktalkError(f"{path} looks like JSON; a graph or an entities table is a CSV or TSV file")
+    sample = [line[:100_000] for line in islice(filter(str.strip, text), 10 * PREAMBLE)]
     if sample and all(map(_SENTENCE.fullmatch, sample)):
-        raise WalktalkError(f"{path}, line {text.index(sample[0]) + 1}: this looks like prose, and not like a table")
-    quoted = separator != "\t" or _tabs_are_quoted(text)
-    reader = csv.reader(
-        (line + "\n" for line in text),
-        delimiter=separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = 1
+        line = next(number for number, line in enumerate(text, start=1) if line.strip())
+        raise WalktalkError(f"{path}, line {line}: this looks like prose, and not like a table")
+    return max(SEPARATORS, key=lambda candidate: _fit(sample, candidate, width))
+
+
+def split_rows(path: Path, text: Iterable[tuple[int, str]], separator: str, quoted: bool) -> Iterator[Row]:
+    """The rows in numbered lines. A quoted cell may span several."""
+    taken: list[int] = []
+
+    def feed() -> Iterator[str]:
+        for number, line in text:
+            taken.append(number)
+            yield line + "\n"
+
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     try:
-        for row in reader:
-            cells = [tidy(cell) for cell in row]
-            if any(cells):
-                yield line, cells
-            line = reader.line_num + 1
+        for row in csv.reader(feed(), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True):
+            yield taken[0], row
+            taken.clear()
     except csv.Error as error:
+        problem = TOO_LONG if "field limit" in str(error) else error
         raise WalktalkError(
-            f"{path}, line {line}: {error}. Put a cell that holds a quote inside quotes, and double the quote."
+            f"{path}, line {taken[0]}: {problem}. Put a cell that holds a quote inside quotes, and double the quote."
         ) from error
 
 
@@ -81,7 +88,7 @@ def _fit(sample: list[str], separator: str, width: int) -> tuple[int, int, int]:
     return max((n for cells, n in widths.items() if cells >= width), default=0), widths.total() - widths[1], -spaced
 
 
-def _tabs_are_quoted(text: list[str]) -> bool:
+def tabs_are_quoted(text: Iterable[str]) -> bool:
     """Whether a tab-separated file's quotes are a writer's, and not part of its names.
 
     They are if each one wraps a whole cell that needed it, or if all the text on their lines is wrapped.
