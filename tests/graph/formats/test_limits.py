@@ -43,7 +43,8 @@ SWELLING = {
 @pytest.mark.parametrize("way", SWELLING)
 def test_the_size_limit_holds_after_decompression(read, monkeypatch, way):
     monkeypatch.setattr(files, "MAX_BYTES", 500_000)
-    assert len(data := SWELLING[way]()) < 50_000
+    data = SWELLING[way]()
+    assert len(data) < 50_000
     with pytest.raises(WalktalkError, match="too large"):
         read(data)
 

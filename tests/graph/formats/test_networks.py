@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import networkx as nx
 import pytest
@@ -26,6 +27,7 @@ APOC = """"_id","_labels","born","genres","name","part","title","_start","_end",
 "2",":Movie","","[""action"",""sci-fi""]","","1","The Matrix",,,
 ,,,,,,,"1","2","ACTED_IN"
 """
+CELLS = [re.findall(r'("(?:[^"]|"")*"|),', line + ",") for line in APOC.splitlines()]
 KEANU = {"name": "Keanu Reeves", "born": 1964}
 MATRIX = {"title": "The Matrix", "part": 1, "genres": ["action", "sci-fi"]}
 PERSON = {"type": "node", "id": "1", "labels": ["Person"], "properties": KEANU}
@@ -43,6 +45,7 @@ SOURCES = {
     "neo4j-admin": (LINKS, NODES),
     "APOC's CSV": (APOC,),
     "APOC's CSV with types": (APOC.replace('"_id","_labels","born"', '"_id:id","_labels:label","born:long"'),),
+    "APOC's CSV reordered": ("\n".join(",".join(row[::-1]) for row in CELLS).replace("_id", "_ID"),),
     "APOC's lines": ("\n".join(map(json.dumps, [PERSON, MOVIE, ACTED])),),
     "APOC's array": (json.dumps([ACTED, PERSON, MOVIE]),),
     "APOC's object": (json.dumps({"nodes": [PERSON, MOVIE], "rels": [ACTED]}),),
@@ -92,7 +95,8 @@ def test_two_nodes_with_one_name_stay_apart_and_one_with_none_gets_its_label(rea
 
 
 def test_what_is_left_out_or_unknown_is_warned_of(read, facts, caplog):
-    graph = read(":START_ID,roles:string[],source,:END_ID,:TYPE\n1,Neo,imdb,2,ACTED_IN\n1,,,9,KNOWS\n", NODES)
+    graph = read(":START_ID,roles:string[],source,:END_ID,:TYPE\n1,Neo,imdb,2,ACTED_IN\n1,,,9,KNOWS\n", NODES + "End\n")
+    assert not graph.find("End")
     assert facts(graph) >= {("Keanu Reeves", "ACTED_IN", "The Matrix", "imdb"), ("Keanu Reeves", "KNOWS", "9")}
     assert "not reading the columns roles" in caplog.text
     assert "no node has these ids, so they stand as names (1): 9" in caplog.text

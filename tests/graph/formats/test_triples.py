@@ -131,6 +131,11 @@ def test_an_edge_list_has_one_relation(read, facts, caplog, text):
     assert "--relation" in caplog.text
 
 
+def test_a_quoted_tsv_cell_may_span_lines_but_swallows_no_row(read, facts):
+    assert facts(read('a\tr\t"b\nc"\nd\tr\te\n')) == {("a", "r", "b\nc"), ("d", "r", "e")}
+    assert facts(read('a\tr\t"b\nnote\nd\tr\t12"\n')) == {("a", "r", '"b'), ("d", "r", '12"')}
+
+
 def test_three_columns_are_triples_and_wide_is_offered(read, facts, caplog):
     assert facts(read("name,age,city\nAnn,31,Oslo\n")) == {("Ann", "31", "Oslo")}
     assert "--wide" in caplog.text

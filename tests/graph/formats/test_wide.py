@@ -39,6 +39,17 @@ def test_a_cell_that_names_another_row_links_to_it(read, facts):
     assert graph.size == 3
 
 
+def test_an_id_that_pandas_wrote_as_a_float_still_links(read, facts):
+    assert ("Bob", "manager_id", "Ann") in facts(read(pd.read_csv(io.StringIO(STAFF)).to_csv(index=False)))
+
+
+def test_a_row_of_totals_is_no_entity_but_a_company_may_be_called_total(read, facts, caplog):
+    text = "name,staff,sales,country\nAcme,2,3,Peru\n"
+    assert facts(read(text + "Total,2,3,\n")) == facts(read(text))
+    assert "line 3: not reading a row of totals" in caplog.text
+    assert ("Total", "country", "France") in facts(read(text + "Total,2,3,France\n"))
+
+
 def test_a_year_is_not_the_film_of_that_name(read, facts):
     graph = read("title,year,director,sequel\n2012,2009,Emmerich,\nArgo,2012,Affleck,2012\n")
     assert facts(graph, ids=True) >= {("Argo", "year", '"2012"'), ("Argo", "sequel", "2012")}
@@ -62,6 +73,7 @@ def test_a_name_that_two_rows_have_links_to_neither(read, facts, caplog):
         (",name,age,city,job\n0,Ann,31,Oslo,cook\n", "Ann"),
         (",age,city,job\nAnn,31,Oslo,cook\n", "Ann"),
         ("name,type,start,end\nExpo,fair,1958,1959\n", "Expo"),
+        ("Event,Type,From,To\nExpo,fair,1958,1959\nCup,match,1966,1966\n", "Expo"),
         ("Country,2019,2020,2021\nPeru,1,2,3\n", "Peru"),
         ("Staff, May, by me\n\nPerson,Age,City,Job,Pet\nAnn,31,Oslo,cook,cat\n", "Ann"),
     ],

@@ -13,6 +13,7 @@ from walktalk.errors import WalktalkError
 SEVERAL = "\0"  # parts the values of a cell that held a list; no text holds it
 MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
+UNPLAIN = r"[^\x00-\x9f\xa1-\u02ff]"  # what tidying may change inside a text
 
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _MIDNIGHT = r"[ T]00:00:00$"
@@ -23,7 +24,7 @@ class TooDeep(WalktalkError):
 
 
 def tidied(text: pl.Expr, plain: bool = False) -> pl.Expr:
-    """`strings.tidy` for a column. `plain` text is known to be ASCII."""
+    """`strings.tidy` for a column. `plain` text is known to hold nothing `UNPLAIN`."""
     if not plain:
         text = text.str.normalize("NFC").str.replace_many(["\xa0", "\u202f", "\ufeff"], [" ", " ", ""])
     return text.str.strip_chars(_SPACE)

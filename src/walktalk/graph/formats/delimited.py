@@ -1,10 +1,12 @@
 """CSV and TSV. Polars splits the lines, but for those with quotes, which need the standard library's strictness."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
+from walktalk.errors import WalktalkError
 from walktalk.graph.formats.cells import SEVERAL
 from walktalk.graph.formats.grid import Grid, Origin
 from walktalk.graph.table import find_separator, split_rows, tabs_are_quoted
@@ -18,15 +20,30 @@ def read_delimited(path: Path, text: str, width: int, title: str, header: str) -
     whole = pl.Series("text", [text.replace("\r\n", "\n").replace("\r", "\n")])
     lines = whole.str.split("\n").explode().to_frame().with_row_index("line")
     separator = find_separator(path, [header] if header else lines["text"][1:2_000].to_list(), width)
+    origin = Origin(str(path), "TSV" if separator == "\t" else "CSV", title=title)
+    return Grid.of(origin, _rows(path, lines, separator))
+
+
+def _rows(path: Path, lines: pl.DataFrame, separator: str) -> pl.DataFrame:
     rows = lines.select("line", cells=TEXT.str.split(separator))
-    marked = lines["text"].str.contains('"', literal=True)
-    if marked.any() and (separator != "\t" or tabs_are_quoted(lines["text"].filter(marked))):
-        quoted = _parsed(path, lines.filter(marked), separator)
-        spans_lines = quoted.height < marked.sum()
-        rows = (
-            _parsed(path, lines, separator) if spans_lines else pl.concat([rows.filter(~marked), quoted]).sort("line")
-        )
-    return Grid.of(Origin(str(path), "TSV" if separator == "\t" else "CSV", title=title), rows, plain=text.isascii())
+    if not (marked := lines["text"].str.contains('"', literal=True)).any():
+        return rows
+    if separator == "\t" and not tabs_are_quoted(lines["text"].filter(marked)):
+        if rows.filter(lines["text"] != "")["cells"].list.len().n_unique() > 1:
+            with suppress(WalktalkError):
+                if _mends(parsed := _parsed(path, lines, separator)):
+                    return parsed
+        return rows
+    quoted = _parsed(path, lines.filter(marked), separator)
+    if quoted.height < marked.sum():  # a cell spans lines
+        return _parsed(path, lines, separator)
+    return pl.concat([rows.filter(~marked), quoted]).sort("line")
+
+
+def _mends(parsed: pl.DataFrame) -> bool:
+    """Whether quotes make a ragged TSV even without swallowing a tab, as when a spreadsheet's cell has two lines."""
+    cells = parsed["cells"].filter(parsed["cells"].list.join("") != "")
+    return cells.list.len().n_unique() == 1 and not cells.explode().str.contains("\t", literal=True).any()
 
 
 def _parsed(path: Path, lines: pl.DataFrame, separator: str) -> pl.DataFrame:

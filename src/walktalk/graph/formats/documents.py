@@ -36,7 +36,8 @@ def read_json(path: Path, text: str, layout: Layout) -> list[Grid]:
     """One value, or one after another."""
     if "\n" not in text:
         text = text.replace("\r", "\n")
-    values, lines, line, last, at = [], [], 1, 0, 0
+    values: list[Any] = []
+    lines, line, last, at = [], 1, 0, 0
     while (at := _GAP.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line, last = line + text.count("\n", last, at), at
         try:

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.formats.cells import SEVERAL, TooDeep, flat, tidied
+from walktalk.graph.formats.cells import SEVERAL, UNPLAIN, TooDeep, flat, tidied
 from walktalk.graph.layout import Layout
 from walktalk.graph.table import MAX_CELL, PREAMBLE, TOO_LONG, Row, filled, heading
 
@@ -59,8 +59,9 @@ class Grid:
     among_others: bool = False  # then a flag may be meant for another table
 
     @classmethod
-    def of(cls, origin: Origin, rows: pl.DataFrame, headed: bool | None = None, plain: bool = False) -> "Grid":
+    def of(cls, origin: Origin, rows: pl.DataFrame, headed: bool | None = None) -> "Grid":
         """From rows as they were written."""
+        plain = not rows["cells"].explode().str.contains(UNPLAIN).any()
         rows = rows.with_columns(pl.col("line").cast(pl.Int64), CELLS.list.eval(tidied(pl.element(), plain)))
         sizes = rows.select(CELLS.list.eval(pl.element().str.len_bytes()).list.max()).to_series()
         long = rows.filter(sizes > MAX_CELL).filter(CELLS.list.eval(pl.element().str.len_chars()).list.max() > MAX_CELL)

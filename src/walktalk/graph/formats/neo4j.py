@@ -12,7 +12,7 @@ from walktalk.errors import WalktalkError
 from walktalk.graph.formats.cells import SEVERAL, cell
 from walktalk.graph.formats.grid import Grid, column
 from walktalk.graph.formats.headings import ENTITY, NAME, RELATED
-from walktalk.graph.formats.nodes import FIX, Plan, name_parts, read_nodes
+from walktalk.graph.formats.nodes import FIX, Plan, name_parts, read_nodes, without_stray_lines
 from walktalk.graph.formats.parts import Links, Nodes
 from walktalk.graph.formats.triples import Columns, read_triples
 from walktalk.graph.layout import Layout
@@ -44,7 +44,9 @@ def read_neo4j(grid: Grid, layout: Layout) -> list[Links | Nodes] | None:
 def _holds(fields: list[Field]) -> tuple[bool, bool]:
     """Whether a header is that of nodes, and whether of relationships. MongoDB has an `_id` too."""
     kinds = {field.kind: field.name for field in fields}
-    return "ID" in kinds and ("LABEL" in kinds or kinds["ID"] != "_id"), "START_ID" in kinds and "END_ID" in kinds
+    return "ID" in kinds and (
+        "LABEL" in kinds or kinds["ID"].lower() != "_id"
+    ), "START_ID" in kinds and "END_ID" in kinds
 
 
 def _read(grid: Grid, at: int, layout: Layout) -> list[Links | Nodes]:
@@ -57,22 +59,33 @@ def _read(grid: Grid, at: int, layout: Layout) -> list[Links | Nodes]:
     is_link = pl.lit(has_links)
     if has_links and has_nodes:  # APOC's one file: the nodes' columns, and then the relationships'
         is_link = (column(kinds.index("START_ID")) != "") | (column(kinds.index("END_ID")) != "")
-    first = min(n for n, kind in enumerate(kinds) if kind in ("START_ID", "END_ID")) if has_links else len(cells)
+
+    def header_of(rows: pl.DataFrame, own: tuple[str, ...]) -> list[str]:
+        """Without the columns that are ignored, or that only the other kind of row fills."""
+        used = rows.select((column(n) != "").any().alias(str(n)) for n in range(len(cells))).row(0)
+        shown = [kind in own or (kind != "IGNORE" and (used[n] or not has_links)) for n, kind in enumerate(kinds)]
+        return [name * show for name, show in zip(names, shown, strict=True)]
+
     if has_nodes:
-        header = [name if kinds[n] != "IGNORE" and n < first else "" for n, name in enumerate(names)]
-        plan = _plan(header, kinds, [f.array for f in fields], spaces[kinds.index("ID")], apoc="_id" in names)
+        rows = without_stray_lines(grid, body.filter(~is_link), cells, layout)
+        header = header_of(rows, ("ID", "LABEL"))
+        plan = _plan(
+            header,
+            kinds,
+            [f.array for f in fields],
+            spaces[kinds.index("ID")],
+            apoc=names[kinds.index("ID")].lower() == "_id",
+        )
         plan.obey(grid, layout)
-        parts.append(read_nodes(grid, body.filter(~is_link), plan, layout))
+        parts.append(read_nodes(grid, rows, plan, layout))
     if has_links:
-        header = [
-            name if kinds[n] != "IGNORE" and (n >= first or not has_nodes) else "" for n, name in enumerate(names)
-        ]
+        header = header_of(rows := body.filter(is_link), ("START_ID", "END_ID", "TYPE"))
         head, tail = kinds.index("START_ID"), kinds.index("END_ID")
         relation = kinds.index("TYPE") if "TYPE" in kinds else None
         relation = grid.flagged(header, "relation", layout) if "relation" in layout else relation
         header = ["" if name == ":TYPE" and n != relation else name for n, name in enumerate(header)]
         top = pl.DataFrame({"line": [grid.top[at][0]], "cells": [header]})
-        links = replace(grid, rows=pl.concat([top, body.filter(is_link).select("line", "cells")]), headed=True)
+        links = replace(grid, rows=pl.concat([top, rows.select("line", "cells")]), headed=True)
         fixed = grid.origin.title.rpartition(".")[2] if grid.among_others and grid.origin.title else RELATED
         guess = f"calling every relation `{fixed}`, for want of a :TYPE column" if relation is None else ""
         columns = Columns(1, [head, relation, tail], fixed, guess)
@@ -86,8 +99,8 @@ def _field(text: str) -> Field:
     [('movieId', 'ID', False, 'Movie'), ('genres', 'STRING', True, ''), ('dc:title', '', False, '')]
     """
     found = _FIELD.fullmatch(text) if len(text) < 500 else None
-    if found and found["name"] in _APOC:
-        return Field(found["name"], _APOC[found["name"]])
+    if found and found["name"].lower() in _APOC:
+        return Field(found["name"], _APOC[found["name"].lower()])
     if not found or (kind := (found["kind"] or "").upper()) not in _KINDS:
         return Field(text)
     return Field(found["name"] or f":{kind}", kind, bool(found["array"]), found["space"] or "")

@@ -1,5 +1,6 @@
 """A table with one entity to a row: an entities table, Neo4j's nodes, or a wide table."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -13,8 +14,12 @@ from walktalk.graph.formats.parts import FACT, Nodes
 from walktalk.graph.graph import REVERSE
 from walktalk.graph.layout import Layout
 from walktalk.graph.table import filled, heading
+from walktalk.graph.values import looks_like_value
+
+log = logging.getLogger(__name__)
 
 FIX = "the columns in a header"
+_TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
 @dataclass
@@ -77,6 +82,22 @@ def read_entities(grid: Grid, layout: Layout) -> Nodes:
     if not nodes.entities.height:
         raise WalktalkError(f"{grid.origin.name} describes no entity: each row needs an id, and a name or a type")
     return nodes
+
+
+def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layout: Layout) -> pl.DataFrame:
+    """Without a CSV's notes, which have no separator, and a spreadsheet's last row of totals."""
+    if grid.delimited:
+        short = body.filter(CELLS.list.len() < filled(header))
+        notes = short.filter(CELLS.list.len() == 1)["line"]
+        grid.origin.report(notes, "one cell", layout)
+        grid.origin.report(short.filter(CELLS.list.len() > 1)["line"], "fewer cells than the header", layout, "kept")
+        body = body.filter(~pl.col("line").is_in(notes.to_list()))
+    if body.height > 1 and grid.headed is None:
+        label, *sums = filter(None, body["cells"][-1])
+        if heading(label) in _TOTALS and sums and all(map(looks_like_value, sums)):
+            log.warning("%s: not reading a row of totals", grid.origin.at(body["line"][-1]))
+            return body.head(-1)
+    return body
 
 
 def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:

@@ -116,7 +116,9 @@ class _Cells:
         space = stem(heading) if stem(heading) and stem(heading) in self.by_space else table.space if refers else None
         found = []
         if space is not None and table.rows_refer and heading != table.note["columns"].get("id"):
-            found.append(texts.join(self.by_space[space], on="tail"))
+            whole = pl.col("tail").str.replace(r"^(\d+)\.0$", "$1")  # pandas writes 1.0 in a column with gaps
+            ids = self.by_space[space].select("key", id=whole).unique("id", keep="none")
+            found.append(texts.with_columns(id=whole).join(ids, on="id"))
             found = found * (2 * found[0].height >= texts.height)
         if (refers or not numeric) and heading != table.note["columns"].get("id"):
             found.append(texts.join(self.by_code_or_name if table.rows_refer else self.by_name, on="tail"))

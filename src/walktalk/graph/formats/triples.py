@@ -44,8 +44,13 @@ def named_columns(grid: Grid, layout: Layout) -> Columns | None:
         if at and at != full[0] and not _is_title(top, full[0], cells, relation):
             continue
         first = next(n for n, text in enumerate(cells) if heading(text) not in ID and not is_index(text))
-        if heading(cells[first]) in NAME and heading(cells[relation]) not in RELATION:
-            return None  # name, type, start, end
+        names = [row[first] for _, row in top[at + 1 :] if len(row) > first]
+        named = heading(cells[first]) in NAME or (
+            len({*names}) == len(names) > 1 and not _are_values(top[at + 1 :], first)
+        )
+        other = first not in (head, relation, tail) and heading(cells[first]) not in FACT_SOURCE
+        if named and other and heading(cells[relation]) not in RELATION:
+            return None  # a wide table: event, type, start, end
         if {row[relation].lower() for _, row in top[at + 1 :] if len(row) > relation} <= {"directed", "undirected"}:
             relation = columns_for([*cells[:relation], "", *cells[relation + 1 :]], TRIPLE)[1]  # Gephi's `Type`
         return Columns(at + 1, [head, relation, tail])

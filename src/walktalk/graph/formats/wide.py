@@ -5,9 +5,9 @@ import logging
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.formats.grid import CELLS, Grid, NoTable, column, place
+from walktalk.graph.formats.grid import Grid, NoTable, column, place
 from walktalk.graph.formats.headings import ENTITY, ID, NAME, is_index, stem, words
-from walktalk.graph.formats.nodes import FIX, Plan, name_parts, read_nodes
+from walktalk.graph.formats.nodes import FIX, Plan, name_parts, read_nodes, without_stray_lines
 from walktalk.graph.formats.parts import Nodes
 from walktalk.graph.layout import Layout
 from walktalk.graph.table import filled, heading
@@ -32,13 +32,8 @@ def read_wide(grid: Grid, layout: Layout) -> Nodes:
         raise NoTable(f"{origin.name} holds no facts: a wide table needs a header, rows and two columns or more")
     above = [number for number, cells in grid.top[:at] if sum(map(bool, cells)) >= max(3, filled(header) - 1)]
     origin.report(pl.Series(above, dtype=pl.Int64), "no header above it", layout)
+    body = without_stray_lines(grid, body, header, layout)
     plan = _plan(grid, header, body, layout)
-    if grid.delimited:
-        short = body.filter(CELLS.list.len() < filled(header))
-        notes = short.filter(CELLS.list.len() == 1)["line"]
-        origin.report(notes, "one cell", layout)
-        origin.report(short.filter(CELLS.list.len() > 1)["line"], "fewer cells than the header", layout, done="kept")
-        body = body.filter(~pl.col("line").is_in(notes.to_list()))
     for n, text in enumerate(header):
         if not text and n and n not in (plan.id, *plan.names) and body.select((column(n) != "").any()).item():
             log.warning("%s: not reading column %d, which has no heading", origin.name, n + 1)
