@@ -14,7 +14,7 @@ chat: install
 	@$(BIN)/walktalk chat
 
 test: install
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

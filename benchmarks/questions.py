@@ -1,39 +1,43 @@
-"""Score the planner on benchmarks/questions, or fit its weights on the `tune` half.
+"""Score whole answers on benchmarks/questions, or fit the planner's weights on the `tune` half.
 
-python benchmarks/questions.py score held [--errors]
+python benchmarks/questions.py score held [--errors] [--train]
 python benchmarks/questions.py fit
 """
 
 import argparse
 import json
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from walktalk import Bot
+import walktalk
 from walktalk.dialogue import spoken
-from walktalk.talk.plan import Situation, confidence
+from walktalk.settings import MULTILINGUAL_ENCODER
+from walktalk.talk.plan import confidence
 from walktalk.talk.plan.fit import FEATURES
-from walktalk.talk.plan.options import reach
-from walktalk.talk.plan.question import understand
-from walktalk.turn import TARGETS
+from walktalk.talk.plan.gather import gather
+from walktalk.talk.plan.options import Ways
+from walktalk.turn import TARGETS, situate
 
 DATA = Path(__file__).parent / "questions"
-RIDGE = 0.02
+RIDGE = 0.1
 
 
-def domains(split: str):
+def domains(split: str, train: bool = False, encoder: str | None = None):
     for folder in sorted((DATA / split).iterdir()):
-        entities = folder / "entities.csv"
-        bot = Bot.load(folder / "graph.csv", entities=entities if entities.exists() else None)
-        yield folder.name, bot, [json.loads(line) for line in (folder / "cases.jsonl").read_text("utf-8").splitlines()]
+        options = {"entities": next(folder.glob("entities.csv"), None), "encoder": encoder}
+        cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text("utf-8").splitlines()]
+        with tempfile.TemporaryDirectory() as scratch:
+            graph, out = folder / "graph.csv", Path(scratch) / "model"
+            yield walktalk.train(graph, out, **options) if train else walktalk.Bot.load(graph, **options), cases
 
 
-def score(split: str, errors: bool) -> None:
+def score(split: str, errors: bool, train: bool) -> None:
     right, bins = defaultdict(list), defaultdict(list)
-    for _, bot, cases in domains(split):
+    for bot, cases in domains(split, train):
         for case in cases:
             answer = bot.reply(case["messages"])
             exact = answer.status == case["status"] and {entity.id for entity in answer.answers} == {*case["answers"]}
@@ -54,44 +58,55 @@ def score(split: str, errors: bool) -> None:
         print(f"confidence {claimed:.2f}: {100 * true:.0f}% of {len(pairs)} answers right")
 
 
-def questions(bot: Bot, cases: list[dict]):
+def questions(bot: walktalk.Bot, cases: list[dict]):
     """Each specific question's option features, and which options are right; the last stands for "none"."""
     model = bot._model
     graph = model.linker.graph
     for case in cases:
-        history = spoken(case["messages"])
-        question = understand(history, model.planner.vocabulary.read)
-        walk = model.walker.walk(history, None, TARGETS, targets=True)
-        if case["status"] not in ("answered", "unknown") or not question.specific or not walk.routes:
+        turn, understood = situate(model, spoken(case["messages"]), None, None, TARGETS)
+        question, weighed = understood.question, understood.weighed
+        if weighed is None or case["kind"] == "unsupported" or case["status"] == "ambiguous":
             continue
-        choices, features = model.planner.weigh(Situation(history, walk.starts, walk.routes, False), question)
-        said = {graph.ids[m.entity] for message in history for m in model.linker.read(message.content).sure}
-        right = []
-        for choice in choices:
-            ends = {graph.ids[end] for end in graph.edge_tail[reach(graph, choice.start, choice.relations)[:, -1]]}
-            right.append(bool(case["answers"]) and (ends - said if question.again else ends) == {*case["answers"]})
+        said = {graph.ids[entity] for entity in model.linker.named(turn.history)} if question.again else set()
+        ways, right = Ways(turn.scope, model.planner.weigher.profile), []
+        for option in weighed.options:
+            ends = graph.edge_tail[gather(ways, option, question, weighed.anchors).routes[:, -1]]
+            right.append(bool(case["answers"]) and {graph.ids[end] for end in ends} - said == {*case["answers"]})
         if any(right) or not case["answers"]:
-            yield torch.from_numpy(features), torch.tensor([*right, not case["answers"]])
+            yield torch.from_numpy(weighed.features), torch.tensor([*right, not case["answers"]])
 
 
-def fit() -> None:
+def fitted(data: list, names: tuple[str, ...]) -> dict[str, float]:
     """Maximum likelihood, which is what calibrates the softmax."""
-    data = [question for _, bot, cases in domains("tune") for question in questions(bot, cases)]
-    weights = torch.zeros(len(FEATURES), requires_grad=True)
+    pad = torch.nn.utils.rnn.pad_sequence
+    columns = [FEATURES.index(name) for name in names]
+    features = pad([torch.cat([rows[:, columns], torch.zeros(1, len(names))]) for rows, _ in data], batch_first=True)
+    right = pad([flags for _, flags in data], batch_first=True)
+    real = pad([torch.ones_like(flags) for _, flags in data], batch_first=True)
+    weights = torch.zeros(len(names), requires_grad=True)
     optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
-        total = RIDGE * weights.square().sum()
-        for features, right in data:
-            total = total - torch.cat([features @ weights, torch.zeros(1)]).log_softmax(0)[right].logsumexp(0)
+        chances = (features @ weights).masked_fill(~real, -1e4).log_softmax(1)
+        total = RIDGE * weights.square().sum() - chances.masked_fill(~right, -1e4).logsumexp(1).sum()
         total.backward()
         return total
 
     optimizer.step(loss)
-    print(f"{len(data)} questions, loss {loss().item() / len(data):.3f}")
-    fitted = {name: round(weight, 3) for name, weight in zip(FEATURES, weights.tolist(), strict=True)}
-    confidence.WEIGHTS.write_text(json.dumps(fitted, indent=1) + "\n", "utf-8")
+    print(f"{len(data)} questions, {len(names)} features, loss {loss().item() / len(data):.3f}")
+    return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}
+
+
+def fit(models: list[str]) -> None:
+    """The model for other languages is fitted on English too, through the multilingual encoder."""
+    stored, data = json.loads(confidence.WEIGHTS.read_bytes()), {}
+    for model in models:
+        encoder = MULTILINGUAL_ENCODER if model == "any language" else None
+        if encoder not in data:
+            data[encoder] = [one for bot, cases in domains("tune", encoder=encoder) for one in questions(bot, cases)]
+        stored[model] = fitted(data[encoder], confidence.MODELS[model])
+    confidence.WEIGHTS.write_text(json.dumps(stored, indent=1) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
@@ -99,5 +114,7 @@ if __name__ == "__main__":
     parser.add_argument("verb", choices=["score", "fit"])
     parser.add_argument("split", choices=["tune", "held"], nargs="?", default="held")
     parser.add_argument("--errors", action="store_true")
+    parser.add_argument("--train", action="store_true", help="score `train --graph` in place of the graph file")
+    parser.add_argument("--models", nargs="+", choices=confidence.MODELS, default=list(confidence.MODELS))
     arguments = parser.parse_args()
-    fit() if arguments.verb == "fit" else score(arguments.split, arguments.errors)
+    fit(arguments.models) if arguments.verb == "fit" else score(arguments.split, arguments.errors, arguments.train)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import torch
+from filelock import FileLock
 from hypothesis import settings
 
 import walktalk
@@ -15,6 +17,17 @@ from walktalk.text.encoder import Encoder
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
 torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared(tmp_path_factory):
+    """A folder that all of a run's workers see. The commands that tests start take one thread, and this cache."""
+    base = tmp_path_factory.getbasetemp()
+    folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("WALKTALK_CACHE", str(folder / "cache"))
+        patch.setenv("OMP_NUM_THREADS", "1")
+        yield folder
 
 
 @pytest.fixture(scope="session")
@@ -85,10 +98,12 @@ def train(sample, few_dialogues, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model(train, sample, tmp_path_factory):
+def model(train, sample, shared):
     """The default walker and talker, trained on the sample."""
-    folder = tmp_path_factory.mktemp("models") / "sample"
-    train(folder, dialogues=sample / "dialogues.jsonl", epochs=3)
+    folder = shared / "models" / "sample"
+    with FileLock(shared / "model.lock"):
+        if not folder.exists():
+            train(folder, dialogues=sample / "dialogues.jsonl", epochs=3)
     return folder
 
 

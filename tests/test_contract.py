@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from walktalk import Bot
+from walktalk import Bot, WalktalkError
 from walktalk.dialogue import cut_turns, read_dialogues, spoken
 from walktalk.evaluation.paths import score_walker
 from walktalk.model import Model
@@ -34,7 +34,7 @@ def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, sav
     after = Bot.load(shutil.move(tmp_path / "after", tmp_path / "moved"))
 
     turns, _ = cut_turns(read_dialogues(few_dialogues), graph)
-    was, now = (score_walker(bot._model.walker, turns[:40])["given"]["tgt@1"] for bot in (before, after))
+    was, now = (score_walker(graph, bot._model.walker.walk, turns[:40])["given"]["tgt@1"] for bot in (before, after))
     assert now > was + 5
     assert after.walk(QUESTION, k=10) == Bot(saved[-1]).walk(QUESTION, k=10)
     assert [sum(step.nodes.values()) for step in after.trace(QUESTION)] == pytest.approx([1, 1, 1], abs=1e-5)
@@ -43,6 +43,8 @@ def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, sav
     assert [path.score for path in paths] == sorted((path.score for path in paths), reverse=True)
     assert all(len(set(path.ids)) == len(path.ids) == len(path.triples) + 1 for path in paths)
     assert after.walk([{"role": "user", "content": "nothing here"}]) == []
+    assert {path.triples[0][1] for path in after.walk(QUESTION, relations=["genre"])} == {"genre"}
+    follows_a_change(after, refuses=name == "attnio-paper")
 
 
 @pytest.mark.parametrize("name", [name for name, talker in TALKERS.items() if talker.learns])
@@ -67,3 +69,15 @@ def test_talker(name, train, model, few_dialogues, saved, tmp_path, caplog):
     assert any("Hayao Miyazaki" in fact for fact in answer.evidence)
     for text in ODD_TEXTS:
         assert 0 < len(after.reply([{"role": "user", "content": text}]).text) < 1000
+    follows_a_change(after, refuses=name in ("mocha-paper", "gends"))
+
+
+def follows_a_change(bot, refuses):
+    new = [("Zorblat Rising", "directed by", "Hayao Miyazaki"), ("Zorblat Rising", "mascot", "Quibble")]
+    if refuses:
+        with pytest.raises(WalktalkError, match="has weights for each entity"):
+            bot.add(new)
+    else:
+        bot.add(new)
+        assert "Hayao Miyazaki" in bot.reply([{"role": "user", "content": "Who directed Zorblat Rising?"}]).text
+        assert "Quibble" in bot.reply([{"role": "user", "content": "What is the mascot of Zorblat Rising?"}]).text

@@ -69,8 +69,8 @@ def test_saving_over_a_model_is_all_or_nothing(train, copy, bot, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(pathlib.Path, "replace", power_cut)
         with pytest.raises(KeyboardInterrupt):
-            train(copy, dialogues=None)
+            train(copy, dialogues=None, epochs=0)
     assert Bot.load(copy).reply(QUESTION) == bot.reply(QUESTION)
-    assert train(copy, dialogues=None).reply(QUESTION).text == "Ponyo was directed by Hayao Miyazaki."
+    assert train(copy, dialogues=None, epochs=0).reply(QUESTION).text == "Ponyo was directed by Hayao Miyazaki."
     assert sorted(path.name for path in copy.iterdir()) == ["manifest.json", "notes.txt", "parts-3"]
     assert [path.name for path in copy.parent.iterdir()] == ["copy"]

@@ -5,8 +5,13 @@ import sys
 
 import pytest
 
+import walktalk
 from walktalk import WalktalkError
+from walktalk.dialogue import cut_turns, read_dialogues
+from walktalk.evaluation.paths import score_walker
 from walktalk.text.bert import Bert
+from walktalk.training import loop
+from walktalk.training.reader import adapt
 from walktalk.training.run import running
 
 
@@ -54,6 +59,32 @@ def test_target_supervision_reads_no_relation_and_no_middle(train, few_dialogues
     assert files(tmp_path / "a") == files(tmp_path / "b")
 
 
+def test_text_supervision_reads_no_label_and_learns(train, few_dialogues, graph, tmp_path):
+    dialogues = [json.loads(line) for line in few_dialogues.read_text("utf-8").splitlines()]
+    bare = [{"messages": [{key: m[key] for key in ("role", "content")} for m in d["messages"]]} for d in dialogues]
+    (tmp_path / "bare.jsonl").write_text("\n".join(map(json.dumps, bare)))
+    options = {"supervision": "text", "talker": "plain"}
+    before = train(tmp_path / "before", epochs=0, **options)
+    train(tmp_path / "a", epochs=2, **options)
+    after = train(tmp_path / "b", epochs=2, dialogues=tmp_path / "bare.jsonl", **options)
+    assert files(tmp_path / "a") == files(tmp_path / "b")
+    turns = cut_turns(read_dialogues(few_dialogues), graph)[0][:40]
+    was, now = (score_walker(graph, bot._model.walker.walk, turns)["linked"]["tgt@1"] for bot in (before, after))
+    assert now > was + 5
+    with pytest.raises(WalktalkError, match="use --supervision text"):
+        train(tmp_path / "c", dialogues=tmp_path / "bare.jsonl")
+
+
+def test_a_graph_alone_trains_the_reader(tmp_path, monkeypatch):
+    monkeypatch.setattr(adapt, "STEPS", 2)
+    monkeypatch.setattr(loop, "FEWEST_STEPS", 1)
+    facts = [("Ann", "mentors", "Bo"), ("Bo", "mentors", "Cy"), ("Ann", "age", "51"), ("Bo", "remote", "true")]
+    trained, plain = walktalk.train(facts, tmp_path / "model", epochs=1), walktalk.Bot.load(facts)
+    answers = [bot.reply([{"role": "user", "content": "Who mentors Bo?"}]) for bot in (trained, plain)]
+    assert answers[0].answers == answers[1].answers == [walktalk.Entity("Ann", "Ann")]
+    assert answers[0].confidence != answers[1].confidence
+
+
 def test_two_runs_cannot_share_an_out(train, tmp_path):
     with running(tmp_path / "model", "first", resume=False), pytest.raises(WalktalkError, match="another run"):
         train(tmp_path / "model", dialogues=None)
@@ -64,7 +95,7 @@ def test_two_runs_cannot_share_an_out(train, tmp_path):
     [
         ("", {"walker": "nope"}, "unknown walker 'nope'; choose from attnio"),
         ("", {"talker": "nope"}, "unknown talker 'nope'"),
-        ("", {"supervision": "nope"}, "supervision: Input should be 'paths' or 'targets'"),
+        ("", {"supervision": "nope"}, "supervision: Input should be 'paths', 'targets' or 'text'"),
         ("", {"epochs": -1}, "epochs: Input should be greater than or equal to 0"),
         ("", {"dialogues": None, "walker": "attnio-paper"}, "attnio-paper learns from dialogues"),
         ("sed = 1", {}, r"config\.toml: sed: unknown name\. The settings are: walker"),

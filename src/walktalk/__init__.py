@@ -9,9 +9,10 @@ from walktalk.errors import WalktalkError
 if TYPE_CHECKING:
     from walktalk.bot import Bot
     from walktalk.pipeline import train
+    from walktalk.updating import update
 
-__all__ = ["Answer", "Bot", "Entity", "Path", "Step", "WalktalkError", "train"]
-_LAZY = {"Bot": "walktalk.bot", "train": "walktalk.pipeline"}  # these import torch
+__all__ = ["Answer", "Bot", "Entity", "Path", "Step", "WalktalkError", "train", "update"]
+_LAZY = {"Bot": "walktalk.bot", "train": "walktalk.pipeline", "update": "walktalk.updating"}  # these import torch
 
 
 def __getattr__(name: str) -> object:

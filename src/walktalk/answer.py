@@ -1,6 +1,6 @@
 """What a `Bot` returns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "unknown", "ambiguous", "no_entity"]
@@ -19,6 +19,10 @@ class Path:
     triples: list[list[str]]
     ids: list[str]
     score: float
+    sources: list[list[str]] = field(default_factory=list)  # of each triple, if the graph has any
+
+    def as_json(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if name != "sources" or value}
 
 
 @dataclass(frozen=True)
@@ -38,14 +42,18 @@ class Answer:
     paths: list[Path]
     evidence: list[list[str]]
     confidence: float | None = None  # that the best answer to a specific question is right
+    sources: list[list[str]] = field(default_factory=list)  # of each fact of the evidence, if the graph has any
+    graph_version: str = ""  # changes whenever the graph does
 
     def as_json(self, reply: bool = True) -> dict[str, Any]:
         """The shape that `predict` and `ask --json` print."""
         return {
             "status": self.status,
             **({"reply": self.text, "evidence": self.evidence} if reply else {}),
+            **({"sources": self.sources} if reply and self.sources else {}),
             "answers": [asdict(entity) for entity in self.answers],
             "total": self.total,
             "confidence": self.confidence,
-            "paths": [asdict(path) for path in self.paths],
+            "graph_version": self.graph_version,
+            "paths": [path.as_json() for path in self.paths],
         }

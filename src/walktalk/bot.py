@@ -2,110 +2,191 @@
 
 import os
 import pathlib
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Unpack
 
 from walktalk.answer import Answer, Entity, Path, Step
 from walktalk.dialogue import Message, Messages, spoken
 from walktalk.errors import WalktalkError
-from walktalk.graph import Fact, Route, read_graph
+from walktalk.folder import read_manifest, staging
+from walktalk.graph import Entity as Described
+from walktalk.graph import Fact, Graph, Layout, Route, Statement, holds_graph_files, read_graph
+from walktalk.graph.change import Change
+from walktalk.graph.edit import with_facts, without_facts
+from walktalk.graph.scope import Scope
 from walktalk.model import Model, needs_no_dialogues
 from walktalk.settings import Settings, read_config
-from walktalk.turn import take_turn
+from walktalk.turn import find_routes, take_turn
 
 MOST_ANSWERS = 10_000
 
 File = str | os.PathLike[str]
+Names = Sequence[str] | None
 
 
 class Bot:
     """A graph that answers. It keeps no conversation, and threads may share it."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._graph = model, model.linker.graph
+        self._model = model  # never changed, only replaced, so a turn sees one graph from start to end
+        self._editing = threading.Lock()
 
     @classmethod
     def load(
         cls,
-        source: File,
+        source: object,
         *,
-        entities: File | None = None,
+        entities: object = None,
+        aliases: object = None,
+        examples: object = None,
         config: File | None = None,
+        encoder: str | None = None,
         talker: str | None = None,
         confidence: float | None = None,
         check: bool | None = None,
+        **layout: Unpack[Layout],
     ) -> "Bot":
-        """Open a model folder, or a graph file with an optional table of its `entities`' names and types.
+        """Open a model folder or a graph: a file, triples, a data frame or a NetworkX graph.
 
-        `config` is a TOML file of settings, which the other arguments override. A specific question gets `unknown`
-        below `confidence`. `check=False` lets a talker's first draft out unchecked, for research.
+        `entities`, `aliases` and `examples` are tables, and `layout` says how to read a graph's. `config` is a TOML
+        file of settings, which the other arguments override. A specific question gets `unknown` below `confidence`.
+        `check=False` lets a talker's first draft out unchecked, for research.
         """
-        path = pathlib.Path(source)
-        options = {"talker": talker, "confidence": confidence, "check": check}
+        options = {"encoder": encoder, "talker": talker, "confidence": confidence, "check": check}
         changes = read_config(pathlib.Path(config) if config else None, options)
-        if path.is_dir():
-            if entities:
-                raise WalktalkError(f"{path} is a model folder and has its entities; that table goes with a graph file")
-            return cls(Model.load(path, changes))
+        if (
+            isinstance(source, str | os.PathLike)
+            and (path := pathlib.Path(source)).is_dir()
+            and not holds_graph_files(path)
+        ):
+            given = {"entities": entities is not None, "encoder": encoder, **layout}
+            if idle := [name for name, value in given.items() if value]:
+                read_manifest(path)
+                raise WalktalkError(f"{path} is a model folder; `{idle[0]}` goes with a graph file")
+            return cls(Model.load(path, changes).with_aliases(aliases).with_examples(examples))
         settings = Settings(**changes)
         needs_no_dialogues(settings)
-        return cls(Model.untrained(read_graph(path, pathlib.Path(entities) if entities else None), settings))
+        graph = read_graph(source, entities, layout)
+        return cls(Model.untrained(graph, settings, aliases, cached=True).with_examples(examples))
 
-    def walk(self, messages: Messages, k: int = 5, starts: Sequence[str] | None = None) -> list[Path]:
-        """The `k` best paths for the next turn. `starts`, ids or names, skips linking."""
+    def save(self, out: File) -> None:
+        """Write a model folder, with the graph as it now stands."""
+        with staging(pathlib.Path(out)) as staged:
+            self._model.save(pathlib.Path(out), staged, {}, "")
+
+    @property
+    def graph_version(self) -> str:
+        return self._model.linker.graph.version
+
+    def add(self, facts: Iterable[Statement], entities: Mapping[str, str | Mapping[str, Any]] | None = None) -> None:
+        """Add `(head, relation, tail)` facts, each perhaps with a source. They count from the next turn.
+
+        An end is an id or a name, or else a new entity. `entities` gives new ids a name, or a dict of `name`, `type`
+        and `aliases`.
+        """
+        described = {key: _described(key, value) for key, value in (entities or {}).items()}
+        self._edit(lambda graph: with_facts(graph, facts, described))
+
+    def remove(self, facts: Iterable[Statement]) -> None:
+        """Remove facts, from the next turn on. One that the graph lacks is passed over."""
+        self._edit(lambda graph: without_facts(graph, facts))
+
+    def walk(
+        self, messages: Messages, k: int = 5, starts: Names = None, *, relations: Names = None, types: Names = None
+    ) -> list[Path]:
+        """The `k` best paths for the next turn. `starts`, ids or names, skips linking.
+
+        A path walks only the given `relations`, and ends only in the given `types`.
+        """
         if not isinstance(k, int) or k < 1:
             raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
-        walk = self._model.walker.walk(_history(messages), self._entities(starts), k)
-        return [self._path(route, score) for route, score in walk.routes]
+        model = self._model
+        scope = Scope.of(model.linker.graph, relations, types)
+        walk = find_routes(model, _history(messages), _entities(model, starts), k, scope=scope)
+        return [_path(scope.graph, route, score) for route, score in walk.routes]
 
-    def trace(self, messages: Messages, starts: Sequence[str] | None = None) -> list[Step]:
-        """The attention at the start and after each hop. Each step's nodes sum to one."""
-        flows = self._model.walker.walk(_history(messages), self._entities(starts), 1, trace=True).trace or []
+    def trace(self, messages: Messages, starts: Names = None) -> list[Step]:
+        """The walker's attention at the start and after each hop. Each step's nodes sum to one."""
+        model = self._model
+        graph, flows = (
+            model.linker.graph,
+            model.walker.walk(_history(messages), _entities(model, starts), 1, trace=True),
+        )
         return [
             Step(
-                {self._graph.ids[entity]: share for entity, share in sorted(flow.nodes.items(), key=lambda x: -x[1])},
-                [self._path((edge,), share) for edge, share in sorted(flow.edges.items(), key=lambda x: -x[1])],
+                {graph.ids[entity]: share for entity, share in sorted(flow.nodes.items(), key=lambda x: -x[1])},
+                [_path(graph, (edge,), share) for edge, share in sorted(flow.edges.items(), key=lambda x: -x[1])],
             )
-            for flow in flows
+            for flow in flows.trace or []
         ]
 
-    def reply(self, messages: Messages, starts: Sequence[str] | None = None) -> Answer:
-        """The next turn, with the facts behind it."""
-        return self._answer(messages, starts, talk=True)
+    def reply(
+        self, messages: Messages, starts: Names = None, *, relations: Names = None, types: Names = None
+    ) -> Answer:
+        """The next turn, with the facts behind it. The other arguments are those of `walk`."""
+        return self._answer(messages, starts, True, relations, types)
 
-    def _answer(self, messages: Messages, starts: Sequence[str] | None, talk: bool) -> Answer:
-        graph = self._graph
-        outcome = take_turn(self._model, _history(messages), self._entities(starts), talk)
+    def _answer(
+        self, messages: Messages, starts: Names, talk: bool, relations: Names = None, types: Names = None
+    ) -> Answer:
+        model = self._model
+        graph = model.linker.graph
+        outcome = take_turn(
+            model, _history(messages), _entities(model, starts), talk, Scope.of(graph, relations, types)
+        )
         brief, draft = outcome.plan.brief, outcome.draft
-        answers = [int(graph.edge_tail[route[-1]]) for route in brief.answer[:MOST_ANSWERS]] if brief else []
+        answers = list(dict.fromkeys(graph.edge_tail[[route[-1] for route in brief.answer]].tolist())) if brief else []
         cited: dict[Fact, int] = {}  # a fact and its reverse count once
         for edge in (edge for route in draft.evidence for edge in route):
             cited.setdefault(graph.fact(edge), edge)
         return Answer(
             text=draft.text,
             status=outcome.plan.status,
-            answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers],
-            total=len(brief.answer) if brief else 0,
-            paths=[self._path(route, score) for route, score in outcome.ranked],
+            answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MOST_ANSWERS]],
+            total=len(answers),
+            paths=[_path(graph, route, score) for route, score in outcome.ranked],
             evidence=[list(graph.triple(edge)) for edge in cited.values()],
             confidence=outcome.plan.confidence,
+            sources=_sources(graph, cited.values()),
+            graph_version=graph.version,
         )
 
-    def _entities(self, starts: Sequence[str] | None) -> list[int] | None:
-        if not starts:
-            return None
-        if isinstance(starts, str) or not all(isinstance(start, str) for start in starts):
-            raise WalktalkError("starts must be a list of ids or names")
-        found = {start: self._graph.find(start.strip()) for start in starts}
-        if unknown := [start for start, entities in found.items() if not entities]:
-            near = self._model.linker.read(unknown[0]).mentions
-            hint = f"; did you mean {self._graph.names[near[0].entity]!r}?" if near else ""
-            raise WalktalkError(f"unknown start {unknown[0]!r}: no entity has that id or name{hint}")
-        return sorted({entity for entities in found.values() for entity in entities})
+    def _edit(self, edited: Callable[[Graph], Graph]) -> None:
+        with self._editing:
+            graph = self._model.linker.graph
+            self._model = self._model.after(Change.by_edit(graph, edited(graph)))
 
-    def _path(self, route: Route, score: float) -> Path:
-        graph = self._graph
-        triples = [list(graph.triple(edge)) for edge in route]
-        return Path(triples, [graph.ids[entity] for entity in graph.entities_on(route)], score)
+
+def _entities(model: Model, starts: Names) -> list[int] | None:
+    if not starts:
+        return None
+    if isinstance(starts, str) or not all(isinstance(start, str) for start in starts):
+        raise WalktalkError("starts must be a list of ids or names")
+    found = {start: model.linker.graph.find(start.strip()) for start in starts}
+    if unknown := [start for start, entities in found.items() if not entities]:
+        near = model.linker.read(unknown[0]).mentions
+        hint = f"; did you mean {model.linker.graph.names[near[0].entity]!r}?" if near else ""
+        raise WalktalkError(f"unknown start {unknown[0]!r}: no entity has that id or name{hint}")
+    return sorted({entity for entities in found.values() for entity in entities})
+
+
+def _described(key: object, value: object) -> Described:
+    fields: dict[str, Any] = dict(value) if isinstance(value, Mapping) else {"name": value}
+    name, kind, aliases = fields.pop("name", ""), fields.pop("type", ""), fields.pop("aliases", ())
+    aliases = tuple(aliases) if isinstance(aliases, list | tuple) else (aliases,)
+    if fields or not key or not all(isinstance(text, str) for text in (key, name, kind, *aliases)):
+        raise WalktalkError(f"the entity {key!r} needs a name, or a dict of name, type and aliases; not {value!r}")
+    return Described(name, kind, aliases)
+
+
+def _path(graph: Graph, route: Route, score: float) -> Path:
+    triples = [list(graph.triple(edge)) for edge in route]
+    return Path(triples, [graph.ids[entity] for entity in graph.entities_on(route)], score, _sources(graph, route))
+
+
+def _sources(graph: Graph, edges: Iterable[int]) -> list[list[str]]:
+    return [graph.sources_of(edge) for edge in edges] if len(graph.sources) > 1 else []
 
 
 def _history(messages: Messages) -> Sequence[Message]:

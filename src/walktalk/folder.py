@@ -8,7 +8,10 @@ import os
 import re
 import shutil
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -43,6 +46,29 @@ def check_destination(out: Path) -> None:
     """Refuse a place where saving would destroy something that is not a model."""
     if out.exists() and not (out.is_dir() and (not any(out.iterdir()) or _stored(out) is not None)):
         raise WalktalkError(f"{out} exists and is not a walktalk model, so it is left as it is; choose another --out")
+
+
+@contextmanager
+def staging(out: Path) -> Iterator[Path]:
+    """A place to write a model, from which a rename reaches `out`."""
+    check_destination(out)
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".saving-", dir=out if current_parts(out) else out.resolve().parent) as folder:
+        yield Path(folder) / "staged"
+
+
+@contextmanager
+def sole_writer(folder: Path) -> Iterator[None]:
+    """Wait for any other update of a model folder to finish."""
+    from filelock import FileLock
+
+    with FileLock(folder / ".lock"):
+        yield
+
+
+def current_parts(folder: Path) -> object:
+    """What the manifest points to. It changes with every save."""
+    return (_stored(folder) or {}).get("parts") if folder.is_dir() else None
 
 
 def publish(staged: Path, manifest: Manifest, out: Path) -> None:

@@ -1,7 +1,7 @@
 """The parts that belong together in one model: made from settings, saved and loaded."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,17 +9,20 @@ import torch
 from safetensors import SafetensorError
 
 from walktalk.errors import WalktalkError
-from walktalk.folder import EncoderInfo, Manifest, damaged, publish, read_manifest
+from walktalk.folder import EncoderInfo, Manifest, current_parts, damaged, publish, read_manifest
 from walktalk.graph import Graph
 from walktalk.graph.arrays import map_arrays, save_arrays
+from walktalk.graph.change import Change
+from walktalk.hints import Hints
 from walktalk.link import Linker, NameIndex
-from walktalk.settings import Recipe, Settings, checked, named
+from walktalk.settings import MULTILINGUAL_ENCODER, Recipe, Settings, checked, named
 from walktalk.talk import TALKERS, Talker
 from walktalk.talk.english import Wording
 from walktalk.talk.plain import PlainSettings, PlainTalker
 from walktalk.talk.plan import Planner
 from walktalk.text.encoder import Encoder
 from walktalk.text.names import NameVectors
+from walktalk.text.store import user_store
 from walktalk.walk import WALKERS, Walker, WalkSettings
 
 log = logging.getLogger(__name__)
@@ -55,11 +58,19 @@ class Model:
     planner: Planner
     talker: Talker
     plain: PlainTalker  # speaks when the talker has no reply that passes the check
+    hints: Hints = field(default_factory=Hints)
 
     @classmethod
-    def untrained(cls, graph: Graph, settings: Settings) -> "Model":
+    def untrained(cls, graph: Graph, settings: Settings, aliases: object = None, cached: bool = False) -> "Model":
+        """With `cached`, the names that it encodes are kept on disk for a later run."""
         part_settings(settings)
-        return cls._around(Linker(graph, Encoder.fetch(settings.encoder)), settings)
+        hints = Hints().with_aliases(aliases, graph)
+        if "encoder" not in settings.model_fields_set and _in_another_script(graph):
+            log.info("the graph's names are not in Latin letters, so the encoder is %s", MULTILINGUAL_ENCODER)
+            settings = settings.model_copy(update={"encoder": MULTILINGUAL_ENCODER})
+        graph, encoder = hints.naming(graph), Encoder.fetch(settings.encoder)
+        names = NameVectors(graph.names, encoder, None, user_store(encoder, settings.cache) if cached else None)
+        return replace(cls._around(Linker(graph, encoder, None, names), settings), hints=hints)
 
     @classmethod
     def _around(cls, linker: Linker, settings: Settings) -> "Model":
@@ -80,7 +91,33 @@ class Model:
     def with_talker(self, settings: Settings) -> "Model":
         """This model's linker and walker with a new talker, as `settings` has it."""
         own = self.settings.model_copy(update={name: getattr(settings, name) for name in (*ANSWERING, "seed")})
-        return replace(self._around(self.linker, own), walker=self.walker, planner=self.planner)
+        return replace(self._around(self.linker, own), walker=self.walker, planner=self.planner, hints=self.hints)
+
+    def after(self, change: Change) -> "Model":
+        """This model on a changed graph, with no retraining."""
+        if change.new is change.old:
+            return self
+        linker = self.linker.after(change)
+        walker, talker = self.walker.after(change, linker), self.talker.after(change, linker)
+        if walker is None or talker is None:
+            part = f"walker {self.settings.walker}" if walker is None else f"talker {self.settings.talker}"
+            raise WalktalkError(f"the {part} has weights for each entity, so its graph cannot change; train it again")
+        planner, plain = self.planner.after(change, linker), PlainTalker(linker, self.plain.settings)
+        return replace(self, linker=linker, walker=walker, planner=planner, talker=talker, plain=plain)
+
+    def with_aliases(self, table: object) -> "Model":
+        if table is None:
+            return self
+        graph = self.linker.graph
+        hints = self.hints.with_aliases(table, graph)
+        return replace(self.after(Change.by_edit(graph, hints.naming(graph))), hints=hints)
+
+    def with_examples(self, table: object) -> "Model":
+        if table is None:
+            return self
+        hints = self.hints.with_examples(table, self.linker, self.planner.vocabulary)
+        planner = Planner(self.linker, self.planner.vocabulary, self.planner.keys, hints.examples)
+        return replace(self, planner=planner, hints=hints)
 
     def save(self, out: Path, staged: Path, metrics: dict[str, Any], run: str) -> None:
         """Write the model into the new folder `staged`, and move it to `out`."""
@@ -89,9 +126,11 @@ class Model:
         linker.graph.save(parts / "graph")
         linker.index.save(parts / "index", linker.graph)
         linker.encoder.save(parts / "encoder")
-        save_arrays(parts / "names", {"vectors": linker.names.table} if linker.names.complete else {})
+        linker.names.fill()
+        save_arrays(parts / "names", {"vectors": linker.names.table})
         self.walker.save(parts / "walker")
-        self.planner.vocabulary.save(parts / "vocabulary")
+        self.planner.save(parts)
+        (parts / "hints.json").write_text(self.hints.model_dump_json(), "utf-8")
         self.talker.save(parts / "talker")
         manifest = Manifest(
             settings=self.settings.model_dump(mode="json"),
@@ -105,6 +144,16 @@ class Model:
     @classmethod
     def load(cls, folder: Path, changes: dict[str, Any] | None = None) -> "Model":
         """Open a folder. Of the `changes` to its settings, those in `ANSWERING` apply."""
+        while True:
+            before = current_parts(folder)
+            try:
+                return cls._load(folder, changes)
+            except (WalktalkError, OSError):
+                if current_parts(folder) == before:  # or else an update replaced the parts as they were read
+                    raise
+
+    @classmethod
+    def _load(cls, folder: Path, changes: dict[str, Any] | None) -> "Model":
         manifest = read_manifest(folder)
         parts = folder / manifest.parts
         settings = _changed(checked(Settings, manifest.settings, f"the manifest of {folder}"), changes or {})
@@ -114,9 +163,11 @@ class Model:
             graph = Graph.load(parts / "graph")
             names = NameVectors(graph.names, encoder, map_arrays(parts / "names").get("vectors"))
             linker = Linker(graph, encoder, NameIndex.load(parts / "index", graph), names)
-            model = cls._around(linker, settings)
+            hints = Hints.model_validate_json((parts / "hints.json").read_bytes())
+            model = replace(
+                cls._around(linker, settings), planner=Planner.load(linker, parts, hints.examples), hints=hints
+            )
             model.walker.load(parts / "walker")
-            model.planner.vocabulary.load(parts / "vocabulary")
             if model.talker.learns:
                 model.talker.load(parts / "talker")
         except (FileNotFoundError, KeyError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
@@ -124,6 +175,12 @@ class Model:
         model.walker.eval()
         model.talker.eval()
         return model
+
+
+def _in_another_script(graph: Graph) -> bool:
+    names = [*graph.relations[:100], *(graph.names[at][:40] for at in range(0, graph.size, graph.size // 300 + 1))]
+    letters = [letter for name in names for letter in name if letter.isalpha()]
+    return 2 * sum(ord(letter) >= 0x370 and not 0x1E00 <= ord(letter) < 0x1F00 for letter in letters) > len(letters)
 
 
 def _changed(stored: Settings, changes: dict[str, Any]) -> Settings:

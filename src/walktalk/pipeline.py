@@ -4,8 +4,9 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import torch
 
@@ -13,14 +14,17 @@ from walktalk.bot import Bot, File
 from walktalk.dialogue import Turn
 from walktalk.errors import WalktalkError
 from walktalk.folder import MANIFEST, check_destination, read_manifest
-from walktalk.graph import read_graph
+from walktalk.graph import Layout, read_graph
 from walktalk.model import Model, needs_no_dialogues, part_settings
 from walktalk.nn.learner import Learner
 from walktalk.settings import Recipe, Settings, read_config
 from walktalk.talk import Lesson
+from walktalk.talk.plan import Planner
+from walktalk.talk.plan.matcher import Keys
 from walktalk.text.store import TextStore
 from walktalk.training.data import Data, labelled_turns, read_files
 from walktalk.training.loop import fit
+from walktalk.training.reader.adapt import adapted
 from walktalk.training.run import run_folder, running
 
 log = logging.getLogger(__name__)
@@ -30,13 +34,16 @@ REHEARSED = 12  # routes that the walker ranks for each turn that a talker learn
 
 
 def train(
-    graph: File,
+    graph: object,
     out: File,
     *,
     dialogues: File | None = None,
     valid: File | None = None,
-    entities: File | None = None,
+    entities: object = None,
+    aliases: object = None,
+    examples: object = None,
     config: File | None = None,
+    encoder: str | None = None,
     walker: str | None = None,
     talker: str | None = None,
     supervision: str | None = None,
@@ -44,28 +51,37 @@ def train(
     seed: int | None = None,
     walker_from: File | None = None,
     resume: bool = False,
+    **layout: Unpack[Layout],
 ) -> Bot:
-    """Train on `dialogues`, if there are any, and write a model folder. Arguments override the `config` file.
+    """Train on `dialogues`, or else on questions made from the graph, and write a model folder.
 
-    With `walker_from`, a model folder of the same graph, its walker is kept and only the talker is trained.
+    Arguments override the `config` file. With `walker_from`, a model folder of the same graph, its walker is kept
+    and only the talker is trained.
     """
     options = {"walker": walker, "talker": talker, "supervision": supervision, "epochs": epochs, "seed": seed}
-    settings = _settings(config, options, bool(dialogues))
+    settings = _settings(config, options | {"encoder": encoder}, bool(dialogues))
     if valid and not dialogues:
         raise WalktalkError("--valid needs --dialogues to train on")
-    if walker_from and (walker or supervision):
-        raise WalktalkError("--walker-from keeps that model's walker, so --walker and --supervision do not apply")
+    if walker_from and (walker or supervision or encoder):
+        raise WalktalkError(
+            "--walker-from keeps that model's walker, so --walker, --supervision and --encoder do not apply"
+        )
     out = Path(out)
     check_destination(out)
-    facts = read_graph(Path(graph), Path(entities) if entities else None)
-    log.info("%s: %s", graph, ", ".join(f"{count:,} {name}" for name, count in facts.summary().items()))
+    facts = read_graph(graph, entities, layout)
+    log.info(
+        "%s: %s",
+        graph if isinstance(graph, str | Path) else "the graph",
+        ", ".join(f"{count:,} {name}" for name, count in facts.summary().items()),
+    )
     donor = Model.load(Path(walker_from), {"talker": "plain"}) if walker_from else None
-    if donor and donor.linker.graph.version != facts.version:
-        raise WalktalkError(f"{walker_from} was trained on another graph than {graph}")
+    if donor and donor.linker.graph.version != donor.hints.naming(facts).version:
+        raise WalktalkError(f"{walker_from} was trained on another graph")
     transcripts = read_files(Path(dialogues) if dialogues else None, Path(valid) if valid else None)
-    model = donor.with_talker(settings) if donor else Model.untrained(facts, settings)
-    files = [graph, entities, dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
-    identity, whole_run = _identity(model.settings, files), _identity(model.settings, files, epochs=True)
+    model = donor.with_aliases(aliases).with_talker(settings) if donor else Model.untrained(facts, settings, aliases)
+    model = model.with_examples(examples)
+    files = [dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
+    identity, whole_run = _identity(model, files), _identity(model, files, epochs=True)
     if resume and not run_folder(out).exists() and _finished(out, whole_run):
         log.info("%s is already trained", out)
         return Bot.load(out)
@@ -75,6 +91,8 @@ def train(
         (settings.cache or folder).mkdir(parents=True, exist_ok=True)
         store = TextStore(model.linker.encoder, (settings.cache or folder) / "texts.sqlite")
         metrics = data.report | ({} if donor else _train_walker(model, data, store, folder))
+        if not transcripts and settings.epochs != 0:
+            model = _train_reader(model, settings.epochs, folder)
         if model.talker.learns:
             metrics |= _train_talker(model, data, store, folder)
         model.save(out, folder / "staged", metrics, whole_run)
@@ -110,6 +128,17 @@ def _train_walker(model: Model, data: Data, store: TextStore, folder: Path) -> d
     return _fit(walker, train, valid, walker.settings, model.settings.seed, folder / "walker.safetensors")
 
 
+def _train_reader(model: Model, epochs: int | None, folder: Path) -> Model:
+    planner, linker = model.planner, model.linker
+    if planner.keys.reader is None:
+        return model
+    torch.manual_seed(model.settings.seed)
+    weights = adapted(planner.keys.reader, linker, epochs, model.settings.seed, folder / "reader.safetensors")
+    return replace(
+        model, planner=Planner(linker, planner.vocabulary, Keys(linker.encoder, weights), model.hints.examples)
+    )
+
+
 def _train_talker(model: Model, data: Data, store: TextStore, folder: Path) -> dict[str, Any]:
     talker = model.talker
 
@@ -139,10 +168,13 @@ def _fit(part: Learner, train: list[Any], valid: list[Any], recipe: Recipe, seed
     return {file.stem: {"examples": len(train), **progress.model_dump(exclude={"learning_rate"})}}
 
 
-def _identity(settings: Settings, files: Sequence[File | None], epochs: bool = False) -> str:
+def _identity(model: Model, files: Sequence[File | None], epochs: bool = False) -> str:
     """A digest of the inputs and settings. A resumed run may change the number of epochs."""
     skipped = None if epochs else {"walk": {"epochs"}, "talk": {"epochs"}}
-    digest = hashlib.sha256(json.dumps(settings.model_dump(mode="json", exclude=skipped), sort_keys=True).encode())
+    digest = hashlib.sha256(
+        json.dumps(model.settings.model_dump(mode="json", exclude=skipped), sort_keys=True).encode()
+    )
+    digest.update((model.linker.graph.version + model.hints.model_dump_json()).encode())
     for file in files:
         digest.update(hashlib.sha256(Path(file).read_bytes() if file else b"").digest())
     return digest.hexdigest()[:16]

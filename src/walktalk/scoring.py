@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from walktalk.dialogue import Turn
@@ -9,12 +10,12 @@ from walktalk.evaluation.paths import score_walker
 from walktalk.evaluation.replies import score_replies
 from walktalk.model import Model
 from walktalk.progress import track
-from walktalk.turn import take_turn
+from walktalk.turn import find_routes, take_turn
 
 
 def score_model(model: Model, turns: Sequence[Turn], reply: bool = True) -> dict[str, Any]:
     """Paths with given and with linked starts; and replies, from the text alone, to the labelled turns."""
-    scores: dict[str, Any] = score_walker(model.walker, turns)
+    scores: dict[str, Any] = score_walker(model.linker.graph, partial(find_routes, model), turns)
     if not reply:
         return scores
     spoken = [turn for turn in turns if turn.labels and turn.reply]

@@ -10,6 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, V
 from walktalk.errors import WalktalkError, first_problem
 from walktalk.files import read_text
 
+ENGLISH_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 Share = Annotated[float, Field(ge=0, lt=1)]
 Overrides = dict[str, str | dict[str, str]]
 T = TypeVar("T")
@@ -38,7 +41,7 @@ class Settings(Strict):
 
     walker: str = "attnio"
     talker: str = "plain"
-    encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # a Hugging Face name, or a folder
+    encoder: str = ENGLISH_ENCODER  # a Hugging Face name, or a folder
     supervision: Literal["paths", "targets", "text"] = "paths"
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     epochs: Annotated[int, Field(ge=0)] | None = Field(default=None, exclude=True)  # for both models

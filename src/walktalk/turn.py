@@ -1,14 +1,20 @@
 """One turn through a model: link and walk, plan, talk, check."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from walktalk.dialogue import Message
+from walktalk.graph.scope import Scope
 from walktalk.model import Model
 from walktalk.talk import Draft, PlainTalker
 from walktalk.talk.grounding import Grounding
 from walktalk.talk.plan import Plan, Situation, clarified
+from walktalk.talk.plan.planner import Understood
 from walktalk.talk.talker import Brief, Ranked
+from walktalk.walk import Walk
+from walktalk.walk.ranking import leading
 
 TARGETS = 25  # a turn's routes reach this many different entities
 
@@ -22,23 +28,63 @@ class Outcome:
     fell_back: bool = False  # to the plain sentence
 
 
-def take_turn(model: Model, history: Sequence[Message], starts: Sequence[int] | None, talk: bool = True) -> Outcome:
+def find_routes(
+    model: Model,
+    history: Sequence[Message],
+    starts: Sequence[int] | None,
+    k: int,
+    targets: bool = False,
+    scope: Scope | None = None,
+) -> Walk:
+    """The `k` best routes or, with `targets`, the best until `k` different entities end one."""
+    if model.walker.trained:
+        return model.walker.walk(history, starts, k, targets=targets, scope=scope)
+    turn, _ = situate(model, history, starts, scope, max(k, TARGETS))
+    return Walk(turn.starts, list(_leading(model, turn.ranked, k, targets)))
+
+
+def take_turn(
+    model: Model,
+    history: Sequence[Message],
+    starts: Sequence[int] | None,
+    talk: bool = True,
+    scope: Scope | None = None,
+) -> Outcome:
     if starts is None and (picked := clarified(history, model.linker)) is not None:
         history, starts = history[:-2], [picked]  # the question that was held up
-    walk = model.walker.walk(history, starts, TARGETS, targets=True)
-    situation = Situation(history, walk.starts, walk.routes, given=starts is not None)
-    plan = model.planner.plan(situation, model.settings.confidence)
+    turn, understood = situate(model, history, starts, scope, TARGETS)
+    plan = model.planner.plan(turn, understood, model.settings.confidence)
     if not talk or plan.brief is None:
-        return Outcome(walk.routes, plan, Draft(plan.text, ()))
-    return Outcome(walk.routes, plan, *_write(model, plan.brief))
+        return Outcome(turn.ranked, plan, Draft(plan.text, ()))
+    return Outcome(turn.ranked, plan, *_write(model, plan.brief, turn.scope))
 
 
-def _write(model: Model, brief: Brief) -> tuple[Draft, list[str], bool]:
+def situate(
+    model: Model, history: Sequence[Message], starts: Sequence[int] | None, scope: Scope | None, k: int
+) -> tuple[Situation, Understood]:
+    """Walk, and read the question. A walker that no dialogues have taught takes its order from that reading."""
+    scope = scope or Scope.of(model.linker.graph)
+    walk = model.walker.walk(history, starts, k, targets=True, scope=scope)
+    turn = Situation(history, walk.starts, walk.routes, starts is not None, scope)
+    understood = model.planner.understand(turn)
+    if not model.walker.trained:
+        turn = replace(turn, ranked=_leading(model, model.planner.rerank(turn, understood, k), k, targets=True))
+    return turn, understood
+
+
+def _leading(model: Model, ranked: Ranked, k: int, targets: bool) -> Ranked:
+    ends = model.linker.graph.edge_tail[[route[-1] for route, _ in ranked]]
+    return [ranked[at] for at in leading(np.array([score for _, score in ranked]), ends, k, targets)[0].tolist()]
+
+
+def _write(model: Model, brief: Brief, scope: Scope) -> tuple[Draft, list[str], bool]:
     """The talker's first draft that passes, or else the plain sentence, which is its evidence put into words."""
     faults: list[str] = []
     trusted = not model.settings.check or isinstance(model.talker, PlainTalker)
     grounding = Grounding(model.linker, model.planner.vocabulary)
     for draft in model.talker.drafts(brief):
+        if not all(map(scope.may_cite, draft.evidence)):
+            continue
         if trusted or (fault := grounding.fault(draft, brief)) is None:
             return draft, faults, False
         faults.append(fault)

@@ -76,6 +76,21 @@ def test_inspect(run, sample, model):
     assert "film → person → film" in run("inspect", model)[1]
 
 
+def test_flags_name_the_columns_and_a_source_is_shown(run, tmp_path):
+    (tmp_path / "g.csv").write_text("a,b,c,d\nmayor,Oslo,Ann,census 2020\nmayor,Bergen,Bo,\n")
+    flags = ["--head", "b", "--relation", "a", "--tail", "c", "--source-column", "d"]
+    assert json.loads(run("inspect", tmp_path / "g.csv", "--json", *flags)[1])["facts"] == 2
+    assert "[census 2020]" in run("ask", tmp_path / "g.csv", "Who is the mayor of Oslo?", *flags)[1]
+    answer = json.loads(run("ask", tmp_path / "g.csv", "Who is the mayor of Oslo?", "--json", *flags)[1])
+    assert answer["sources"] == answer["paths"][0]["sources"] == [["census 2020"]]
+
+
+def test_a_line_of_predict_can_restrict_its_walk(run, model, tmp_path):
+    (tmp_path / "in.jsonl").write_text(line(1, "Tell me about Ponyo", relations=["genre"], types=["film"]))
+    paths = json.loads(run("predict", model, tmp_path / "in.jsonl")[1])["paths"]
+    assert {tuple(relation for _, relation, _ in path["triples"]) for path in paths} == {("genre", "~genre")}
+
+
 def test_a_name_cannot_drive_the_terminal(run, tmp_path):
     (tmp_path / "g.tsv").write_text("Oslo\tmayor\t\x1b[2J[bold]Ann\nBergen\tmayor\tBo\n")
     _, out, _ = run("ask", tmp_path / "g.tsv", "Who is the mayor of Oslo?")
@@ -88,9 +103,11 @@ def test_a_name_cannot_drive_the_terminal(run, tmp_path):
     [
         ("ask nowhere hi", "nowhere does not exist"),
         ("ask empty.csv hi", "empty.csv is empty"),
-        ("ask . hi", "is not a model folder"),
+        ("ask folder hi", "is not a model folder"),
         ("ask g.csv hi --start Jaws", "unknown start 'Jaws'"),
         ("ask g.csv hi --confidence 2", "confidence: Input should be less than or equal to 1"),
+        ("ask g.csv hi --only-relation king", "unknown relation 'king'; the graph has mayor"),
+        ("update folder --graph g.csv", "is not a model folder"),
         ("predict g.csv empty.csv", "empty.csv is empty"),
         ("predict g.csv nowhere", "cannot read nowhere"),
         ("evaluate g.csv --dialogues g.csv", "g.csv is not a dialogues file"),
@@ -100,6 +117,7 @@ def test_a_name_cannot_drive_the_terminal(run, tmp_path):
 def test_a_mistake_is_one_message(run, tmp_path, monkeypatch, arguments, message):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty.csv").touch()
+    (tmp_path / "folder").mkdir()
     (tmp_path / "g.csv").write_text("Oslo,mayor,Ann\n")
     code, out, _ = run(*arguments.split())
     assert code.startswith("error: ")

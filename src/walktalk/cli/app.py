@@ -3,12 +3,14 @@
 import io
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
+from walktalk.cli.options import Answering, Configuring, Mending, Reading, with_groups
 from walktalk.cli.terminal import Notes, print_answer, print_json, print_table, print_tree, safe
 from walktalk.errors import WalktalkError
 
@@ -18,30 +20,21 @@ if TYPE_CHECKING:
 SAMPLE = Path(__file__).parent.parent / "sample"
 log = logging.getLogger("walktalk")
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+data = typer.Typer(no_args_is_help=True, help="Download a public data set.")
+app.add_typer(data, name="data")
 
 Source = Annotated[Path, Argument(help="A model folder, or a graph file.", metavar="SOURCE")]
-Entities = Annotated[Path | None, Option(help="A table of id, name and type for a graph file's entities.")]
-Config = Annotated[Path | None, Option(help="A TOML file of settings; options override it.")]
-Talker = Annotated[str | None, Option(help="Reply with plain or llm instead of the model's own talker.")]
-Confidence = Annotated[float | None, Option(help="From 0 to 1: a specific question gets `unknown` below it.")]
-Check = Annotated[bool | None, Option("--check/--no-check", help="Check each reply against its evidence.")]
+GraphFile = Annotated[Path, Option(help="A graph: a table, RDF, JSON or a Neo4j export.")]
 Reply = Annotated[bool, Option(help="Write replies, and not only rank paths.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def _load(
-    source: Path,
-    entities: Path | None,
-    config: Path | None,
-    talker: str | None,
-    confidence: float | None,
-    check: bool | None,
-) -> "Bot":
+def _load(source: Path, options: Answering) -> "Bot":
     if not source.exists():
         raise WalktalkError(f"{source} does not exist; SOURCE is a model folder or a graph file")
     from walktalk.bot import Bot
 
-    return Bot.load(source, entities=entities, config=config, talker=talker, confidence=confidence, check=check)
+    return Bot.load(source, **vars(options))
 
 
 def _show_version(asked: bool) -> None:
@@ -60,39 +53,35 @@ def _root(
 
 
 @app.command()
+@with_groups
 def chat(
+    options: Answering,
     source: Annotated[Path | None, Argument(help="A model folder or a graph file; by default, the sample.")] = None,
-    entities: Entities = None,
-    config: Config = None,
-    talker: Talker = None,
-    confidence: Confidence = None,
-    check: Check = None,
 ) -> None:
     """Converse in the terminal."""
     from walktalk.cli.chat import converse
 
     if source is None:
-        source, entities = SAMPLE / "graph.csv", SAMPLE / "entities.csv"
+        source, options = SAMPLE / "graph.csv", replace(options, entities=SAMPLE / "entities.csv")
         log.info('The sample knows Studio Ghibli\'s films. Try "Who directed Spirited Away?"')
-    converse(_load(source, entities, config, talker, confidence, check))
+    converse(_load(source, options))
 
 
 @app.command()
+@with_groups
 def ask(
     source: Source,
     text: Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")],
+    options: Answering,
     start: Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")] = None,
-    entities: Entities = None,
-    config: Config = None,
-    talker: Talker = None,
-    confidence: Confidence = None,
-    check: Check = None,
+    only_relation: Annotated[list[str] | None, Option(help="Walk this relation alone; may be repeated.")] = None,
+    only_type: Annotated[list[str] | None, Option(help="End in this type alone; may be repeated.")] = None,
     json: Json = False,
 ) -> None:
     """Answer once."""
     from walktalk.dialogue import alternating
 
-    answer = _load(source, entities, config, talker, confidence, check).reply(alternating(text), start)
+    answer = _load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type)
     if json:
         print_json({"id": None, **answer.as_json()})
     else:
@@ -100,21 +89,25 @@ def ask(
 
 
 @app.command()
+@with_groups
 def train(
-    graph: Annotated[Path, Option(help="A CSV or TSV file of head, relation and tail.")],
+    graph: GraphFile,
     out: Annotated[Path, Option(help="The model folder to write.")],
-    dialogues: Annotated[Path | None, Option(help="Labelled dialogues: JSON Lines, or OpenDialKG's CSV.")] = None,
+    configuring: Configuring,
+    mending: Mending,
+    reading: Reading,
+    dialogues: Annotated[Path | None, Option(help="Dialogues: chat logs, or OpenDialKG's or KdConv's files.")] = None,
     valid: Annotated[Path | None, Option(help="Dialogues for early stopping; by default, a held-out tenth.")] = None,
-    entities: Entities = None,
     walker: Annotated[str | None, Option(help="attnio (the default) or attnio-paper.")] = None,
     talker: Annotated[
         str | None,
         Option(help="mocha (the default with dialogues), plain, llm, mocha-paper, attn, hred, fact or gends."),
     ] = None,
-    supervision: Annotated[str | None, Option(help="paths (the default), or targets for their two ends alone.")] = None,
+    supervision: Annotated[
+        str | None, Option(help="paths (the default); targets, for their two ends alone; or text, for no labels.")
+    ] = None,
     epochs: Annotated[int | None, Option(help="The most epochs for each model.")] = None,
     seed: Annotated[int | None, Option(help="The same seed gives the same model.")] = None,
-    config: Config = None,
     walker_from: Annotated[Path | None, Option(help="Keep this model's walker, and train only the talker.")] = None,
     resume: Annotated[bool, Option("--resume", help="Continue an interrupted run of the same command.")] = False,
 ) -> None:
@@ -126,8 +119,6 @@ def train(
         out,
         dialogues=dialogues,
         valid=valid,
-        entities=entities,
-        config=config,
         walker=walker,
         talker=talker,
         supervision=supervision,
@@ -135,37 +126,48 @@ def train(
         seed=seed,
         walker_from=walker_from,
         resume=resume,
+        **vars(configuring) | vars(mending) | vars(reading),
     )
 
 
 @app.command()
+@with_groups
+def update(
+    model: Annotated[Path, Argument(help="A model folder.", metavar="MODEL")],
+    graph: GraphFile,
+    mending: Mending,
+    reading: Reading,
+    force: Annotated[bool, Option("--force", help="Go on even if most facts or names would be lost.")] = False,
+    json: Json = False,
+) -> None:
+    """Swap a newer graph into a model, with no retraining."""
+    from walktalk import updating
+
+    (print_json if json else print_tree)(updating.update(model, graph, force=force, **vars(mending) | vars(reading)))
+
+
+@app.command()
+@with_groups
 def predict(
     source: Source,
     inputs: Annotated[Path, Argument(help='Lines of {"id", "messages"}; - is standard input.', metavar="INPUT.jsonl")],
+    options: Answering,
     reply: Reply = True,
-    entities: Entities = None,
-    config: Config = None,
-    talker: Talker = None,
-    confidence: Confidence = None,
-    check: Check = None,
 ) -> None:
     """Answer each line of a file, as JSON Lines."""
     from walktalk.cli import predict
 
     lines = predict.open_lines(inputs)
-    predict.predict(_load(source, entities, config, talker, confidence, check), lines, inputs, reply)
+    predict.predict(_load(source, options), lines, inputs, reply)
 
 
 @app.command()
+@with_groups
 def evaluate(
     source: Source,
     dialogues: Annotated[Path, Option(help="Labelled dialogues.")],
+    options: Answering,
     reply: Reply = True,
-    entities: Entities = None,
-    config: Config = None,
-    talker: Talker = None,
-    confidence: Confidence = None,
-    check: Check = None,
     json: Json = False,
 ) -> None:
     """Score a model on labelled dialogues, in percent."""
@@ -173,7 +175,7 @@ def evaluate(
     from walktalk.scoring import score_model
 
     read = read_dialogues(dialogues)
-    model = _load(source, entities, config, talker, confidence, check)._model
+    model = _load(source, options)._model
     turns, report = cut_turns(read, model.linker.graph)
     if not report.used:
         raise WalktalkError(f'{dialogues} has no usable "paths" or "targets" label: {report}')
@@ -189,16 +191,32 @@ def evaluate(
 
 
 @app.command()
+@with_groups
 def inspect(
     file: Annotated[Path, Argument(help="A graph, a dialogues file or a model folder.", metavar="FILE")],
-    entities: Entities = None,
+    reading: Reading,
     graph: Annotated[Path | None, Option(help="Check a dialogues file's labels against this graph.")] = None,
     json: Json = False,
 ) -> None:
     """Show what is read from a file."""
     from walktalk.cli.inspect import describe
 
-    (print_json if json else print_tree)(describe(file, entities, graph))
+    layout: Any = {name: value for name, value in vars(reading).items() if name != "entities"}
+    (print_json if json else print_tree)(describe(file, reading.entities, graph, layout))
+
+
+@data.command()
+def opendialkg(
+    out: Annotated[Path, Option(help="The folder to write.")] = Path("opendialkg"),
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same split.")] = 0,
+    url: Annotated[str | None, Option(help="A mirror of the official data folder.")] = None,
+    force: Annotated[bool, Option("--force", help="Replace the files that are there.")] = False,
+) -> None:
+    """Download OpenDialKG, and split it 70/15/15 by dialogue."""
+    from walktalk.dialogue.opendialkg import LICENCE, URL, fetch_opendialkg
+
+    counts = fetch_opendialkg(out, seed, url or URL, force)
+    print_tree({"folder": out, "dialogues": counts, "licence": LICENCE})
 
 
 def main() -> None:

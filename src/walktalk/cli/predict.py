@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 class Request(BaseModel, coerce_numbers_to_str=True):
     messages: list[Message]
     starts: list[str] | None = None
+    relations: list[str] | None = None
+    types: list[str] | None = None
 
 
 def open_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -54,7 +56,8 @@ def _answer(bot: "Bot", line: str, reply: bool) -> dict[str, Any]:
     id_ = value.get("id") if isinstance(value, dict) else None
     try:
         request = Request.model_validate(value)
-        return {"id": id_, **bot._answer(request.messages, request.starts, talk=reply).as_json(reply)}
+        answer = bot._answer(request.messages, request.starts, reply, request.relations, request.types)
+        return {"id": id_, **answer.as_json(reply)}
     except ValidationError as error:
         return {"id": id_, "error": first_problem(error)}
     except WalktalkError as error:

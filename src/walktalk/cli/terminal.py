@@ -44,7 +44,11 @@ def print_answer(answer: Answer, prompt: str = "") -> None:
     walks += [([triple], "") for triple in left]
     for triples, score in sorted(walks, key=lambda walk: answer.evidence.index(walk[0][-1])):
         hops = (f" ←{name[1:]}─ {tail}" if name.startswith("~") else f" ─{name}→ {tail}" for _, name, tail in triples)
-        print(" " * (len(prompt) or 2) + safe(triples[0][0] + "".join(hops)) + score)
+        sources = (
+            [s for triple in triples for s in answer.sources[answer.evidence.index(triple)]] if answer.sources else []
+        )
+        cited = f"   [{safe('; '.join(dict.fromkeys(sources)))}]" * bool(sources)
+        print(" " * (len(prompt) or 2) + safe(triples[0][0] + "".join(hops)) + score + cited)
 
 
 def print_tree(values: Mapping[str, Any], indent: str = "") -> None:

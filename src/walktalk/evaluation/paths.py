@@ -1,17 +1,18 @@
 """AttnIO's metrics: recall at k of paths and of targets, and relation accuracy."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from walktalk.dialogue import Label, Turn
 from walktalk.graph import Graph, Route
 from walktalk.progress import track
-from walktalk.walk import Walk, Walker
+from walktalk.walk import Walk
 
 CUTOFFS = (1, 3, 5, 10, 25)
 START_CUTOFFS = (1, 5, 20)
 
 Scores = dict[str, float]
+Walking = Callable[..., Walk]  # takes the arguments of `Walker.walk`
 
 
 def hits(graph: Graph, labels: Sequence[Label], ranked: Sequence[Route]) -> dict[str, bool]:
@@ -39,18 +40,18 @@ def percentages(cases: Iterable[dict[str, bool]]) -> Scores:
     return {"cases": count} | {name: round(100 * sum(column) / len(column), 1) for name, column in columns.items()}
 
 
-def score_walker(walker: Walker, turns: Sequence[Turn]) -> dict[str, Scores]:
+def score_walker(graph: Graph, walk: Walking, turns: Sequence[Turn]) -> dict[str, Scores]:
     """Scores with the labelled starts given, where there are any, and with the text alone."""
     given, linked = [], []
     for turn in track([turn for turn in turns if turn.labels], "evaluating"):
         starts = sorted({start for label in turn.labels for start in label.starts})
-        walk = walker.walk(turn.history, None, max(CUTOFFS), targets=True)
-        linked.append(_hits(walker, turn, walk))
+        found = walk(turn.history, None, max(CUTOFFS), targets=True)
+        linked.append(_hits(graph, turn, found))
         if starts:
-            linked[-1] |= {f"start@{k}": not {*starts}.isdisjoint(list(walk.starts)[:k]) for k in START_CUTOFFS}
-            given.append(_hits(walker, turn, walker.walk(turn.history, starts, max(CUTOFFS), targets=True)))
+            linked[-1] |= {f"start@{k}": not {*starts}.isdisjoint(list(found.starts)[:k]) for k in START_CUTOFFS}
+            given.append(_hits(graph, turn, walk(turn.history, starts, max(CUTOFFS), targets=True)))
     return {"given": percentages(given), "linked": percentages(linked)}
 
 
-def _hits(walker: Walker, turn: Turn, walk: Walk) -> dict[str, bool]:
-    return hits(walker.graph, turn.labels, [route for route, _ in walk.routes])
+def _hits(graph: Graph, turn: Turn, walk: Walk) -> dict[str, bool]:
+    return hits(graph, turn.labels, [route for route, _ in walk.routes])

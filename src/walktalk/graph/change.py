@@ -35,7 +35,8 @@ class Change:
     @property
     def directed(self) -> Ints:
         """[2 · old relations]: each directed relation's new number, or -1."""
-        return np.maximum(2 * self.relations[:, None] + np.arange(2), -1).ravel()
+        numbers: Ints = np.maximum(2 * self.relations[:, None] + np.arange(2), -1).ravel()
+        return numbers
 
     def by_relation(self, table: Mapping[int, T]) -> dict[int, T]:
         """A table by directed relation, under the new numbers. The number past the last stands for none."""

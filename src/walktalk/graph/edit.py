@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.arrays import Ints
@@ -140,7 +142,13 @@ def _with_entities(graph: Graph, new: Mapping[str, Entity]) -> Graph:
 def _with_edges(graph: Graph, dropped: Sequence[int], added: Ints) -> Graph:
     """`added` has a row for each fact: head, relation, tail, whether that is a value, and source."""
     heads = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.offsets))
-    columns = (heads, graph.edge_relation, graph.edge_tail, graph.edge_value, graph.edge_source)
+    columns: tuple[NDArray[Any], ...] = (
+        heads,
+        graph.edge_relation,
+        graph.edge_tail,
+        graph.edge_value,
+        graph.edge_source,
+    )
     kept = [np.delete(column, np.array(dropped, dtype=np.int64)) for column in columns]
     head, relation, tail, value, source = added.T
     both = np.r_[np.c_[head, 2 * relation, tail, value, source], np.c_[tail, 2 * relation + 1, head, value, source]]

@@ -61,7 +61,7 @@ class Graph:
         """A digest of all that the graph holds, numbering included."""
         digest = hashlib.sha256(json.dumps([self.relations, self.types]).encode())
         for array in self._arrays().values():
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
 
     def label(self, number: int) -> str:
@@ -126,6 +126,9 @@ class Graph:
             or sorted({*ids, *names})
             or (self.find(tidy(key)) if tidy(key) != key else [])
         )
+
+    def find_any_case(self, name: str) -> list[int]:
+        return _equal_folded(self.names, self.by_name, name)
 
     def find_relation(self, name: str) -> list[int]:
         """The directed relation so spelled; failing that, those so spelled in any letter case."""

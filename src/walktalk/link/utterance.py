@@ -69,4 +69,4 @@ class Utterance:
     def asks(self, at: int) -> bool:
         """Whether a word's sentence ends in a question mark."""
         end = next(later for later in range(at + 1, len(self.words) + 1) if self.opens_sentence(later))
-        return "?" in self.gap(end)
+        return not {"?", "？", "؟"}.isdisjoint(self.gap(end))

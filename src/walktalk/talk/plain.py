@@ -1,9 +1,10 @@
 """The talker that needs no dialogues: it says the answer's facts in so many words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field, PositiveInt
 
+from walktalk.graph import Route
 from walktalk.link import Linker
 from walktalk.settings import Overrides, Recipe
 from walktalk.talk.english import Wording
@@ -28,5 +29,27 @@ class PlainTalker(Talker):
         # Each middle entity takes a sentence of its own, so a longer walk lists fewer answers.
         most = self.settings.listed if len({route[:-1] for route in brief.answer}) == 1 else 3
         named = brief.answer if len(brief.answer) <= most + 1 else brief.answer[:most]
-        paths = [[self.graph.triple(edge) for edge in route] for route in named]
-        yield Draft(self._wording.say(paths, more=len(brief.answer) - len(named), also=brief.also), named)
+        ends = {self.graph.edge_tail[route[-1]] for route in named}
+        support = [route for route in brief.support if self.graph.edge_tail[route[-1]] in ends]
+        *groups, last = self._alike(named)
+        sentences = [self._say(group) for group in groups]
+        sentences.append(self._say(last, more=len(brief.answer) - len(named), also=brief.also))
+        sentences += map(self._say, self._alike(support))
+        if brief.counted:
+            count = len({self.graph.edge_tail[route[-1]] for route in brief.answer})
+            sentences.insert(0, f"I know of {count:,}{' more' * brief.also}.")
+        yield Draft(" ".join(sentences), [*named, *support])
+
+    def _alike(self, routes: Sequence[Route]) -> list[list[Route]]:
+        """The routes by their start and relations."""
+        groups: dict[tuple[int, ...], list[Route]] = {}
+        for route in routes:
+            groups.setdefault((self.graph.head(route[0]), *self.graph.edge_relation[list(route)].tolist()), []).append(
+                route
+            )
+        return list(groups.values())
+
+    def _say(self, routes: Sequence[Route], more: int = 0, also: bool = False) -> str:
+        return self._wording.say(
+            [[self.graph.triple(edge) for edge in route] for route in routes], more=more, also=also
+        )

@@ -22,7 +22,7 @@ class Brief:
 
     history: Sequence[Message]
     ranked: Ranked
-    answer: Sequence[Route] = ()  # one route to each entity that answers the turn; they share their relations
+    answer: Sequence[Route] = ()  # a route to each entity that answers the turn
     also: bool = False  # other answers were given earlier
     specific: bool = False  # the turn asks for `answer`, so a reply must name it
     support: Sequence[Route] = ()  # from each further name of the question to the answers that it picked

@@ -1,5 +1,7 @@
 """The forward pass of BERT and ALBERT, so that answering needs no `transformers` import."""
 
+import copy
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -40,7 +42,7 @@ class BertConfig(BaseModel):
 
 
 class Bert:
-    """A frozen encoder. All sequences of a batch have one length, so there is no padding and no mask."""
+    """A frozen encoder."""
 
     def __init__(self, folder: Path) -> None:
         self.config = BertConfig.model_validate_json((folder / "config.json").read_bytes())
@@ -50,14 +52,27 @@ class Bert:
             for name, value in load_file(folder / "model.safetensors").items()
         }
 
-    @torch.no_grad()
-    def __call__(self, ids: Tensor) -> Tensor:
-        """Token ids [batch, length] to last-layer states [batch, length, hidden]."""
+    def changed(self, changes: Mapping[str, Tensor]) -> "Bert":
+        """A copy with these matrices added to the linear layers of the same names."""
+        other = copy.copy(self)
+        other._weights = self._weights | {f"{n}.weight": self._weights[f"{n}.weight"] + d for n, d in changes.items()}
+        return other
+
+    def linear_layers(self) -> dict[str, torch.Size]:
+        """The blocks' linear layers, each with its outputs and inputs."""
+        matrices = {name: weight for name, weight in self._weights.items() if weight.dim() == 2}
+        return {name.removesuffix(".weight"): w.shape for name, w in matrices.items() if name.startswith("encoder.")}
+
+    def __call__(self, ids: Tensor, positions: Tensor | None = None, visible: Tensor | None = None) -> Tensor:
+        """Token ids [batch, length] to last-layer states [batch, length, hidden].
+
+        Several texts can share a row, given each token's position in its own and what it sees [batch, length, length].
+        """
         weights, config = self._weights, self.config
         batch, length = ids.shape
         x = (
             weights["embeddings.word_embeddings.weight"][ids]
-            + weights["embeddings.position_embeddings.weight"][:length]
+            + weights["embeddings.position_embeddings.weight"][slice(length) if positions is None else positions]
             + weights["embeddings.token_type_embeddings.weight"][0]
         )
         x = self._norm(x, "embeddings.LayerNorm")
@@ -72,7 +87,8 @@ class Bert:
                 .transpose(1, 2)
                 for part in ("query", "key", "value")
             )
-            mixed = F.scaled_dot_product_attention(query, key, value).transpose(1, 2).reshape(batch, length, -1)
+            mixed = F.scaled_dot_product_attention(query, key, value, None if visible is None else visible[:, None])
+            mixed = mixed.transpose(1, 2).reshape(batch, length, -1)
             x = self._norm(x + self._linear(mixed, at + merge), at + merge_norm)
             wide = F.gelu(self._linear(x, at + up), approximate="tanh" if config.hidden_act == "gelu_new" else "none")
             x = self._norm(x + self._linear(wide, at + down), at + down_norm)

@@ -1,11 +1,12 @@
 """Text to vectors with a frozen pretrained model."""
 
+import copy
+import hashlib
 import math
-import shutil
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -58,6 +59,7 @@ class Encoder:
         self.folder, self.name, self.revision = folder, name, revision
         try:
             self._model = Bert(folder)
+            self._files = {file: np.memmap(folder / file, mode="r") for file in FILES}  # a map outlives its file
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._model(torch.zeros(1, 1, dtype=torch.long))
         except (OSError, SafetensorError, KeyError, RuntimeError) as error:
@@ -93,10 +95,24 @@ class Encoder:
             ) from error
         return cls(folder, name, folder.name)
 
+    @cached_property
+    def digest(self) -> str:
+        """Of the weights."""
+        return hashlib.sha256(self._files["model.safetensors"].data).hexdigest()
+
+    def changed(self, changes: Mapping[str, torch.Tensor]) -> "Encoder":
+        """A copy with changed linear layers, to run and not to store."""
+        other = copy.copy(self)
+        other._model = self._model.changed(changes)
+        return other
+
+    def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
+        return [text.ids for text in self._tokenizer.encode_batch(list(texts))]
+
     def save(self, folder: Path) -> None:
         folder.mkdir()
-        for file in FILES:
-            shutil.copyfile(self.folder / file, folder / file)
+        for file, content in self._files.items():
+            content.tofile(folder / file)
 
     def run(self, texts: Sequence[str], tile: int = TILE, label: str | None = None) -> Iterator[tuple[int, Encoded]]:
         """Encode texts in order of length, yielding each with its position. `tile=1` encodes them singly.

@@ -1,5 +1,6 @@
 """Entity name vectors, encoded when they are first needed."""
 
+import sqlite3
 import threading
 from collections.abc import Sequence
 
@@ -33,22 +34,22 @@ class NameVectors:
         self._lock = threading.Lock()
         self._person: Floats | None = None
 
-    @property
-    def complete(self) -> bool:
-        return bool(self._known.all())
-
     def __getitem__(self, entities: Ints) -> Floats:
         """[entities, dim]"""
         if not self._known[entities].all():
             with self._lock:
                 cold = np.unique(entities[~self._known[entities]])
-                self._put(cold, (self._store or self._encoder).vectors(self._texts(cold), tile=TILE))
+                try:
+                    self._put(cold, (self._store or self._encoder).vectors(self._texts(cold), tile=TILE))
+                except sqlite3.Error:  # a cache that was emptied, or a full disk, costs time and no answer
+                    self._store = None
+                    self._put(cold, self._encoder.vectors(self._texts(cold), tile=TILE))
         return torch.from_numpy(self.table[entities]).float().numpy()  # NumPy widens halves many times slower
 
-    def fill(self, store: TextStore) -> None:
+    def fill(self, store: TextStore | None = None) -> None:
         """Encode every name now."""
         cold = np.flatnonzero(~self._known)
-        self._put(cold, store.vectors(self._texts(cold), label="encoding names", tile=TILE))
+        self._put(cold, (store or self._encoder).vectors(self._texts(cold), label="encoding names", tile=TILE))
 
     def after(self, change: Change) -> "NameVectors":
         """The vectors of a changed graph. Only new names are left to encode."""

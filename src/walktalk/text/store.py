@@ -1,6 +1,7 @@
-"""Encoded texts on disk, so that a resumed or repeated training run encodes nothing twice."""
+"""Encoded texts on disk, so that a later run encodes nothing twice. The key is the text itself, so none goes stale."""
 
 import hashlib
+import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -13,6 +14,22 @@ from walktalk.text.encoder import BULK, Encoded, Encoder, Floats, Pooling
 
 Arrays = dict[str, np.ndarray]
 COMMIT_EVERY = 2000
+_TABLE = "CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, arrays BLOB)"
+
+
+def user_store(encoder: Encoder, folder: Path | None) -> "TextStore | None":
+    """A store in `folder`, or else in the user's cache folder; None where it cannot be written."""
+    try:
+        home = os.environ.get("WALKTALK_CACHE") or Path(
+            os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "walktalk"
+        )
+        file = Path(folder or home) / "texts.sqlite"
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(sqlite3.connect(file)) as db:
+            db.execute(_TABLE)
+    except (OSError, RuntimeError, sqlite3.Error):
+        return None
+    return TextStore(encoder, file) if os.access(file, os.W_OK) else None
 
 
 class TextStore:
@@ -20,8 +37,6 @@ class TextStore:
 
     def __init__(self, encoder: Encoder, file: Path) -> None:
         self.encoder, self._file = encoder, file
-        with (encoder.folder / "model.safetensors").open("rb") as weights:
-            self._identity = hashlib.file_digest(weights, "sha256").hexdigest()
 
     def using(self, encoder: Encoder) -> "TextStore":
         """The same file behind another encoder."""
@@ -42,9 +57,9 @@ class TextStore:
     def _fetch(
         self, texts: Sequence[str], kind: str, tile: int, label: str | None, keep: Callable[[Encoded], Arrays]
     ) -> list[Arrays]:
-        keys = {text: hashlib.sha256(f"{self._identity}/{kind}/{text}".encode()).digest()[:16] for text in texts}
+        keys = {text: hashlib.sha256(f"{self.encoder.digest}/{kind}/{text}".encode()).digest()[:16] for text in texts}
         with closing(sqlite3.connect(self._file, timeout=600)) as db:
-            db.execute("CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, arrays BLOB)")
+            db.execute(_TABLE)
             found = {
                 text: load(row[0])
                 for text, key in keys.items()

@@ -44,6 +44,10 @@ class Walker(Learner):
         super().__init__()
         self.linker, self.graph, self.settings = linker, linker.graph, settings
 
+    @property
+    def trained(self) -> bool:
+        return True
+
     def after(self, change: Change, linker: Linker) -> "Walker | None":
         """This walker on a changed graph, or None if it has weights for each entity."""
         return None

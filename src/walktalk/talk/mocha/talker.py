@@ -127,7 +127,8 @@ class Mocha(Talker):
         return -(total + (chosen.gather(1, names[is_name, None])[:, 0] + gates[is_name]).sum()) / len(states)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
-        if brief.support or brief.counted:  # no reply that it learned from joins constraints, or counts
+        starts = {self.graph.head(route[0]) for route in brief.answer[:LISTED]}
+        if brief.support or brief.counted or len(starts) > 1:  # no reply that it learned from joins or counts answers
             return
         table = Candidates(brief.history, brief.ranked, brief.answer[:LISTED], self.linker)
         goal = self._goal(brief, table)

@@ -6,21 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from walktalk.talk.plan.fit import FEATURES
+from walktalk.talk.plan.fit import ANY_LANGUAGE, ENGLISH, FEATURES
 from walktalk.text.encoder import Floats
 
 WEIGHTS = Path(__file__).with_name("weights.json")  # written by benchmarks/questions.py
+# One linear model for each set of features that a turn can have.
+MODELS = {"read": FEATURES, "english": ENGLISH, "any language": ANY_LANGUAGE}
 
 
 @cache
-def weights() -> Floats:
-    stored = json.loads(WEIGHTS.read_bytes())
-    return np.array([stored[name] for name in FEATURES], dtype=np.float32)
+def weights(model: str) -> Floats:
+    stored = json.loads(WEIGHTS.read_bytes())[model]
+    return np.array([stored.get(name, 0) for name in FEATURES], dtype=np.float32)
 
 
-def chances(features: Floats) -> Floats:
+def chances(scores: Floats) -> Floats:
     """A softmax over the options and "none of them", whose score is zero. What is left of 1 belongs to that."""
-    scores = np.r_[(features * weights()).sum(axis=1), np.float32(0)]
-    odds = np.exp(scores - scores.max())
-    shares: Floats = odds[:-1] / odds.sum()
+    shares: Floats = np.exp(scores - np.logaddexp.reduce(np.r_[scores, np.float32(0)]))
     return shares

@@ -7,29 +7,34 @@ import numpy as np
 from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints
 from walktalk.talk.english.inflect import past_base
-from walktalk.talk.plan.options import reach
+from walktalk.talk.plan.options import Ways
 from walktalk.talk.plan.question import Question
 from walktalk.talk.plan.vocabulary import root, roots
 
 
-def offer(graph: Graph, start: int, ranked: Sequence[Route], said: set[int], request: Question | None) -> Ints:
+def offer(ways: Ways, start: int, ranked: Sequence[Route], said: set[int], request: Question | None) -> Ints:
     """The walker's best route from `start`, and those that differ from it in their last entity alone.
 
     A request may narrow the choice to the relation that it names, or to one that has already been spoken of.
     """
+    graph = ways.scope.graph
     edges, _ = graph.edges(np.array([start]))
+    edges = edges[ways.scope.holds(edges[:, None])]
     told = np.isin(graph.edge_tail[edges], list(said))
     wanted = edges[~told & np.isin(graph.edge_relation[edges], _wanted(graph, edges, told, request))].tolist()
     own = [route for route in ranked if graph.head(route[0]) == start]
+    best: Route
     if wanted:
         best = next((route for route in own if len(route) == 1 and route[0] in wanted), (wanted[0],))
-    else:
+    elif own or len(edges):
         best = own[0] if own else (int(edges[0]),)
+    else:
+        return edges[:, None]
     # A walk stops at its first news, unless it turns back to something alike: another film by the same director.
     relations = graph.edge_relation[list(best)].tolist()
-    if len(best) > 1 and relations[0] != relations[-1] ^ 1:
+    if len(best) > 1 and relations[0] != relations[-1] ^ 1 and ways.scope.types.all():
         best = best[: next((hop for hop, e in enumerate(best, 1) if int(graph.edge_tail[e]) not in said), len(best))]
-    last = reach(graph, graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
+    last = ways.reach(graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
     last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
     return np.column_stack([np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last])
 

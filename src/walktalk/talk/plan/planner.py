@@ -1,29 +1,34 @@
 """What a turn calls for: an answer and its whole set, a question back, or an honest "I don't know"."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
 from walktalk.answer import Status
-from walktalk.dialogue import Message
 from walktalk.graph import Route
-from walktalk.graph.arrays import Ints
+from walktalk.graph.change import Change
 from walktalk.link import Form, Linker
-from walktalk.talk.plan.confidence import chances
-from walktalk.talk.plan.fit import fit_features
+from walktalk.talk.plan.anchors import anchors_of
+from walktalk.talk.plan.beyond import beyond_walking
+from walktalk.talk.plan.examples import Example
+from walktalk.talk.plan.gather import Gathered, gather
+from walktalk.talk.plan.matcher import Keys
 from walktalk.talk.plan.namesakes import ask_which, rivals
 from walktalk.talk.plan.offer import offer
-from walktalk.talk.plan.options import Option, options, reach
+from walktalk.talk.plan.options import Ways
 from walktalk.talk.plan.question import CLEAR, Question, understand
+from walktalk.talk.plan.rerank import reranked
 from walktalk.talk.plan.vocabulary import Vocabulary
+from walktalk.talk.plan.weigher import Situation, Weighed, Weigher, support
 from walktalk.talk.talker import Brief, Ranked
-from walktalk.text.encoder import Floats
 from walktalk.text.everyday import EVERYDAY
 
 WORTH_ASKING = 0.6  # the confidence of a mention that may get a question back
 OFFERED = 2  # facts offered for a remark
-ON_TOPIC = 0.55  # how well a word must fit a relation for a question with no name or pronoun to follow on
+ON_TOPIC = 0.55  # how well a word must fit a relation for a question with no name or pronoun to follow on,
+FOLLOWS_ON = 0.7  # or else how sure its answer must be
 
 _COURTESIES = {"thanks": "You're welcome!", "farewell": "Goodbye!", "greeting": "Hello! What would you like to know?"}
 
@@ -37,61 +42,90 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Situation:
-    history: Sequence[Message]
-    starts: dict[int, float]
-    ranked: Ranked
-    given: bool  # the caller chose the starts
+class Understood:
+    question: Question
+    weighed: Weighed | None  # for a user's request that has options
 
 
 class Planner:
-    def __init__(self, linker: Linker) -> None:
-        self._linker, self._graph = linker, linker.graph
-        self.vocabulary = Vocabulary(linker)
+    def __init__(
+        self,
+        linker: Linker,
+        vocabulary: Vocabulary | None = None,
+        keys: Keys | None = None,
+        examples: Sequence[Example] = (),
+    ) -> None:
+        self._linker, self._graph, self.vocabulary = linker, linker.graph, vocabulary or Vocabulary(linker)
+        self.keys = keys or Keys(linker.encoder)
+        self.weigher = Weigher(linker, self.vocabulary, self.keys, examples)
 
-    def plan(self, turn: Situation, least_confidence: float) -> Plan:
-        history = turn.history
-        question = understand(history, self.vocabulary.read)
-        said = self._linker.named(history)
-        for_user = history[-1].role == "assistant"
-        if not turn.given and not (said and turn.ranked and (for_user or self._on_topic(question))):
+    def after(self, change: Change, linker: Linker) -> "Planner":
+        return Planner(linker, self.vocabulary.after(change, linker), self.keys, self.weigher.examples.given)
+
+    def save(self, folder: Path) -> None:
+        self.weigher.matcher.fill()
+        self.vocabulary.save(folder / "vocabulary")
+        self.keys.save(folder / "reader")
+
+    @classmethod
+    def load(cls, linker: Linker, folder: Path, examples: Sequence[Example]) -> "Planner":
+        planner = cls(linker, None, Keys.load(linker.encoder, folder / "reader"), examples)
+        planner.vocabulary.load(folder / "vocabulary")
+        return planner
+
+    def understand(self, turn: Situation) -> Understood:
+        question = understand(turn.history, self.vocabulary.read)
+        if not question.specific and (question.named or question.refers) and self.weigher.has_example(question):
+            question = replace(question, specific=True, requests=True)
+        asks = question.specific and turn.history[-1].role != "assistant"
+        return Understood(question, self.weigher.weigh(turn, question) if asks else None)
+
+    def rerank(self, turn: Situation, understood: Understood, most: int) -> Ranked:
+        return reranked(turn.ranked, understood.weighed, self._ways(turn), most) if understood.weighed else turn.ranked
+
+    def plan(self, turn: Situation, understood: Understood, least_confidence: float) -> Plan:
+        question, weighed = understood.question, understood.weighed
+        said, for_user = self._linker.named(turn.history), turn.history[-1].role == "assistant"
+        best, confidence = support(weighed, self._ways(turn)) if weighed else ((), 0.0)
+        sure = confidence >= FOLLOWS_ON and not question.strange_name and not question.courtesy
+        if not (turn.given or sure or ((said or question.named) and (for_user or self._on_topic(question)))):
             return Plan("no_entity", self._aside(question))
-        if not turn.ranked:
-            return Plan("unknown", "I have no facts about that.")
-        if for_user or not question.specific:
-            return self._open(turn, question, said, for_user)
+        if weighed is None:
+            if not turn.ranked:
+                return Plan("unknown", "I have no facts about that.")
+            kind = question.requests and not for_user and beyond_walking(question, anchors_of(question), (), (), False)
+            return _declined(kind) if kind else self._open(turn, question, said, for_user)
 
-        choices, features = self.weigh(turn, question)
-        shares = chances(features)
-        best = choices[int(shares.argmax())]
-        # Namesakes with the same answer, and parallel relations to the same entities, do not compete.
-        ends = self._ends(best)
-        support = sum(
-            float(share)
-            for choice, share in zip(choices, shares, strict=True)
-            if share > 0.02 and (choice.relations == best.relations or np.array_equal(self._ends(choice), ends))
-        )
-        confidence = min(support / (support + max(1 - float(shares.sum()), 1e-6)), 1.0)
+        able = {o[0].start for o in weighed.options if o[0].relations == best[0].relations}
+        meant = self._meant(turn, question, best[0].start, able)
+        if not isinstance(meant, Plan):
+            best = (replace(best[0], start=meant), *best[1:])
+        found = gather(self._ways(turn), best, question, weighed.anchors)
+        relations = [self._graph.relations[relation >> 1] for leg in best for relation in leg.relations]
+        single = len(found.routes) == 1 and confidence >= FOLLOWS_ON and not any(r & 1 for r in best[0].relations)
+        if kind := beyond_walking(question, weighed.anchors, [leg.start for leg in best], relations, single):
+            return _declined(kind)
         if confidence < least_confidence and (question.asked or question.wants in ("time", "place")):
             whole = [mention.entity for mention in question.named if mention.form is Form.FULL]
             about = f" about {self._graph.names[whole[0]]}".rstrip(".") if whole else ""
             return Plan("unknown", f"I don't know that{about}.", confidence=confidence)
-        able = {choice.start for choice in choices if choice.relations == best.relations}
-        meant = self._meant(turn, question, best.start, able)
         if isinstance(meant, Plan):
             return meant
-        routes = self._narrowed(reach(self._graph, meant, best.relations), question, meant)
-        return self._answer(turn, routes, said if question.again else set(), specific=True, confidence=confidence)
+        if not len(found.routes):
+            return Plan("unknown", "I know of nothing that fits all of that.", confidence=confidence)
+        plan = self._answer(turn, found, said if question.again else set(), specific=True, confidence=confidence)
+        words = " ".join(question.reading.utterance.folded[at] for at in question.sentence)
+        if plan.brief and "how many" in words and not self._graph.leads_to_value(found.routes[:, -1]).any():
+            return replace(plan, brief=replace(plan.brief, counted=True))
+        return plan
 
-    def weigh(self, turn: Situation, question: Question) -> tuple[list[Option], Floats]:
-        """The options for a specific question, and their features."""
-        choices = options(self._graph, turn.starts, turn.ranked, deep=len(question.asked) > 1)
-        return choices, fit_features(question, choices, turn.starts, self.vocabulary, self._linker)
+    def _ways(self, turn: Situation) -> Ways:
+        return Ways(turn.scope, self.weigher.profile)
 
     def _on_topic(self, question: Question) -> bool:
         if question.courtesy and not any(mention.confidence >= CLEAR for mention in question.named):
             return False
-        if question.named:
+        if question.named or (question.foreign and question.requests):
             return True
         if question.strange_name:
             return False
@@ -120,10 +154,10 @@ class Planner:
         if isinstance(meant, Plan):
             return meant
         request = question if question.requests and not for_user else None
-        routes = offer(self._graph, meant, [*fresh, *ranked], said, request)
+        routes = offer(self._ways(turn), meant, [*fresh, *ranked], said, request)
         listing = request is not None and (bool(question.asked) or question.again)
         known = said if fresh or question.again else set()
-        return self._answer(turn, routes, known, specific=False, most=None if listing else OFFERED)
+        return self._answer(turn, Gathered(routes), known, specific=False, most=None if listing else OFFERED)
 
     def _meant(self, turn: Situation, question: Question, start: int, able: set[int] | None) -> int | Plan:
         """The start that the user means, or the question that asks which. `able` are those that have an answer."""
@@ -139,41 +173,29 @@ class Planner:
             return entities[0] if entities else start
         return Plan("ambiguous", ask_which(self._graph, reading.utterance.surface(*mention.span), entities))
 
-    def _ends(self, option: Option) -> Ints:
-        return self._graph.edge_tail[reach(self._graph, option.start, option.relations)[:, -1]]
-
-    def _narrowed(self, routes: Ints, question: Question, start: int) -> Ints:
-        """A second name in the question picks among the answers: itself, or those next to it."""
-        own = {mention.span for mention in question.named if mention.entity == start}
-        for other in question.named:
-            if other.span not in own and other.confidence >= CLEAR and not question.again:
-                ends = self._graph.edge_tail[routes[:, -1]]
-                near = (
-                    ends == other.entity
-                    if other.entity in ends
-                    else np.isin(ends, self._graph.neighbours(other.entity))
-                )
-                routes = routes[near] if near.any() else routes
-        return routes
-
     def _answer(
         self,
         turn: Situation,
-        routes: Ints,
+        found: Gathered,
         said: set[int],
         specific: bool,
         confidence: float | None = None,
         most: int | None = None,
     ) -> Plan:
         """The routes to entities that were not `said`, those that the walker ranked first."""
-        ends = self._graph.edge_tail[routes[:, -1]]
-        new = ~np.isin(ends, list(said))
+        new = ~np.isin(self._graph.edge_tail[found.routes[:, -1]], list(said))
         if not new.any():
             return Plan("unknown", "That is all that I know of.", confidence=confidence)
         place = {route: at for at, (route, _) in enumerate(turn.ranked)}
-        answer: list[Route] = sorted(map(tuple, routes[new].tolist()), key=lambda route: place.get(route, len(place)))
+        answer: list[Route] = sorted(
+            map(tuple, found.routes[new].tolist()), key=lambda route: place.get(route, len(place))
+        )
         if most is not None:
             scores = dict(turn.ranked)
             answer = [route for route in answer[:most] if scores.get(route, 0) >= scores.get(answer[0], 0) / 3]
-        brief = Brief(turn.history, turn.ranked, answer, also=not new.all(), specific=specific)
+        brief = Brief(turn.history, turn.ranked, answer, also=not new.all(), specific=specific, support=found.support)
         return Plan("answered", brief=brief, confidence=confidence)
+
+
+def _declined(kind: str) -> Plan:
+    return Plan("unknown", f"I can look facts up, but I can't work out {kind}.", confidence=0.0)

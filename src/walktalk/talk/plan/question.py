@@ -9,12 +9,16 @@ from walktalk.dialogue import Message
 from walktalk.link import Mention, Reading
 from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, IMPERSONAL, INTERJECTIONS, PERSONAL, PRONOUNS
 
+KEYWORDS = 6  # the most words, names aside, that a bare search has
 CLEAR = 0.7  # the confidence from which a mention cannot be a common word
 
 Wants = Literal["person", "time", "place", "number", "any"]
 
 _WH = {"who", "whom", "whose", "what", "which", "when", "where", "why", "how", "whats", "whos"}
 _COMMANDS = {"list", "name", "give", "show", "tell", "find"}
+_FETCHING = re.compile(
+    r"^(look up|work out|calculate|count|compare|get|fetch|pull up|remind me|let me know|identify)\b"
+)
 _AUXILIARIES = {"is", "are", "was", "were", "do", "does", "did", "has", "have", "can", "could", "would", "will", "any"}
 _SUGGESTING = {"recommend", "recommendation", "recommendations", "suggest", "suggestion", "suggestions", "similar"}
 _OPINION = {"think", "thoughts", "opinion", "favorite", "favourite", "enjoy", "prefer", "feel", "mood"}
@@ -34,6 +38,15 @@ _ABOUT_YOU = re.compile(
 )  # as against "could you", which only asks politely
 _TELL_ABOUT = re.compile(r"\b((tell|give|show) (me|us)|you know|information|info) (\w+ ){0,2}(about|on)\b")
 _WONDERING = re.compile(r"\b((you|to|t|dont) know|wonder|wondering|curious|idea)\b")
+_OPENERS = INTERJECTIONS | {"and", "so", "but", "now", "also"}
+_SEEKING = re.compile(
+    r"\b(i|we) (\w+ ){0,2}(need|want|would like|d like|looking for|after)\b(?! to (see|watch|read)\b)"
+)
+_STATING = _AUXILIARIES | {"i", "we", "you", "my", "me", "he", "she", "it", "they", "this", "am", "had", "too"}
+_ACCLAIM = {"best", "famous", "popular", "notable", "greatest"}  # a matter of taste, and so of suggestion
+_CLOSING = re.compile(
+    r"\b(that (s|is|was|ll be|will be) (all|it|everything|enough)|all (i|we) (need|want)|nothing (else|more)|got it)"
+)
 _CONSENT = {"yes", "yeah", "yep", "yup", "sure", "please"}
 _WANTS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
     ("time", re.compile(r"\b(when|(what|which) (year|date|day|month))\b")),
@@ -47,6 +60,8 @@ _WANTS: tuple[tuple[Wants, re.Pattern[str]], ...] = (
 class Question:
     reading: Reading  # of the message that holds `asked`
     named: tuple[Mention, ...]  # the sure mentions of the last message's asking sentence, or else of all of it
+    hinted: tuple[Mention, ...]  # its common words that are names too, and may be meant as such: "flats"
+    sentence: range  # the words of the asking sentence
     asked: tuple[int, ...]  # the positions of the words that say what is wanted
     specific: bool  # it has a right answer, as against a remark or a request for suggestions
     requests: bool  # it asks for something, specific or not
@@ -55,6 +70,10 @@ class Question:
     refers: bool  # to something earlier
     courtesy: str | None  # thanks, farewell or greeting, and no more than that
     strange_name: bool  # it names something that the graph lacks
+    polar: bool  # it takes a yes or a no
+    foreign: bool  # it is not in English, so only its question mark says what it does
+    repeats: bool = False  # `reading` is of an earlier question, which this one asks again,
+    subject: tuple[int, int] | None = None  # and there these words were its subject
 
     @property
     def words(self) -> list[str]:
@@ -74,8 +93,13 @@ def understand(history: Sequence[Message], read: Callable[[str], Reading]) -> Qu
                     not question.named and PRONOUNS.isdisjoint(words) and question.wants in ("any", before.wants)
                 )
                 if before.specific and ((elliptic and question.named) or same_subject):
-                    named = question.named or before.named
-                    return replace(before, named=named, again=question.again, refers=True, strange_name=False)
+                    asked_again = replace(before, again=question.again, refers=True, strange_name=False)
+                    subject = before.named[0].span if before.named else None
+                    return (
+                        replace(asked_again, named=question.named, hinted=(), repeats=True, subject=subject)
+                        if question.named
+                        else asked_again
+                    )
                 break
     return question
 
@@ -92,6 +116,7 @@ def _read(reading: Reading) -> Question:
         sentences.setdefault(utterance.sentence[at], []).append(at)
     asking = [places for places in sentences.values() if _asks(reading, places)]
     marked = [places for places in asking if utterance.asks(places[-1])] or asking
+    marked = [p for p in marked if any(words[at] not in _FRAMING for at in p)] or marked
     places = ([p for p in marked if not _WH.isdisjoint(words[at] for at in p)] or marked or [free])[-1]
     said, everything = {words[at] for at in places}, {words[at] for at in free}
 
@@ -102,18 +127,30 @@ def _read(reading: Reading) -> Question:
     opinion = bool(said & _OPINION and said & {"you", "your", "i"}) or bool(
         _ABOUT_YOU.search(sentence) and not said & _WH
     )
-    vague = bool(said & _SUGGESTING) or opinion or bool(_TELL_ABOUT.search(sentence)) or "you like" in sentence
-    pointed = bool(asked) or wants in ("time", "place") or bool(said & _WH and said & {"in", "on", "before", "after"})
+    vague = bool(said & _SUGGESTING) or (bool(said & _ACCLAIM) and wants == "any" and "known" not in said)
+    vague = vague or opinion or bool(_TELL_ABOUT.search(sentence)) or "you like" in sentence
+    listing = bool(names) and bool(said & {"list", "name", "all", "every"} or (said & _COMMANDS and "the" in said))
+    pointed = bool(asked) or listing or (bool(said & _WH) and len({m.span for m in names}) > 1)
+    pointed = pointed or wants in ("time", "place") or bool(said & _WH and said & {"in", "on", "before", "after"})
     courtesy = next((kind for kind, cues in _COURTESIES.items() if everything & cues), None)
+    courtesy = courtesy or ("thanks" if _CLOSING.search(sentence) and not asking else None)
     only_consents = bool(everything & _CONSENT) and everything <= FUNCTION and "no" not in everything
     strange = [at for at in free if words[at] not in EVERYDAY and utterance.marked(at, at + 1)]
     here = [m for m in names if places and utterance.sentence[m.first] == utterance.sentence[places[0]]]
+    own = [at for at in range(len(words)) if not places or utterance.sentence[at] == utterance.sentence[places[-1]]]
+    searching = not asking and bool(names and asked) and _searches(reading, places, asked)
+    opening = next((words[at] for at in own if words[at] not in _OPENERS), "")
     return Question(
         reading=reading,
+        sentence=range(own[0], own[-1] + 1) if own else range(0),
+        polar=opening in _AUXILIARIES - {"any"}
+        and said.isdisjoint(_WH | _COMMANDS | {"any", "anyone", "anything", "there", "you"}),
+        foreign=_foreign([words[at] for at in places]),
         named=tuple(here or names),
+        hinted=tuple(m for m in sure if m not in names and m.first in own),
         asked=asked,
-        specific=bool(asking) and pointed and not vague,
-        requests=bool(asking) or bool(everything & _SUGGESTING),
+        specific=bool(asking or searching) and pointed and not vague,
+        requests=bool(asking) or searching or bool(everything & _SUGGESTING),
         wants=wants,
         again=bool(said & AGAIN),
         refers=bool(everything & (PRONOUNS | AGAIN | _SUGGESTING)) or (only_consents and not courtesy),
@@ -122,6 +159,30 @@ def _read(reading: Reading) -> Question:
         else None,
         strange_name=any(at in places for at in strange) and said.isdisjoint(PERSONAL | IMPERSONAL),
     )
+
+
+def _searches(reading: Reading, places: list[int], asked: Sequence[int]) -> bool:
+    """Whether words with no question in them still ask: "Ann Lee phone number", "I need Ann's phone number"."""
+    utterance = reading.utterance
+    words = [utterance.folded[at] for at in places]
+    if _SEEKING.search(" ".join(words)):
+        return True
+    bare = len(words) <= KEYWORDS and utterance.sentence[-1] == 0 and "!" not in utterance.gap(len(utterance.words))
+    telling = any(utterance.folded[at] not in EVERYDAY for at in asked)
+    return (
+        bare
+        and telling
+        and _STATING.isdisjoint(words)
+        and words[0] not in INTERJECTIONS | {"that"}
+        and not _foreign(words)
+    )
+
+
+def _foreign(words: Sequence[str]) -> bool:
+    """Mostly in another script, or a whole sentence with hardly one of English's commonest words."""
+    if 2 * sum(not word.isascii() for word in words) > len(words):
+        return True
+    return len(words) >= 4 and sum(word in EVERYDAY for word in words) < 0.15 * len(words)
 
 
 def _asks(reading: Reading, places: list[int]) -> bool:
@@ -133,9 +194,10 @@ def _asks(reading: Reading, places: list[int]) -> bool:
         for at, word in enumerate(utterance.folded)
         if utterance.sentence[at] == number
     ]
-    opening = next((word for word in words if word not in INTERJECTIONS | {"and", "so", "but", "now", "also"}), "")
+    opening = next((word for word in words if word not in _OPENERS), "")
     exclaims = words[:2] in (["what", "a"], ["what", "an"], ["have", "a"], ["will", "do"])
     embedded = not _WH.isdisjoint(words) and bool(_WONDERING.search(" ".join(words)))
     fronted = opening in ("in", "on", "at", "to", "by", "for", "from", "of") and not _WH.isdisjoint(words[:3])
     begins = opening in _WH | _COMMANDS | _AUXILIARIES
+    begins = begins or bool(opening and _FETCHING.match(" ".join(words[words.index(opening) :])))
     return utterance.asks(places[-1]) or embedded or fronted or (begins and not exclaims)

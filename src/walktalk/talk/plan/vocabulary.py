@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property, lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -48,7 +48,6 @@ class Vocabulary:
         self._linker, self._names = linker, (*linker.graph.relations, *linker.graph.types)
         self._taught: dict[str, dict[int, float]] = {}
         self.common: frozenset[int] = frozenset()  # entities whose names dialogues used as common nouns: "book"
-        self.between_peers = cache(self._between_peers)
         self.vector = lru_cache(maxsize=4096)(partial(_vector, linker.encoder))
 
     @cached_property
@@ -90,7 +89,17 @@ class Vocabulary:
             )
             return one and (mention.entity in self.common or (relation and mention.confidence < CLEAR))
 
-        return replace(reading, mentions=tuple(mention for mention in reading.mentions if not is_word(mention)))
+        kept = (self._as_value(mention, folded) for mention in reading.mentions if not is_word(mention))
+        return replace(reading, mentions=tuple(kept))
+
+    def _as_value(self, mention: Mention, folded: Sequence[str]) -> Mention:
+        """A small number is a name after all beside its own relation's word: "on floor 2", "with 3 bedrooms"."""
+        if mention.confidence >= CLEAR or not folded[mention.first].isdigit() or mention.nested:
+            return mention
+        graph, beside = self._linker.graph, folded[max(mention.first - 2, 0) : mention.stop + 2]
+        own = graph.edge_relation[graph.offsets[mention.entity] : graph.offsets[mention.entity + 1]] >> 1
+        spelled = [column for word in beside for column in self.spelled.get(root(word), ())]
+        return replace(mention, confidence=0.8) if np.isin(spelled, own).any() else mention
 
     def asks_for(self, word: str, wants: Wants = "any") -> dict[int, float]:
         """The directed relations that dialogues walked after a word, each with its share of the word's turns."""
@@ -142,17 +151,6 @@ class Vocabulary:
         stored = json.loads((folder / "words.json").read_bytes())
         self._taught = {cue: {int(r): share for r, share in shares.items()} for cue, shares in stored["taught"].items()}
         self.common = frozenset(stored["common"])
-
-    def _between_peers(self, relation: int) -> bool:
-        """Whether a relation joins entities of one kind, so that only word order tells its direction."""
-        graph = self._linker.graph
-        tails, heads = (graph.edge_tail[graph.edge_relation == 2 * relation + back][:5000] for back in (0, 1))
-        near = [set(graph.edge_relation[graph.edges(np.unique(ends)[:50])[0]].tolist()) for ends in (heads, tails)]
-        own = {2 * relation, 2 * relation + 1}
-        return (
-            len(near[0] & near[1] - own) >= len(near[0] | near[1]) / 4
-            or len(np.intersect1d(heads, tails)) > len(tails) / 10
-        )
 
 
 def _vector(encoder: Encoder, text: str) -> Floats:

@@ -48,6 +48,10 @@ class AttnIO(Walker):
     def schema(self) -> Schema:
         return Schema.of(self.graph, self.linker.encoder)
 
+    @property
+    def trained(self) -> bool:
+        return bool(self.network.edge_prior.change.any())
+
     def after(self, change: Change, linker: Linker) -> "AttnIO":
         """A new relation has its name's vector and no offset, and a new entity has no counts."""
         with torch.random.fork_rng(devices=[]):

@@ -1,0 +1,67 @@
+"""Options that several commands share, in groups."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a graph."""
+
+    entities: Annotated[Path | None, Option(help="A table of id, name and type, or Neo4j's nodes.")] = None
+    head: Annotated[str | None, Option(help="The column of heads: a heading, or a number from 1.")] = None
+    relation: Annotated[str | None, Option(help="The column of relations.")] = None
+    tail: Annotated[str | None, Option(help="The column of tails.")] = None
+    source_column: Annotated[str | None, Option(help="The column that says where each fact came from.")] = None
+    wide: Annotated[bool, Option("--wide", help="One entity to a row, even with three columns.")] = False
+    id_column: Annotated[str | None, Option(help="A wide table's column of ids.")] = None
+    name_column: Annotated[str | None, Option(help="A wide table's column of names.")] = None
+    type_column: Annotated[str | None, Option(help="A wide table's column of types.")] = None
+    split: Annotated[str | None, Option(help="What parts several values in one cell of a wide table.")] = None
+    sheet: Annotated[str | None, Option(help="The one sheet of a workbook to read.")] = None
+    language: Annotated[str | None, Option(help="The language of RDF's labels to prefer; by default, en.")] = None
+    strict: Annotated[bool, Option("--strict", help="Make a row that would be skipped an error.")] = False
+
+
+@dataclass(frozen=True)
+class Mending:
+    aliases: Annotated[Path | None, Option(help="A table of entities and their further names.")] = None
+    examples: Annotated[Path | None, Option(help="A table of questions and their right answers.")] = None
+
+
+@dataclass(frozen=True)
+class Configuring:
+    config: Annotated[Path | None, Option(help="A TOML file of settings; options override it.")] = None
+    encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder; say, a multilingual one.")] = None
+
+
+@dataclass(frozen=True)
+class Answering(Reading, Mending, Configuring):
+    talker: Annotated[str | None, Option(help="Reply with plain or llm instead of the model's own talker.")] = None
+    confidence: Annotated[float | None, Option(help="From 0 to 1: a specific question gets `unknown` below it.")] = None
+    check: Annotated[bool | None, Option("--check/--no-check", help="Check each reply against its evidence.")] = None
+
+
+def with_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a dataclass parameter as an option, and hand the command the dataclass."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {name: p.annotation for name, p in own.items() if is_dataclass(p.annotation)}
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+    shown = [p for name, p in own.items() if name not in groups] + [
+        p for group in fields.values() for p in group.values()
+    ]
+
+    @functools.wraps(command)
+    def run(**values: Any) -> None:
+        made = {name: group(**{field: values.pop(field) for field in fields[name]}) for name, group in groups.items()}
+        command(**values, **made)
+
+    vars(run)["__signature__"] = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in shown])
+    run.__annotations__ = {p.name: p.annotation for p in shown}
+    return run

@@ -1,0 +1,71 @@
+"""From the chosen option to its whole set of answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from walktalk.graph import Route
+from walktalk.graph.arrays import Ints
+from walktalk.talk.plan.anchors import Anchor
+from walktalk.talk.plan.options import Leg, Option, Ways
+from walktalk.talk.plan.question import Question
+from walktalk.talk.plan.vocabulary import root, roots
+
+_SHARED = {"both", "common", "share", "shared", "together", "all"}
+
+
+@dataclass(frozen=True)
+class Gathered:
+    routes: Ints  # [answers, hops]
+    support: Sequence[Route] = ()  # the other constraints' routes to the same entities
+
+
+def gather(ways: Ways, option: Option, question: Question, anchors: Sequence[Anchor]) -> Gathered:
+    tail = ways.scope.graph.edge_tail
+    routes, *others = (table for leg in option for table in _constraints(ways, leg, question, anchors))
+    for other in others:
+        routes = routes[np.isin(tail[routes[:, -1]], tail[other[:, -1]])]
+    routes = _of_type(ways, _checked(ways, routes, option, anchors), question)
+    kept = (other[np.isin(tail[other[:, -1]], tail[routes[:, -1]])].tolist() for other in others)
+    return Gathered(routes, [tuple(route) for table in kept for route in table])
+
+
+def _constraints(ways: Ways, leg: Leg, question: Question, anchors: Sequence[Anchor]) -> list[Ints]:
+    """A leg's routes, and those of the names listed with its start.
+
+    "Who speaks French and German" wants both. "French or German", and "the capitals of France and Spain", want each.
+    """
+    graph, tables = ways.scope.graph, [ways.reach(leg.start, leg.relations)]
+    anchor = next((anchor for anchor in anchors if leg.start in anchor.entities), None)
+    if anchor is None or len(anchor.names) == 1:
+        return tables
+    for name in anchor.names:
+        if all(mention.entity != leg.start for mention in name):
+            table = max((ways.reach(mention.entity, leg.relations) for mention in name), key=len)
+            alike = any(leg.relations[0] in ways.profile.usual_for(mention.entity) for mention in name)
+            if alike or len(table):
+                tables.append(table)
+            elif not anchor.either:  # "with rice and vegan": another relation, and so whatever joins it to the answers
+                edges = graph.edges(np.array([name[0].entity]))[0]
+                tables.append(edges[np.unique(graph.edge_tail[edges], return_index=True)[1], None])
+    shared = not _SHARED.isdisjoint(question.reading.utterance.folded[at] for at in question.sentence)
+    each = (
+        all(len(table) <= 1 and table.shape[1] == len(leg.relations) for table in tables) and not leg.relations[-1] & 1
+    )
+    return [np.concatenate(tables)] if anchor.either or (each and not shared) else tables
+
+
+def _checked(ways: Ways, routes: Ints, option: Option, anchors: Sequence[Anchor]) -> Ints:
+    """A name that is itself among the answers is the one asked about: "Did Miyazaki direct Ponyo?"."""
+    unused = [a.entities for a in anchors if all(leg.start not in a.entities for leg in option)]
+    named = np.isin(ways.scope.graph.edge_tail[routes[:, -1]], [entity for entities in unused for entity in entities])
+    return routes[named] if named.any() else routes
+
+
+def _of_type(ways: Ways, routes: Ints, question: Question) -> Ints:
+    """ "Which films ..." leaves out the answers that are books."""
+    graph, words = ways.scope.graph, set(map(root, question.words))
+    types = graph.type_of[graph.edge_tail[routes[:, -1]]]
+    wanted = [kind for kind in np.unique(types[types >= 0]).tolist() if words >= (roots(graph.types[kind]) or {""})]
+    return routes[np.isin(types, wanted)] if wanted else routes
