@@ -76,18 +76,22 @@ def questions(bot: walktalk.Bot, cases: list[dict]):
             yield torch.from_numpy(weighed.features), torch.tensor([*right, not case["answers"]])
 
 
-def fitted(data: list, names: tuple[str, ...]) -> dict[str, float]:
-    """Maximum likelihood, which is what calibrates the softmax."""
+def fitted(data: list, names: dict[str, int]) -> dict[str, float]:
+    """Maximum likelihood, which is what calibrates the softmax. Each weight keeps its feature's sign."""
     pad = torch.nn.utils.rnn.pad_sequence
-    columns = [FEATURES.index(name) for name in names]
+    columns = [list(FEATURES).index(name) for name in names]
     features = pad([torch.cat([rows[:, columns], torch.zeros(1, len(names))]) for rows, _ in data], batch_first=True)
     right = pad([flags for _, flags in data], batch_first=True)
     real = pad([torch.ones_like(flags) for _, flags in data], batch_first=True)
-    weights = torch.zeros(len(names), requires_grad=True)
-    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
+    signs, free = torch.tensor(list(names.values())), torch.full((len(names),), 0.5, requires_grad=True)
+    optimizer = torch.optim.LBFGS([free], max_iter=200, line_search_fn="strong_wolfe")
+
+    def signed() -> torch.Tensor:
+        return torch.where(signs == 0, free, signs * free**2)
 
     def loss() -> torch.Tensor:
         optimizer.zero_grad()
+        weights = signed()
         chances = (features @ weights).masked_fill(~real, -1e4).log_softmax(1)
         total = RIDGE * weights.square().sum() - chances.masked_fill(~right, -1e4).logsumexp(1).sum()
         total.backward()
@@ -95,7 +99,7 @@ def fitted(data: list, names: tuple[str, ...]) -> dict[str, float]:
 
     optimizer.step(loss)
     print(f"{len(data)} questions, {len(names)} features, loss {loss().item() / len(data):.3f}")
-    return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}
+    return {name: round(weight, 3) for name, weight in zip(names, signed().tolist(), strict=True)}
 
 
 def fit(models: list[str]) -> None:

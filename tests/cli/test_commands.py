@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -30,7 +31,7 @@ def test_chat_on_the_sample(cli):
         "bot> Hayao Miyazaki was born in Tokyo.",
         "bot> I found nothing about that in the graph.",
     ]
-    assert "Spirited Away ─directed by→ Hayao Miyazaki   0." in result.stdout
+    assert re.search(r"Spirited Away ─directed by→ Hayao Miyazaki +(0\.9\d|1\.00)", result.stdout)
     assert result.returncode == 0
 
 
@@ -88,7 +89,8 @@ def test_flags_name_the_columns_and_a_source_is_shown(run, tmp_path):
 def test_a_line_of_predict_can_restrict_its_walk(run, model, tmp_path):
     (tmp_path / "in.jsonl").write_text(line(1, "Tell me about Ponyo", relations=["genre"], types=["film"]))
     paths = json.loads(run("predict", model, tmp_path / "in.jsonl")[1])["paths"]
-    assert {tuple(relation for _, relation, _ in path["triples"]) for path in paths} == {("genre", "~genre")}
+    assert {relation for path in paths for _, relation, _ in path["triples"]} == {"genre", "~genre"}
+    assert {path["triples"][-1][1] for path in paths} == {"~genre"}
 
 
 def test_a_name_cannot_drive_the_terminal(run, tmp_path):

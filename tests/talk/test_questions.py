@@ -41,6 +41,7 @@ def found(answer):
         ("ben marlow age", "34"),
         ("how old is ben marlwo", "34"),
         ("Who is Ben Marlow's boss?", "Ada"),
+        ("who does ben marlow reprot to", "Ada"),
         ("Who reports to Ben Marlow?", "Cleo Dev"),
         ("Who does Ben Marlow report to?", "Ada"),
         ("Which languages does Dev Rao know?", "French Tamil"),
@@ -98,7 +99,7 @@ def test_each_constraint_is_in_the_evidence(orchestra):
 
 
 def test_how_many_counts_the_set(orchestra):
-    answer = orchestra.reply(alternating(["How many people speak French?"]))
+    answer = orchestra.reply(alternating(["How many people are based in Leeds?"]))
     assert (answer.total, answer.text.partition(".")[0]) == (3, "I know of 3")
 
 

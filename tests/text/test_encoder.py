@@ -53,7 +53,7 @@ def test_lazy_and_filled_name_vectors_are_the_same(encoder, tmp_path):
     lazy, filled = (NameVectors(Strings.pack(TEXTS), encoder) for _ in range(2))
     filled.fill(TextStore(encoder, tmp_path / "texts.db"))
     assert np.array_equal(lazy[np.array([1])], filled[np.array([1])])
-    assert (lazy.complete, filled.complete) == (False, True)
+    assert (lazy.table.any(axis=1).sum(), filled.table.any(axis=1).sum()) == (1, len(TEXTS))
 
 
 def test_of_a_long_text_the_end_is_read(albert):

@@ -56,6 +56,14 @@ dbo:birthPlace | H was born in T. | H and I were born in T.
 compatible with | H is compatible with T. | H and I are compatible with T.
 larger than | H is larger than T. | H and I are larger than T.
 owl:sameAs | H is the same as T. | H and I are the same as T.
+cares for | H cares for T. | H and I care for T.
+pollinates | H pollinates T. | H and I pollinate T.
+grazes_in | H grazes in T. | H and I graze in T.
+backsUpTo | H backs up to T. | H and I back up to T.
+catalyst for | H is a catalyst for T. | H and I are catalysts for T.
+cause of death | The cause of death of H is T. | T is the cause of death of H and I.
+latest version | The latest version of H is T. | T is the latest version of H and I.
+门票 | H · 门票: T. | H and I · 门票: T.
 P31 | H has T listed under "P31". | H and I have T listed under "P31".
 réalisé par | H has T listed under "réalisé par". | H and I have T listed under "réalisé par".
 ist_Teil_von | H has T listed under "ist Teil von". | H and I have T listed under "ist Teil von".
@@ -93,6 +101,11 @@ def test_a_shape_reads_in_both_directions(row):
         ("release_year", "2001", "H was released in 2001."),
         ("numberOfEmployees", "50", "H has 50 employees."),
         ("bedrooms", "1", "H has 1 bedroom."),
+        ("weighs", "940", "H weighs 940."),
+        ("length_km", "2850", "The length of H is 2850 km."),
+        ("spread cm", "90 cm", "The spread of H is 90 cm."),
+        ("cooking time in minutes", "20", "The cooking time of H is 20 minutes."),
+        ("sick days", "3", "H has 3 sick days."),
         ("Units Sold", "500", "H sold 500 units."),
     ],
 )

@@ -15,9 +15,9 @@ from walktalk.talk.english.inflect import (
     simple_past,
     singular,
 )
-from walktalk.talk.english.shapes import Credit, Noun, Shape, Verb, head_index, inflected
+from walktalk.talk.english.shapes import Credit, Field, Noun, Shape, Verb, head_index, inflected
 from walktalk.talk.english.spelling import split_relation
-from walktalk.talk.english.values import counted, dated, flag, truth
+from walktalk.talk.english.values import counted, dated, flag, measured, truth
 from walktalk.talk.english.word_classes import as_object, is_adjective, is_adverb, is_noun, is_verb
 
 _IMPLIED = {
@@ -32,7 +32,10 @@ def shape_of(relation: str, tails: Sequence[str]) -> Shape:
     """The tails matter where they are dates, counts or truth values: "founded" 1999 is not "founded" Acme."""
     words, note, label = split_relation(relation)
     quoted = Verb("has", tail=f'{{tail}} listed under "{label}"')
-    if not words or any(word in lex.FOREIGN or not word.isascii() for word in words) or re.match(r".?\d", words[0]):
+    if re.search(r"[^\W\d_\u0000-\u036f\u1e00-\u1eff]", label) and not re.search("[A-Za-z]{3}", label):
+        return Field(label)
+    foreign = not lex.FOREIGN.isdisjoint(words) and words[-1] not in lex.PREPOSITIONS
+    if not words or foreign or not "".join(words).isascii() or re.match(r".?\d", words[0]):
         return quoted
     if words in (["is", "a"], ["is", "an"], ["isa"], ["a"]) or re.search(r"(rdf:|rdf-syntax-ns#)type>?$", relation):
         return Verb("is", several="are each", tail="{a tail}")
@@ -40,7 +43,25 @@ def shape_of(relation: str, tails: Sequence[str]) -> Shape:
         return Verb("has", tail="{a tail}")
     if (true := truth(words, tails)) is not None:
         return flag(words, true) or Verb("has", tail=f'"{label}" listed as {{tail}}')
-    return dated(words, tails) or counted(words, tails) or _clause(words, note) or quoted
+    valued = dated(words, tails) or (not note and measured(words, tails)) or counted(words, tails)
+    return valued or _clause(words, note) or _guess(words) or quoted
+
+
+def _guess(words: list[str]) -> Shape | None:
+    """By the form alone, for words that no list has: "grazes in", "catalyst for", "cause of death"."""
+    *phrase, link = words
+    if len(phrase) == 2 and phrase[1] == "of" and phrase[0] in ("cause", "type", "kind"):
+        return Noun(words, article="the")
+    if not phrase or link not in lex.PREPOSITIONS - {"of", "by", "near", "under", "since"}:
+        return None
+    if is_plural(phrase[0]) and singular(phrase[0]) not in lex.ROLES | lex.THINGS:
+        verb = len(phrase) == 1 or phrase[1:] in (["over"], ["back"], ["out"], ["up"])
+        return Verb(" ".join(words), several=" ".join([singular(words[0]), *words[1:]])) if verb else None
+    if words == ["home", "to"]:
+        return Verb("is home to")
+    if link == "for" and is_noun(phrase) and not re.search(r"(ory|ary|ing|ed|s)$", phrase[-1]):
+        return _role(["is"], phrase, link)
+    return None
 
 
 def _clause(words: list[str], note: str) -> Shape | None:
@@ -166,7 +187,8 @@ def _complement(be: list[str], words: list[str], note: str, stated: bool) -> Sha
 
 def _role(be: list[str], phrase: list[str], link: str, noun: tuple[str, ...] = ()) -> Verb:
     """is a treatment for, are treatments for."""
-    one = indefinite(inflected(phrase, False))
+    one = inflected(phrase, False)
+    one = f"the {one}" if phrase[0] in lex.SINGLING else indefinite(one)
     several = inflected(phrase[phrase[0] in ("a", "an") :], True)
     if phrase == ["part"]:
         one = several = "part"

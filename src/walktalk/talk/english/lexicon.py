@@ -63,11 +63,31 @@ VERBS = _set("""acquire adapt adjoin admire advise amend approve assist attract 
     hate help import improve increase induce influence inherit inspire intersect love match mentor oppose orbit overlap
     point present prey process produce redirect reduce refer relieve rely replace resemble resolve stop supersede
     transmit""").union(IRREGULAR, INTRANSITIVE, STATES, ACHIEVEMENTS, DATED)
+VERBS |= _set("""absorb accompany accuse achieve adopt advertise alter analyse analyze announce appoint arrange assemble
+    assess attack authorise bake bill boil borrow calculate cancel care celebrate certify chair clean collect combine
+    command commemorate communicate conduct configure confirm constrain construct consult cook coordinate counteract
+    criticise curate defeat defend delegate demonstrate detect determine devour disable display disrupt dominate donate
+    drain drink earn eliminate embed emulate enclose encourage enforce enhance ensure enter equal evaluate examine
+    exceed execute exhibit expose finance forge fulfil fulfill guard guide harm harvest honor honour hunt identify
+    illustrate imitate infect inform inspect install instruct integrate interpret investigate invoke kill learn lease
+    lower melt mimic mitigate motivate narrate notify obey observe obtain occupy organise outrank paint parody pass
+    permit pollinate portray possess practise predict prepare preserve prohibit promote propose protest prove reach
+    recognise recruit refine reflect reject remove render rent repair repel replenish repress rescue restrict retain
+    reveal review revise rule satisfy secrete simulate solve specify stimulate substitute succeed suggest summarise
+    suppress survive sustain synthesise threaten train transport undergo understand unlock uphold validate verify
+    violate watch weaken worship""")
+# With a number for a value they measure: "weighs" 940.
+MEASURES = _set("cost earn last measure seat sleep span take weigh yield")
+UNITS = _set("""aud cad chf cm eur ft g gb gbp ghz ha hz jpy kb kcal kg km kmh kph kw kwh lb lbs m mb mg mhz ml mm mph
+    ms mw oz percent sqft sqm tb usd""")
+SPANS = _set("days grams hours meters metres miles minutes months seconds tonnes weeks years")  # units, and nouns too
 # Alone, their -s form is more often a plural.
 RATHER_NOUNS = _set("""author base break comment debut end export fall group headquarter house import issue lecture
     license limit list major map measure name order partner point post power price process rank rate record reference
     release report result return run score set share ship show sponsor stock stop store study tag talk value volunteer
     vote work""")
+RATHER_NOUNS |= _set("""attack bill chair command cook display drink exhibit finance guard guide honor honour lease
+    paint pass permit protest rent repair review rule substitute train transport watch""")
 EVENT_NOUNS = {"birth": "born", "death": "died", "founding": "founded", "release": "released"}
 PARTICLES = _set("back down next out together up")
 
@@ -91,6 +111,9 @@ ONE_OF_MANY = _set("""actor actress affiliate alias allergen ally alternative al
     participant partner patient player prerequisite product relative remake requirement resident shareholder sibling
     sister skill son species spin-off sponsor student subcategory subclass subgenre subset subsidiary subtype supplier
     symptom synonym treatment tributary type uncle use user variant version work""")
+ONE_OF_MANY |= _set("""accessory adaptation amenity attraction dialect edition facility grandchild
+    predator subdivision subspecies variation variety""")
+SINGLING = _set("current first largest last latest main nearest newest next oldest previous primary")  # "the", not "a"
 # A verb says it without claiming that there was only one: "wrote Emma", not "is the author of Emma".
 AGENTS = dict(
     entry.split(":")
@@ -108,3 +131,4 @@ UNCOUNTED = _set("""access alcohol birth conditioning data delivery equipment ex
     insurance internet knowledge music parking software stock wifi""")
 INVARIANT = _set("alias aircraft atlas bias canvas gas headquarters lens means news series species")
 PLURALS = {"alumnus": "alumni", "child": "children", "criterion": "criteria", "person": "people", "wife": "wives"}
+PLURALS |= {"grandchild": "grandchildren", "man": "men", "woman": "women"}

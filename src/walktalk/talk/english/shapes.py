@@ -65,9 +65,10 @@ class Noun:
     note: str = ""
     inverse: bool = False
     article: str = ""  # where the relation's name has its own
+    unit: str = ""  # follows the tail: " km"
 
     def template(self, backward: bool, many: bool, also: bool) -> str:
-        owner, value = ("{tail}", "{head}") if self.inverse else ("{head}", "{tail}")
+        owner, value = ("{tail}", "{head}") if self.inverse else ("{head}", "{tail}" + self.unit)
         asks_value = backward == self.inverse
         values = many and asks_value
         main = self.words[head_index(self.words)]
@@ -83,7 +84,8 @@ class Noun:
             if asks_value:
                 return f"The {one} of {owner} {with_also('include', also)} {value}"
             return f"{value} {be} among the {one} of {owner}"
-        if self.article in ("a", "an") or (not self.article and main.removeprefix("co-") in lex.ONE_OF_MANY):
+        singled_out = self.article or self.words[0] in lex.SINGLING
+        if self.article in ("a", "an") or (not singled_out and main.removeprefix("co-") in lex.ONE_OF_MANY):
             return f"{value} {be} {several if values else indefinite(one)} of {owner}"
         if not asks_value:
             return f"{value} {be} the {one} of {owner}"
@@ -92,6 +94,16 @@ class Noun:
         if many:
             return f"{'Other' if also else 'The'} {several} of {owner} are {value}"
         return f"{'Another' if also else 'The'} {one} of {owner} is {value}"
+
+
+@dataclass(frozen=True)
+class Field:
+    """{head} · 门票: {tail}, with no English in it."""
+
+    label: str
+
+    def template(self, backward: bool, many: bool, also: bool) -> str:
+        return f"{{head}} · {self.label}: {{tail}}"
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Sentences for facts whose tail is a truth value, a date or a count."""
+"""Sentences for facts whose tail is a truth value, a date, a measure or a count."""
 
 import re
 from collections.abc import Sequence
@@ -73,6 +73,27 @@ def dated(words: list[str], tails: Sequence[str]) -> Shape | None:
         return Noun([*adverbs, rest[0], "date"]) if "date" in words and verb == rest[0] else None
     active = past_base(verb) in lex.INTRANSITIVE
     return Verb(" ".join([*([] if active else ["was"]), *adverbs, verb, link]))
+
+
+def measured(words: list[str], tails: Sequence[str]) -> Shape | None:
+    """length_km, cooking time in minutes, weighs."""
+    if not all(re.match(r"\W?\d", tail) for tail in tails):
+        return None
+    *what, unit = words
+    if not what:
+        return Verb(unit) if unit.endswith("s") and unit[:-1] in lex.MEASURES - {"seat", "yield"} else None
+    what = what[:-1] if what[-1] == "in" else what
+    if not what or unit.lower() not in lex.UNITS | lex.SPANS or what[-1] in lex.PREPOSITIONS | {"per"}:
+        return None
+    if unit in lex.SPANS and what == words[:-1] and not re.search(r"(tion|time|age|th|ght|ance|riod|term)$", what[-1]):
+        return None  # "opening hours", "sick days"
+    unit = {"gb": "GB", "kb": "KB", "mb": "MB", "tb": "TB", "kw": "kW", "kwh": "kWh", "mw": "MW"}.get(
+        unit.lower(), unit
+    )
+    after = f" {unit}" if all(re.fullmatch(r"-?[\d.,]+", tail) for tail in tails) else ""
+    if len(what) == 1 and what[0].endswith("s") and what[0][:-1] in lex.MEASURES:
+        return Verb(what[0], tail="{tail}" + after)
+    return Noun(what, unit=after) if is_noun(what) and not is_verb(what) and not past_base(what[-1]) else None
 
 
 def counted(words: list[str], tails: Sequence[str]) -> Shape | None:

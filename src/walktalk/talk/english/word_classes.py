@@ -42,5 +42,6 @@ def is_adverb(word: str) -> bool:
 def as_object(words: list[str]) -> str:
     """border -> a border; nuts, access and "part" take no article."""
     bare = not words or is_plural(words[-1]) or words[-1] in lex.UNCOUNTED | lex.ADJECTIVES or is_adverb(words[-1])
+    bare = bare or len(words[-1]) < 3 or words[-1].endswith(("dence", "ness", "ware"))
     bare = bare or words[-1] in lex.PARTICLES or words in (["part"], ["place"], ["rise"])
     return " ".join(words) if bare or past_base(words[0]) or words[0] == "be" else indefinite(" ".join(words))

@@ -40,7 +40,7 @@ _KINDS = {
     "sums": (rf"(?:multiplied|divided) by|plus|minus|twice|times {_NUMBER}|(?:calculate|work out)(?= .* per )",),
 }
 _PATTERNS = {kind: re.compile(rf"(?<![\w@?])(?:{'|'.join(parts)})\b") for kind, parts in _KINDS.items()}
-_ORDERED = re.compile(r"\b(?:before|after|earlier|later) (?:the )?@")
+_ORDERED = re.compile(r"(?<!\bm )(?<!\bam )(?<!\bre )\b(?:before|after|earlier|later) (?:the )?@")
 _FIRST = re.compile(r"(?:\bs|his|her|their|its|the) (?:very )?(?:first|last)\b")
 
 

@@ -1,8 +1,8 @@
 """How well each option answers a specific question, as features that mean the same on any graph."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -12,30 +12,30 @@ from walktalk.talk.english import lexicon
 from walktalk.talk.english.inflect import is_participle, past_base, present_base
 from walktalk.talk.plan.anchors import Anchor, start_span
 from walktalk.talk.plan.matcher import Match
-from walktalk.talk.plan.options import Leg, Option
+from walktalk.talk.plan.options import Leg, Option, Ways
 from walktalk.talk.plan.profile import Profile
 from walktalk.talk.plan.question import CLEAR, Question
 from walktalk.talk.plan.vocabulary import Vocabulary, root, roots
 from walktalk.text.encoder import Floats, products
-from walktalk.text.everyday import EVERYDAY, IMPERSONAL, PERSONAL
+from walktalk.text.everyday import EVERYDAY
 from walktalk.text.words import readable
 
 MOST_WORDS = 8
-ANY_LANGUAGE = (
-    "bias", "walker", "start", "start_named", "start_answered", "start_asked", "start_value", "two_hops", "turns_back",
-    "joined", "flagged", "unused_names", "describing_names", "unused_hints", "from_hints",
-    "sentence", "sentence_outbid", "name_spelled",
-)  # fmt: skip
-ENGLISH = (
-    *ANY_LANGUAGE, "pronoun_agrees", "worst_word", "mean_word", "best_word", "outbid", "missed_word", "weakest_hop",
-    "hop_spelled", "phrase", "phrase_outbid", "type_fit", "missed_type", "kind_agrees", "kind_clashes",
-    "unasked_value", "flag_answer", "direction", "swapped", "wordless", "words", "too_few_hops", "too_many_hops",
-    "everyday_words", "first_word", "missed_verb", "missed_flag", "unnamed_rare_word",
-)  # fmt: skip
-FEATURES = (
-    *ENGLISH, "first", "first_usual", "first_over_none", "first_gap", "first_reversed", "second", "second_gap",
-    "stop", "other_legs",
-)  # fmt: skip
+# Each feature with its sign: 1 can only speak for an option, -1 only against it, and 0 is left to the fit.
+ANY_LANGUAGE = {
+    "bias": 0, "walker": 1, "start": 1, "start_named": 1, "start_answered": 0, "start_stale": -1, "start_value": -1,
+    "two_hops": 0, "turns_back": -1, "joined": 0, "empty": -1, "flagged": 0, "unused_names": -1,
+    "describing_names": -1, "unused_hints": -1, "from_hints": 0, "sentence": 1, "sentence_outbid": -1,
+    "name_spelled": 1,
+}  # fmt: skip
+ENGLISH = ANY_LANGUAGE | {
+    "worst_word": 1, "mean_word": 1, "missed_word": -1, "weakest_hop": 1, "missed_type": -1, "kind_agrees": 1,
+    "kind_clashes": -1, "unasked_value": -1, "flag_answer": 1, "direction": 1, "swapped": -1, "plainly_swapped": -1,
+    "wordless": 0, "words": 0, "too_few_hops": -1, "too_many_hops": -1, "everyday_words": 0, "missed_verb": -1,
+    "missed_flag": -1, "unnamed_rare_word": -1, "focus_met": 1, "all_spelled": 1,
+    "other_spelled": -1,
+}  # fmt: skip
+FEATURES = ENGLISH | {"first": 1, "first_over_none": 1, "second": 1, "second_gap": 1, "stop": 1, "other_legs": 1}
 FLOOR = -8.0  # of a log-probability, below which the reader's opinion says no more
 
 
@@ -50,7 +50,11 @@ class Weighing:
     matches: Mapping[int, Match]  # by start; empty where there is no reader
     linker: Linker
     vocabulary: Vocabulary
-    profile: Profile
+    ways: Ways
+
+    @property
+    def profile(self) -> Profile:
+        return self.ways.profile
 
     def features(self, options: Sequence[Option]) -> Floats:
         """[options, FEATURES]"""
@@ -69,9 +73,19 @@ class Weighing:
         """A quick guess at a leg's worth, for a shortlist."""
         if match := self.matches.get(leg.start):
             return match.logit(0, leg.relations[0]) + match.logit(1, (*leg.relations, None)[1])
-        return float(self._likeness[1, [relation >> 1 for relation in leg.relations]].mean()) - 0.05 * len(
-            leg.relations
-        )
+        return float(self._likeness[[relation >> 1 for relation in leg.relations]].mean()) - 0.05 * len(leg.relations)
+
+    def finishes(self, leg: Leg) -> bool:
+        """Whether only a leg's second hop gives the kind of thing that is asked for.
+
+        "Which country is Ann based in?" goes on from her city, though its words speak of one relation.
+        """
+        if self._focus is None or len(leg.relations) != 2 or leg.relations[1] & 1:
+            return False
+        graph, noun = self.linker.graph, root(self._words[self._focus])
+        first, second = (roots(graph.relations[relation >> 1]) for relation in leg.relations)
+        kind = graph.type_of[graph.edge_tail[leg.example[0]]]
+        return second == {noun} and noun not in first and (kind < 0 or noun not in roots(graph.types[kind]))
 
     @cached_property
     def _words(self) -> list[str]:
@@ -84,13 +98,29 @@ class Weighing:
 
     @cached_property
     def _likeness(self) -> Floats:
-        """Of the asking words, and of the sentence without its names: [2, relations]."""
-        texts = [" ".join(self._words), _without_names(self.question)]
-        return self.vocabulary.likeness(texts)[:, : len(self.linker.graph.relations)]
+        """Of the sentence without its names: [relations]."""
+        return self.vocabulary.likeness([_without_names(self.question)])[0, : len(self.linker.graph.relations)]
 
     @cached_property
     def _roots(self) -> set[str]:
         return set(map(root, self.question.words))
+
+    @cached_property
+    def _ends(self) -> Callable[[Leg], set[int]]:
+        ways = self.ways
+        return cache(lambda leg: set(ways.ends((leg,)).tolist()))
+
+    @cached_property
+    def _focus(self) -> int | None:
+        """The word after "which" or "what", if a relation or type has it: "Which country is Ann based in?"."""
+        folded = self.question.reading.utterance.folded
+        opened = (folded[at - 1] in ("which", "what") for at in self.question.asked[: len(self._words)])
+        return next((row for row, first in enumerate(opened) if first and self._fit[row].max() == 1), None)
+
+    def _spells_other(self, leg: Leg, spelled: np.ndarray) -> bool:
+        """Whether a word that is left over names a relation of the start's kind, which this start may lack."""
+        usual = [relation >> 1 for relation in self.profile.usual_for(leg.start)]
+        return bool((self._fit[~spelled][:, usual] == 1).any())
 
     def _shape(self, option: Option) -> dict[str, float]:
         graph, leg = self.linker.graph, option[0]
@@ -99,6 +129,7 @@ class Weighing:
         unnamed = not flagged[0] and not any(leg.start in anchor.entities for anchor in self.anchors)
         attention = [self.attention.get(one.start, 0) for one in option]
         name = roots(graph.relations[hops[-1]])
+        recent = self.recent[0] | self.recent[1]
         uses = [(self._use(anchor, option), anchor.clear) for anchor in self.anchors if not unnamed]
         return {
             "bias": 1,
@@ -106,20 +137,20 @@ class Weighing:
             "start": np.log(max(attention) + 1e-3) / 2 * (not flagged[0] or len(option) > 1),
             "start_named": -(unnamed and bool(self.question.named)),
             "start_answered": unnamed and leg.start in self.recent[0] - self.recent[1],
-            "start_asked": unnamed and leg.start in self.recent[1],
+            "start_stale": unnamed and bool(recent) and leg.start not in recent,
             "start_value": unnamed and bool(leg.relations[0] & 1 and graph.edge_value[leg.example[0]]),
             "two_hops": sum(len(one.relations) > 1 for one in option),
             "turns_back": len(set(hops)) < len(hops) and leg.relations[0] != leg.relations[1],
             "joined": len(option) - 1 - sum(flagged[1:]),
+            "empty": len(option) > 1 and not set.intersection(*map(self._ends, option)),
             "flagged": sum(flagged),
             "unused_names": uses.count(("none", True)),
             "unused_hints": uses.count(("none", False)),
             "from_hints": uses.count(("starts", False)),
             "describing_names": uses.count(("describes", True)),
-            "sentence": self._likeness[1, hops].mean(),
-            "sentence_outbid": self._likeness[1].max() - self._likeness[1, hops].max(),
+            "sentence": self._likeness[hops].mean(),
+            "sentence_outbid": self._likeness.max() - self._likeness[hops].max(),
             "name_spelled": len(name & self._roots) / max(len(name), 1),
-            "pronoun_agrees": unnamed and self._pronoun_agrees(leg.start),
         }
 
     def _use(self, anchor: Anchor, option: Option) -> str:
@@ -138,11 +169,6 @@ class Weighing:
             return "is a word"
         return "describes" if np.isin(graph.neighbours(leg.start), anchor.entities).any() else "none"
 
-    def _pronoun_agrees(self, start: int) -> float:
-        said = {self.question.reading.utterance.folded[at] for at in self.question.sentence}
-        pronoun = bool(said & PERSONAL) - bool(said & IMPERSONAL)
-        return pronoun and pronoun * float(self.linker.names.personhood(np.array([start]))[0])
-
     def _wording(self, option: Option, person: float, like_end: Floats) -> dict[str, float]:
         question, graph, leg, words, fit = self.question, self.linker.graph, option[0], self._words, self._fit
         count, hops = len(graph.relations), [relation >> 1 for relation in leg.relations]
@@ -160,15 +186,13 @@ class Weighing:
         )
         direction *= not self.profile.mutual(leg.relations[0] & ~1)
         values = {
-            "phrase": self._likeness[0, hops].mean() * bool(words),
-            "phrase_outbid": (self._likeness[0].max() - self._likeness[0, [r >> 1 for r in walked]].max())
-            * bool(words),
             "kind_agrees": max(agreement, 0),
             "kind_clashes": max(-agreement, 0),
             "unasked_value": question.wants == "any" and bool(NUMBER.fullmatch(end)),
             "flag_answer": bool(TRUTH.fullmatch(end)) * (1 if question.polar else -1),
             "direction": direction,
             "swapped": max(-direction, 0) * self.profile.between_peers(2 * hops[0]),
+            "plainly_swapped": direction == -1 and self.profile.between_peers(2 * hops[0]),
             "too_few_hops": phrases > len(walked),
             "too_many_hops": len(hops) > max(phrases, 1),
             "wordless": not words,
@@ -183,21 +207,23 @@ class Weighing:
         best = fit[:, :count].max(axis=1)
         gaps, verbs = (best - covered).clip(min=0), np.array([past_base(word) is not None for word in words])
         flags = fit[:, [relation >> 1 for relation in self.profile.flags] or [-1]].max(axis=1)
+        spelled = np.c_[by_leg, by_type].max(axis=1) == 1
+        spelled[[at in used and not question.repeats for at in question.asked[:MOST_WORDS]]] = True
+        focus = self._focus
+        met = focus is not None and max(by_hop[focus, -1], by_type[focus, len(hops)]) == 1
         rare = np.array(list(map(self.linker.encoder.rarity, words)))
         return values | {
             "worst_word": (1 - (1 - covered) * weight).min(),
             "mean_word": np.average(covered, weights=weight),
-            "best_word": by_hop.max(),
-            "outbid": gaps.max(),
             "missed_word": (gaps * (best == 1)).max(),
             "missed_flag": (flags - covered).clip(min=0).max(),
             "missed_type": ((fit[:, count:].max(axis=1) == 1) * (1 - covered)).max(),
             "weakest_hop": _weakest_hop(by_hop, by_type[:, : len(hops) + 1]),
-            "hop_spelled": (by_leg.max(axis=0) == 1).mean(),
             "everyday_words": all(word in EVERYDAY for word in words),
             "missed_verb": (verbs & (best == 1) & (by_leg.max(axis=1) < 0.9)).any(),
-            "first_word": covered[0],
-            "type_fit": by_type[:, len(hops)].max(),
+            "focus_met": met,
+            "all_spelled": spelled.all() and (by_leg.max(axis=0) == 1).all(),
+            "other_spelled": self._spells_other(leg, spelled) and by_hop[:, 0].max() < 1,
             "unnamed_rare_word": (rare * (1 - covered)).max() * (not self.anchors and not question.refers),
         }
 
@@ -210,13 +236,8 @@ class Weighing:
         usual = self.profile.usual_for(leg.start) | {first}
         onward = max(match.logit(1, second) - match.total(1), FLOOR) / 4
         return {
-            "first": self._sureness(leg),
-            "first_usual": max(match.logit(0, first) - match.total(0, usual), FLOOR) / 4,
+            "first": max(match.logit(0, first) - match.total(0, usual), FLOOR) / 4,
             "first_over_none": np.clip(match.over_none(0, first), FLOOR, -FLOOR) / 4,
-            "first_gap": max(match.logit(0, first) - max(match.logit(0, r) for r in usual), FLOOR) / 4,
-            "first_reversed": max(min(match.logit(0, first) - match.logit(0, first ^ 1), 0), FLOOR)
-            / 4
-            * (first ^ 1 in usual),
             "stop" if second is None else "second": onward,
             "second_gap": 0
             if second is None
@@ -291,6 +312,8 @@ def _direction(question: Question, span: tuple[int, int] | None, relation: int, 
     if noun:
         as_role = before and ("as" in words[subjects[-1] : cue] or words[-1] in ("of", "for", "to"))
         forward = not (as_role or "whose" in words or (not before and not {"has", "have"}.isdisjoint(words[:cue])))
+    elif name[-1] == "of" and before and words[cue - 1] in ("s", "his", "her", "its", "their"):
+        forward = False  # "Ann's mother" is whoever is `mother of` Ann
     else:
         forward = (before == (after_cue == ["by"])) if passive else (before != (after_cue == ["by"]))
     return (1.0 if forward != bool(relation & 1) else -1.0) * float(fit.max())

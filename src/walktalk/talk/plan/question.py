@@ -168,7 +168,8 @@ def _searches(reading: Reading, places: list[int], asked: Sequence[int]) -> bool
     if _SEEKING.search(" ".join(words)):
         return True
     bare = len(words) <= KEYWORDS and utterance.sentence[-1] == 0 and "!" not in utterance.gap(len(utterance.words))
-    telling = any(utterance.folded[at] not in EVERYDAY for at in asked)
+    several = len({mention.span for mention in reading.sure if mention.confidence >= CLEAR}) > 1
+    telling = several or any(utterance.folded[at] not in EVERYDAY for at in asked)
     return (
         bare
         and telling

@@ -3,11 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extractOne
 
 from walktalk.dialogue import Turn
 from walktalk.graph.arrays import map_arrays, save_arrays
@@ -79,7 +82,7 @@ class Vocabulary:
 
     def read(self, text: str) -> Reading:
         """The linker's reading, without the names that serve as common nouns or as a relation's word."""
-        reading = self._linker.read(text)
+        reading = self._respelled(self._linker.read(text))
         folded = reading.utterance.folded
 
         def is_word(mention: Mention) -> bool:
@@ -91,6 +94,28 @@ class Vocabulary:
 
         kept = (self._as_value(mention, folded) for mention in reading.mentions if not is_word(mention))
         return replace(reading, mentions=tuple(kept))
+
+    def _respelled(self, reading: Reading) -> Reading:
+        """With a misspelled word of a relation or type put right: "publsher"."""
+        named = {at for mention in reading.mentions if mention.confidence >= CLEAR for at in range(*mention.span)}
+        folded = [word if at in named else self._spelling(word) for at, word in enumerate(reading.utterance.folded)]
+        if folded == reading.utterance.folded:
+            return reading
+        utterance = copy(reading.utterance)
+        utterance.folded = folded
+        return replace(reading, utterance=utterance)
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return sorted({word for name in self._names for word in readable(name).split() if len(word) >= 4})
+
+    def _spelling(self, word: str) -> str:
+        """The encoder knows real words whole. The first letter must be right, or "unlicensed" would be a slip."""
+        pool = [other for other in self._words if other[0] == word[0]]
+        if len(word) < 4 or not word.isascii() or root(word) in self.spelled or self._linker.encoder.rarity(word) < 1:
+            return word
+        near = extractOne(word, pool, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 10))
+        return near[0] if near and word.isalpha() else word
 
     def _as_value(self, mention: Mention, folded: Sequence[str]) -> Mention:
         """A small number is a name after all beside its own relation's word: "on floor 2", "with 3 bedrooms"."""

@@ -74,11 +74,12 @@ class Weigher:
             self._matches(texts, [*legs, *flags]) if read else {},
             self._linker,
             self._vocabulary,
-            self.profile,
+            ways,
         )
         options = self._options(weighing, ways, legs, flags)
         features = weighing.features(options)
         scores = (features * weights("any language" if question.foreign else "read" if read else "english")).sum(axis=1)
+        _pass_on(scores, options, weighing)
         nearest = {start: self.examples.nearest(text) for start, text in texts.items()}
         scores += [self.examples.bonus(option[0], *nearest[option[0].start]) for option in options]
         return Weighed(anchors, options, features, chances(scores))
@@ -102,10 +103,19 @@ class Weigher:
     def _options(self, weighing: Weighing, ways: Ways, legs: list[Leg], flags: list[Leg]) -> list[Option]:
         long = [leg for leg in legs if len(leg.relations) > 1]
         kept = {*best_few(long, weighing.merit, LONG_LEGS), *best_few(long, lambda leg: leg.chance, LONG_LEGS // 3)}
-        legs = [leg for leg in legs if len(leg.relations) == 1 or leg in kept]
+        legs = [leg for leg in legs if len(leg.relations) == 1 or leg in kept or weighing.finishes(leg)]
         groups = [[leg for leg in legs if leg.start in anchor.entities] for anchor in weighing.anchors] or [legs]
         groups = [best_few(group, weighing.merit, JOINED_LEGS) for group in (*groups, flags)]
         return [*((leg,) for leg in (*legs, *flags)), *(() if weighing.question.polar else ways.joined(groups))]
+
+
+def _pass_on(scores: Floats, options: Sequence[Option], weighing: Weighing) -> None:
+    """Give the score of a leg that stops short to the leg that finishes it."""
+    places = {(leg.start, leg.relations): at for at, (leg, *others) in enumerate(options) if not others}
+    for (start, relations), at in places.items():
+        short = places.get((start, relations[:1]))
+        if short is not None and weighing.finishes(options[at][0]):
+            scores[at], scores[short] = max(scores[at], scores[short]), -np.inf
 
 
 def support(weighed: Weighed, ways: Ways) -> tuple[Option, float]:
