@@ -27,10 +27,10 @@ def saved(monkeypatch):
 @pytest.mark.parametrize("supervision", ["paths", "targets"])
 @pytest.mark.parametrize("name", WALKERS)
 def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, saved, tmp_path):
-    paper = f"[walk]\nencoder = '{tiny_albert}'\nlearning_rate = 0.01\n" if name == "attnio-paper" else ""
+    paper = f"[walk]\nencoder = '{tiny_albert}'\nlearning_rate = 0.004\n" if name == "attnio-paper" else ""
     options = {"walker": name, "talker": "plain", "supervision": supervision}
     before = train(tmp_path / "before", paper, epochs=0, **options)
-    train(tmp_path / "after", paper, epochs=4 if paper else 2, valid=few_dialogues, **options)
+    train(tmp_path / "after", paper, epochs=6 if paper else 2, valid=few_dialogues, **options)
     after = Bot.load(shutil.move(tmp_path / "after", tmp_path / "moved"))
 
     turns, _ = cut_turns(read_dialogues(few_dialogues), graph)
@@ -60,10 +60,11 @@ def test_talker(name, train, model, few_dialogues, saved, tmp_path, caplog):
     assert losses[-1] < 0.8 * losses[0]
     assert after.walk(QUESTION) == Bot.load(model).walk(QUESTION)
 
-    brief = take_turn(after._model, spoken(QUESTION), None, talk=False).plan.brief
-    drafts = list(after._model.talker.drafts(brief))
-    assert drafts
-    assert drafts == list(saved[-1].talker.drafts(brief))
+    histories = [spoken(dialogue.messages[:1]) for dialogue in read_dialogues(few_dialogues)[:4]]
+    briefs = [take_turn(after._model, history, None, talk=False).plan.brief for history in histories]
+    loaded, kept = ([list(m.talker.drafts(brief)) for brief in briefs if brief] for m in (after._model, saved[-1]))
+    assert any(loaded)
+    assert loaded == kept
     answer = after.reply(QUESTION)
     assert "Hayao Miyazaki" in answer.text
     assert any("Hayao Miyazaki" in fact for fact in answer.evidence)

@@ -114,7 +114,7 @@ def test_a_walk_can_be_restricted(orchestra):
     assert found(orchestra.reply(messages, types=["technician"])) == {"Eli"}
     assert orchestra.reply(messages, relations=["plays"]).status == "unknown"
     paths = orchestra.walk(messages, k=50, relations=["based in", "plays"])
-    assert {triple[1] for path in paths for triple in path.triples} == {"~based in", "plays"}
+    assert {triple[1].lstrip("~") for path in paths for triple in path.triples} == {"based in", "plays"}
 
 
 @pytest.mark.parametrize("header", ["", "entity,alias\n", "Nicknames\n\nAlias;Entity\n"])

@@ -103,7 +103,7 @@ def test_a_shape_reads_in_both_directions(row):
         ("bedrooms", "1", "H has 1 bedroom."),
         ("weighs", "940", "H weighs 940."),
         ("length_km", "2850", "The length of H is 2850 km."),
-        ("spread cm", "90 cm", "The spread of H is 90 cm."),
+        ("height cm", "90 cm", "The height of H is 90 cm."),
         ("cooking time in minutes", "20", "The cooking time of H is 20 minutes."),
         ("sick days", "3", "H has 3 sick days."),
         ("Units Sold", "500", "H sold 500 units."),

@@ -128,6 +128,9 @@ class Weighing:
         flagged = [one.relations[0] in self.profile.flags for one in option]
         unnamed = not flagged[0] and not any(leg.start in anchor.entities for anchor in self.anchors)
         attention = [self.attention.get(one.start, 0) for one in option]
+        if not unnamed and self.question.named:  # a long talk about another subject takes nothing from a new name
+            named = sum(self.attention.get(entity, 0) for entity in {e for a in self.anchors for e in a.entities})
+            attention = [share / max(named, 1e-9) for share in attention]
         name = roots(graph.relations[hops[-1]])
         recent = self.recent[0] | self.recent[1]
         uses = [(self._use(anchor, option), anchor.clear) for anchor in self.anchors if not unnamed]

@@ -24,6 +24,9 @@ class Gathered:
 def gather(ways: Ways, option: Option, question: Question, anchors: Sequence[Anchor]) -> Gathered:
     tail = ways.scope.graph.edge_tail
     routes, *others = (table for leg in option for table in _constraints(ways, leg, question, anchors))
+    for anchor in anchors:
+        if anchor.clear and all(leg.start not in anchor.entities for leg in option):
+            others += _narrowing(ways, routes, anchor)
     for other in others:
         routes = routes[np.isin(tail[routes[:, -1]], tail[other[:, -1]])]
     routes = _of_type(ways, _checked(ways, routes, option, anchors), question)
@@ -54,6 +57,18 @@ def _constraints(ways: Ways, leg: Leg, question: Question, anchors: Sequence[Anc
         all(len(table) <= 1 and table.shape[1] == len(leg.relations) for table in tables) and not leg.relations[-1] & 1
     )
     return [np.concatenate(tables)] if anchor.either or (each and not shared) else tables
+
+
+def _narrowing(ways: Ways, routes: Ints, anchor: Anchor) -> list[Ints]:
+    """A name that no leg starts from picks the answers that it is joined to: "Which flats are in Leeds?"."""
+    graph = ways.scope.graph
+    edges, _ = graph.edges(np.array(anchor.entities))
+    edges = edges[ways.scope.walks(edges)]
+    ends, firsts = np.unique(graph.edge_tail[edges], return_index=True)
+    answers = graph.edge_tail[routes[:, -1]]
+    if not len(routes) or graph.head(int(routes[0, 0])) in ends or np.isin(anchor.entities, answers).any():
+        return []  # it describes the start, or is itself what is asked about
+    return [edges[firsts, None]] if 0 < np.isin(answers, ends).sum() < len(answers) else []
 
 
 def _checked(ways: Ways, routes: Ints, option: Option, anchors: Sequence[Anchor]) -> Ints:

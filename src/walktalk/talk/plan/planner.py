@@ -91,7 +91,7 @@ class Planner:
         if not (turn.given or sure or ((said or question.named) and (for_user or self._on_topic(question)))):
             return Plan("no_entity", self._aside(question))
         if weighed is None:
-            if not turn.ranked:
+            if not turn.ranked or (question.specific and not for_user):
                 return Plan("unknown", "I have no facts about that.")
             kind = question.requests and not for_user and beyond_walking(question, anchors_of(question), (), (), False)
             return _declined(kind) if kind else self._open(turn, question, said, for_user)

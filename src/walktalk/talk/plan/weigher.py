@@ -55,6 +55,7 @@ class Weigher:
         ways, anchors = Ways(turn.scope, self.profile), anchors_of(question)
         starts = [start for start, share in turn.starts.items() if share >= 0.02][:STARTS]
         if not turn.given:
+            starts = [] if question.repeats else starts
             starts += [mention.entity for anchor in anchors for mention in anchor.names[0][:NAMESAKES]]
         ranked = [(route, chance) for route, chance in turn.ranked if turn.scope.graph.head(route[0]) in starts]
         legs = ways.legs(list(dict.fromkeys(starts)), turn.starts, ranked, deep=len(question.asked) > 1)

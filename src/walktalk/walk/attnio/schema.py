@@ -49,7 +49,9 @@ class Schema:
 def _inflow(graph: Graph) -> tuple[Ints, Ints]:
     heads = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.offsets))
     firsts = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(graph.edge_relation, prepend=-1) != 0))
-    firsts = firsts[np.lexsort((-graph.edge_fanout[firsts], heads[firsts]))]
+    by_name = np.argsort(np.argsort(list(graph.relations)))  # ties must not hang on the order of a file's rows
+    names = by_name[graph.edge_relation[firsts] >> 1]
+    firsts = firsts[np.lexsort((names, -graph.edge_fanout[firsts], heads[firsts]))]
     owners = heads[firsts]
     ranks = np.arange(len(firsts)) - np.searchsorted(owners, owners)
     kept = ranks < INFLOW_CAP
