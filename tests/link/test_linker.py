@@ -241,3 +241,20 @@ def test_a_saved_index_reads_the_same(mixed, tmp_path):
     text = "Did spielburg like Toy Story 2?"
     assert named(loaded, text) == ["Steven Spielberg", "Toy Story 2"]
     assert loaded.read(text).mentions == mixed.read(text).mentions
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("a spanish author", ["Spain"]),
+        ("Any Icelandic authors?", ["Iceland"]),
+        ("is it organic", []),
+        ("who is the editor?", []),
+        ("who is an editor?", ["editor"]),
+        ("who are the editors?", ["editor"]),
+    ],
+)
+def test_adjectives_name_and_the_word_of_a_relation_does_not(encoder, text, names):
+    facts = [("Ann", "born in", "Spain"), ("Bo", "born in", "Iceland"), ("Bo", "plays", "Organ")]
+    graph = read_graph([*facts, ("Ann", "job", "editor"), ("Atlas", "editor", "Ann")])
+    assert named(Linker(graph, encoder), text) == names

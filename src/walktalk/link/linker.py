@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from walktalk.dialogue import Message
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
+from walktalk.link.adjectives import Adjectives
 from walktalk.link.index import Form, NameIndex
 from walktalk.link.mention import SURE, Mention, Reading
 from walktalk.link.partial import PartMatcher
@@ -15,6 +16,7 @@ from walktalk.link.utterance import Utterance
 from walktalk.link.whole import whole_mentions
 from walktalk.text.encoder import Encoder
 from walktalk.text.names import NameVectors
+from walktalk.text.words import readable
 
 MAX_CHARACTERS = 4000  # of a longer message, the end is read
 HISTORY = 40  # messages that count
@@ -32,6 +34,8 @@ class Linker:
         self.index = index or NameIndex.build(graph)
         self.names = names or NameVectors(graph.names, encoder)
         self._parts = PartMatcher(graph, self.index, encoder, self.names)
+        self._adjectives = Adjectives(graph, self.index, encoder)
+        self._relations = {"".join(readable(name).split()) for name in graph.relations}
         self.read = lru_cache(maxsize=CACHED)(self._read)
 
     def after(self, change: Change) -> "Linker":
@@ -57,7 +61,17 @@ class Linker:
         whole = list(whole_mentions(utterance, self.index, self.graph, self.encoder))
         long = [m for m in whole if m.stop - m.first > 1 and m.confidence >= SURE]
         parts, touched, overlap = self._parts.match(utterance, {at for m in long for at in range(*m.span)})
-        return Reading(utterance, _settle(whole + parts), touched, overlap)
+        named = {at for m in whole if m.confidence >= SURE for at in range(*m.span)}
+        mentions = [*map(partial(self._unless_relation, utterance), whole), *parts]
+        return Reading(utterance, _settle(mentions + self._adjectives.match(utterance, named)), touched, overlap)
+
+    def _unless_relation(self, utterance: Utterance, mention: Mention) -> Mention:
+        """Where a role is a relation and an entity too, "the editor" asks for one, and "an editor" names the other."""
+        words = utterance.folded
+        if mention.marked or "".join(words[slice(*mention.span)]) not in self._relations:
+            return mention
+        indefinite = mention.first > 0 and words[mention.first - 1] in ("a", "an", "as")
+        return mention if indefinite else replace(mention, confidence=min(mention.confidence, 0.15))
 
 
 def _settle(mentions: list[Mention]) -> tuple[Mention, ...]:

@@ -1,0 +1,48 @@
+"""Mentions by an adjective that is made from a name: "Spanish" for Spain."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract
+
+from walktalk.graph import Graph
+from walktalk.link.index import Form, NameIndex
+from walktalk.link.mention import Mention
+from walktalk.link.utterance import Utterance
+from walktalk.text.encoder import Encoder
+from walktalk.text.everyday import EVERYDAY
+
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ian|ean|an|ish|ese|ic)$")
+TRIED = 3  # names that are spelled like the stem
+ALIKE = 0.65  # the cosine from which the encoder agrees that the two words are of one thing
+CONFIDENCE = 0.65
+
+
+class Adjectives:
+    def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder) -> None:
+        self._graph, self._index, self._encoder = graph, index, encoder
+        self._entities = lru_cache(maxsize=1 << 14)(self._entities_of)
+
+    def match(self, utterance: Utterance, taken: set[int]) -> list[Mention]:
+        """Words at the `taken` positions are names already."""
+        return [
+            Mention(entity, at, at + 1, Form.PART, CONFIDENCE, 1.0, 0.8, utterance.marked(at, at + 1))
+            for at, word in enumerate(utterance.folded)
+            if at not in taken and word not in EVERYDAY and _ENDING.search(word)
+            for entity in self._entities(word)
+        ]
+
+    def _entities_of(self, word: str) -> list[int]:
+        """Spelling finds a few one-word names, and meaning picks among them."""
+        stem = _ENDING.sub("", word)
+        pool = [name for name in self._index.words.beginning_with(stem[:3]) if name in self._index.forms]
+        names = [name for name, _, _ in extract(stem, pool, scorer=OSA.distance, score_cutoff=2, limit=TRIED)]
+        if not names:
+            return []
+        own, *others = self._encoder.vectors([word, *names], tile=1)
+        cosines = np.stack(others) @ own
+        labels, forms = self._index.forms.row(names[int(cosines.argmax())], 1)
+        found: list[int] = self._graph.labelled(labels[(forms <= Form.BARE) & (cosines.max() >= ALIKE)]).tolist()
+        return found
