@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from walktalk.dialogue import Message
 from walktalk.graph import Graph
@@ -62,7 +62,7 @@ class Linker:
         long = [m for m in whole if m.stop - m.first > 1 and m.confidence >= SURE]
         parts, touched, overlap = self._parts.match(utterance, {at for m in long for at in range(*m.span)})
         named = {at for m in whole if m.confidence >= SURE for at in range(*m.span)}
-        mentions = [*map(partial(self._unless_relation, utterance), whole), *parts]
+        mentions = [self._unless_relation(utterance, mention) for mention in whole + parts]
         return Reading(utterance, _settle(mentions + self._adjectives.match(utterance, named)), touched, overlap)
 
     def _unless_relation(self, utterance: Utterance, mention: Mention) -> Mention:
