@@ -35,13 +35,15 @@ EDGE_FEATURES = (
 
 # The untrained walker: a linear model. Training starts from it, and adds a network's opinion.
 START_PRIOR = {
-    "log_confidence": 2.5, "age": -1.0, "unnamed": -9.0, "displaced": -2.5, "agrees": 2.0, "degree": 0.6, "length": 0.5,
-    "match_token": 3.0, "match_spelled": 1.0, "near_earlier": 0.3, "times": 2.0,
+    "log_confidence": 3.0, "age": -1.0, "unnamed": -9.0, "displaced": -2.5, "agrees": 2.0, "degree": 0.6, "length": 0.5,
+    "match_token": 3.0, "match_spelled": 1.0, "near_earlier": 0.3, "times": 1.0, "fresh": 0.5, "top_rival": 0.5,
+    "said_neighbours": 0.5,
 }  # fmt: skip
 EDGE_PRIOR = {
-    "match_asked": 6.0, "match_token": 6.0, "match_spelled": 1.5, "type_match": 4.0, "wanted_person": 1.0,
-    "fanout": -1.0, "degree": 0.3, "said": -1.0, "said_again": -3.0, "stop": 5.0, "new_match": 14.0, "said_stop": -1.0,
-    "hub_exit": -1.0, "near_last": 1.0, "cos_asked": 1.0,
+    "match_asked": 6.0, "match_token": 6.0, "match_spelled": 1.5, "match_before": 1.5, "type_match": 4.0,
+    "wanted_person": 1.0, "fanout": -0.7, "degree_gap": 0.7, "said": -0.7, "said_again": -3.0, "stop": 5.0,
+    "new_match": 14.0, "said_stop": -1.0, "hub_exit": -1.5, "near_last": 1.0, "near_earlier": 1.0, "cos_asked": 1.0,
+    "cos_before": 1.5, "overlap": 1.0, "parallel": 1.0, "backwards": 0.3,
 }  # fmt: skip
 
 
