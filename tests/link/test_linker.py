@@ -258,3 +258,16 @@ def test_adjectives_name_and_the_word_of_a_relation_does_not(encoder, text, name
     facts = [("Ann", "born in", "Spain"), ("Bo", "born in", "Iceland"), ("Bo", "plays", "Organ")]
     graph = read_graph([*facts, ("Ann", "job", "editor"), ("Atlas", "editor", "Ann")])
     assert named(Linker(graph, encoder), text) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("附近还有什么景点吗？", []),
+        ("我想去鸟巢和汽车博物馆", ["北京汽车博物馆", "鸟巢（国家体育场）"]),
+        ("什刹海在哪里", ["什刹海"]),
+    ],
+)
+def test_one_character_does_not_stand_for_a_name(encoder, text, names):
+    graph = read_graph([("什刹海", "周边", "近春园"), ("鸟巢（国家体育场）", "周边", "北京汽车博物馆")])
+    assert named(Linker(graph, encoder), text) == names

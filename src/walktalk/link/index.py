@@ -17,7 +17,7 @@ from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION
 from walktalk.text.words import words
 
 LONGEST_NAME = 24  # words; a longer name is a description, which nobody types
-_QUALIFIER = re.compile(r"(?<=\S)\s*\([^()]*\)$")
+_QUALIFIER = re.compile(r"(?<=\S)\s*[(（][^()（）]*[)）]$")
 _SUFFIXES = {"inc", "ltd", "llc", "gmbh", "corp", "jr", "sr"}
 _SUBTITLE = re.compile(r":\s|\s[-–—]\s|[,;] or,? ")
 _ARTICLE_LAST = re.compile(r"(.+), (The|An?)$")

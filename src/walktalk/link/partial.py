@@ -14,10 +14,12 @@ from walktalk.link.utterance import Utterance
 from walktalk.text.encoder import Encoder
 from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION
 from walktalk.text.names import NameVectors
+from walktalk.text.words import is_unspaced
 
 POSTINGS = 2000  # entities read for one word
 SHORTLIST = 6  # entities tried for one word, by overlap and again by degree
 WIDEST_SKIP = 2  # words of a name that may be left out between two that are written
+SHORTEST_RUN = 3  # characters
 
 Alignment = list[tuple[int, int, float]]  # position in the message, position in the name, likeness
 
@@ -74,7 +76,7 @@ class PartMatcher:
     ) -> Mention | None:
         coverage = sum(word_weight(name[place]) for _, place, _ in alignment) / sum(map(word_weight, name))
         content = [match for match in alignment if word_weight(name[match[1]]) == 1]
-        if not content:
+        if not content or (is_unspaced(name[content[0][1]]) and not _is_run(alignment, coverage)):
             return None
         first, stop = (alignment[0][0], alignment[-1][0] + 1) if coverage > 0.9 else (content[0][0], content[-1][0] + 1)
         spelling = min(likeness for _, _, likeness in alignment)
@@ -104,6 +106,12 @@ class PartMatcher:
         if utterance.sentence[first] != utterance.sentence[stop - 1]:
             confidence *= 0.5
         return Mention(entity, first, stop, Form.PART, confidence * spelling**0.5, coverage, spelling, marked, rarity)
+
+
+def _is_run(alignment: Alignment, coverage: float) -> bool:
+    """Characters say less than words: only an unbroken run of most of a name stands for it."""
+    unbroken = all(alignment[-1][side] - alignment[0][side] == len(alignment) - 1 for side in (0, 1))
+    return unbroken and len(alignment) >= SHORTEST_RUN and coverage > 0.5
 
 
 def _alignments(readings: Sequence[dict[str, float]], at: int, name: list[str]) -> Iterator[Alignment]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from walktalk.dialogue import Message
 from walktalk.link import Mention, Reading
+from walktalk.talk.plan.foreign import is_foreign, last_clause
 from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, IMPERSONAL, INTERJECTIONS, PERSONAL, PRONOUNS
 
 KEYWORDS = 6  # the most words, names aside, that a bare search has
@@ -138,6 +139,9 @@ def _read(reading: Reading) -> Question:
     strange = [at for at in free if words[at] not in EVERYDAY and utterance.marked(at, at + 1)]
     here = [m for m in names if places and utterance.sentence[m.first] == utterance.sentence[places[0]]]
     own = [at for at in range(len(words)) if not places or utterance.sentence[at] == utterance.sentence[places[-1]]]
+    foreign = is_foreign([words[at] for at in places])
+    if foreign and len(clause := [at for at in own if at >= last_clause(reading)]) >= 3:
+        own = clause
     searching = not asking and bool(names and asked) and _searches(reading, places, asked)
     opening = next((words[at] for at in own if words[at] not in _OPENERS), "")
     return Question(
@@ -145,7 +149,7 @@ def _read(reading: Reading) -> Question:
         sentence=range(own[0], own[-1] + 1) if own else range(0),
         polar=opening in _AUXILIARIES - {"any"}
         and said.isdisjoint(_WH | _COMMANDS | {"any", "anyone", "anything", "there", "you"}),
-        foreign=_foreign([words[at] for at in places]),
+        foreign=foreign,
         named=tuple(here or names),
         hinted=tuple(m for m in sure if m not in names and m.first in own),
         asked=asked,
@@ -175,15 +179,8 @@ def _searches(reading: Reading, places: list[int], asked: Sequence[int]) -> bool
         and telling
         and _STATING.isdisjoint(words)
         and words[0] not in INTERJECTIONS | {"that"}
-        and not _foreign(words)
+        and not is_foreign(words)
     )
-
-
-def _foreign(words: Sequence[str]) -> bool:
-    """Mostly in another script, or a whole sentence with hardly one of English's commonest words."""
-    if 2 * sum(not word.isascii() for word in words) > len(words):
-        return True
-    return len(words) >= 4 and sum(word in EVERYDAY for word in words) < 0.15 * len(words)
 
 
 def _asks(reading: Reading, places: list[int]) -> bool:

@@ -17,6 +17,7 @@ from walktalk.graph.arrays import map_arrays, save_arrays
 from walktalk.graph.change import Change
 from walktalk.link import Linker, Mention, Reading
 from walktalk.talk.english.inflect import past_base
+from walktalk.talk.plan.foreign import is_foreign, without_stated
 from walktalk.talk.plan.question import CLEAR, Wants, understand
 from walktalk.text.encoder import Encoder, Floats, products
 from walktalk.text.everyday import FUNCTION
@@ -84,6 +85,8 @@ class Vocabulary:
         """The linker's reading, without the names that serve as common nouns or as a relation's word."""
         reading = self._respelled(self._linker.read(text))
         folded = reading.utterance.folded
+        if is_foreign(folded):
+            reading = without_stated(reading, self._linker.graph)
 
         def is_word(mention: Mention) -> bool:
             one = mention.stop - mention.first == 1 and not mention.marked

@@ -12,6 +12,7 @@ from walktalk.talk.plan.anchors import Anchor, anchors_of, masked, start_span
 from walktalk.talk.plan.confidence import chances, weights
 from walktalk.talk.plan.examples import Example, Examples
 from walktalk.talk.plan.fit import Weighing
+from walktalk.talk.plan.foreign import subjects
 from walktalk.talk.plan.matcher import Keys, Match, Matcher
 from walktalk.talk.plan.options import Leg, Option, Ways, best_few
 from walktalk.talk.plan.profile import Profile
@@ -53,7 +54,10 @@ class Weigher:
     def weigh(self, turn: Situation, question: Question) -> Weighed | None:
         """None if there is nowhere to walk."""
         ways, anchors = Ways(turn.scope, self.profile), anchors_of(question)
-        starts = [start for start, share in turn.starts.items() if share >= 0.02][:STARTS]
+        attention = turn.starts
+        if question.foreign and not turn.given:
+            attention = subjects(attention, turn.scope.graph, [e for anchor in anchors for e in anchor.entities])
+        starts = [start for start, share in attention.items() if share >= 0.02][:STARTS]
         if not turn.given:
             starts = [] if question.repeats else starts
             starts += [mention.entity for anchor in anchors for mention in anchor.names[0][:NAMESAKES]]
@@ -70,7 +74,7 @@ class Weigher:
         weighing = Weighing(
             question,
             anchors,
-            turn.starts,
+            attention,
             ((*before, set())[0], (*before, set(), set())[1]),
             self._matches(texts, [*legs, *flags]) if read else {},
             self._linker,
