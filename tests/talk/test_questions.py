@@ -76,6 +76,8 @@ def test_the_answers_are_the_true_set(orchestra, texts, expected):
         "Who does Ada Quill report to?",
         "What is Ben Marlow's salary?",
         "Who in Ghent plays the oboe?",
+        "Who in Leeds plays the harp?",
+        "Who is certified and plays the harp?",
         "Who speaks both Tamil and German?",
         "Who doesn't speak French?",
         "Which musicians are not based in Leeds?",

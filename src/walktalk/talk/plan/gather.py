@@ -24,9 +24,10 @@ class Gathered:
 def gather(ways: Ways, option: Option, question: Question, anchors: Sequence[Anchor]) -> Gathered:
     tail = ways.scope.graph.edge_tail
     routes, *others = (table for leg in option for table in _constraints(ways, leg, question, anchors))
-    for anchor in anchors:
-        if anchor.clear and all(leg.start not in anchor.entities for leg in option):
-            others += _narrowing(ways, routes, anchor)
+    if len(routes) and not question.polar:  # a constraint that the option left out still holds
+        unused = [a for a in anchors if a.clear and all(leg.start not in a.entities for leg in option)]
+        others += [table for anchor in unused for table in _narrowing(ways, routes, anchor)]
+        others += _flagged(ways, routes, option, question)
     for other in others:
         routes = routes[np.isin(tail[routes[:, -1]], tail[other[:, -1]])]
     routes = _of_type(ways, _checked(ways, routes, option, anchors), question)
@@ -66,9 +67,25 @@ def _narrowing(ways: Ways, routes: Ints, anchor: Anchor) -> list[Ints]:
     edges = edges[ways.scope.walks(edges)]
     ends, firsts = np.unique(graph.edge_tail[edges], return_index=True)
     answers = graph.edge_tail[routes[:, -1]]
-    if not len(routes) or graph.head(int(routes[0, 0])) in ends or np.isin(anchor.entities, answers).any():
-        return []  # it describes the start, or is itself what is asked about
-    return [edges[firsts, None]] if 0 < np.isin(answers, ends).sum() < len(answers) else []
+    if not len(ends) or np.isin(graph.entities_on(tuple(routes[0]))[:-1], [*ends, *anchor.entities]).any():
+        return []  # it describes the way there
+    if np.isin(anchor.entities, answers).any():
+        return []
+    mostly = int(np.bincount(graph.edge_relation[edges]).argmax())
+    could_join = mostly ^ 1 in ways.profile.usual_for(int(answers[0]))
+    return [edges[firsts, None]] if could_join or np.isin(answers, ends).any() else []
+
+
+def _flagged(ways: Ways, routes: Ints, option: Option, question: Question) -> list[Ints]:
+    """The entities with each true-or-false relation that the question spells and that the answers' kind has."""
+    graph, words = ways.scope.graph, set(map(root, question.words))
+    words -= {part for leg in option for relation in leg.relations for part in roots(graph.relations[relation >> 1])}
+    usual = ways.profile.usual_for(int(graph.edge_tail[routes[0, -1]]))
+    return [
+        ways.reach(true, [relation])
+        for relation, true in ways.profile.flags.items()
+        if relation ^ 1 in usual and words >= (roots(graph.relations[relation >> 1]) or {""})
+    ]
 
 
 def _checked(ways: Ways, routes: Ints, option: Option, anchors: Sequence[Anchor]) -> Ints:
