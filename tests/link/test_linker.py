@@ -271,3 +271,8 @@ def test_adjectives_name_and_the_word_of_a_relation_does_not(encoder, text, name
 def test_one_character_does_not_stand_for_a_name(encoder, text, names):
     graph = read_graph([("什刹海", "周边", "近春园"), ("鸟巢（国家体育场）", "周边", "北京汽车博物馆")])
     assert named(Linker(graph, encoder), text) == names
+
+
+def test_a_possessive_is_not_the_start_of_a_longer_name(encoder):
+    linker = Linker(read_graph([("Stephen King's N.", "written by", "Stephen King")]), encoder)
+    assert named(linker, "What are Stephen King's books?") == ["Stephen King"]

@@ -79,6 +79,7 @@ class PartMatcher:
         if not content or (is_unspaced(name[content[0][1]]) and not _is_run(alignment, coverage)):
             return None
         first, stop = (alignment[0][0], alignment[-1][0] + 1) if coverage > 0.9 else (content[0][0], content[-1][0] + 1)
+        stop -= utterance.folded[stop - 1] == "s" and stop - first > 1 and coverage < 1  # "Ann's" is Ann, not Ann's Day
         spelling = min(likeness for _, _, likeness in alignment)
         rarity = max(self._encoder.rarity(utterance.folded[at]) for at, _, _ in content)
         marked = utterance.marked(first, stop)

@@ -80,7 +80,9 @@ class Weighing:
 
         "Which country is Ann based in?" goes on from her city, though its words speak of one relation.
         """
-        if self._focus is None or len(leg.relations) != 2 or leg.relations[1] & 1:
+        if self._focus is None or len(leg.relations) != 2 or any(relation & 1 for relation in leg.relations):
+            return False
+        if leg.relations[1] not in self.profile.kin(leg.relations[0] ^ 1):
             return False
         graph, noun = self.linker.graph, root(self._words[self._focus])
         first, second = (roots(graph.relations[relation >> 1]) for relation in leg.relations)

@@ -39,6 +39,13 @@ def offer(ways: Ways, start: int, ranked: Sequence[Route], said: set[int], reque
     return np.column_stack([np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last])
 
 
+def between(ways: Ways, first: Sequence[int], second: Sequence[int]) -> Ints:
+    """The facts that join two names, which is all that "Is Ann in Leeds?" asks for."""
+    edges, _ = ways.scope.graph.edges(np.array(first))
+    routes = edges[np.isin(ways.scope.graph.edge_tail[edges], second), None]
+    return routes[ways.scope.holds(routes)]
+
+
 def _wanted(graph: Graph, edges: Ints, told: np.ndarray, request: Question | None) -> list[int]:
     if request is None:
         return []

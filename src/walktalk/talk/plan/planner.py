@@ -16,7 +16,7 @@ from walktalk.talk.plan.examples import Example
 from walktalk.talk.plan.gather import Gathered, gather
 from walktalk.talk.plan.matcher import Keys
 from walktalk.talk.plan.namesakes import ask_which, rivals
-from walktalk.talk.plan.offer import offer
+from walktalk.talk.plan.offer import between, offer
 from walktalk.talk.plan.options import Ways
 from walktalk.talk.plan.question import CLEAR, Question, understand
 from walktalk.talk.plan.rerank import reranked
@@ -94,7 +94,14 @@ class Planner:
             if not turn.ranked or (question.specific and not for_user):
                 return Plan("unknown", "I have no facts about that.")
             kind = question.requests and not for_user and beyond_walking(question, anchors_of(question), (), (), False)
-            return _declined(kind) if kind else self._open(turn, question, said, for_user)
+            if kind:
+                return _declined(kind)
+            names = [anchor.entities for anchor in anchors_of(question) if anchor.clear]
+            if question.polar and not question.asked and not for_user and len(names) == 2:
+                routes = between(self._ways(turn), *names)
+                joined = self._answer(turn, Gathered(routes), set(), specific=True)
+                return joined if len(routes) else Plan("unknown", "I know of no fact that joins those two.")
+            return self._open(turn, question, said, for_user)
 
         able = {o[0].start for o in weighed.options if o[0].relations == best[0].relations}
         meant = self._meant(turn, question, best[0].start, able)

@@ -41,7 +41,8 @@ class Profile:
         found: dict[int, int] = {}
         for value in (entity for word in _TRUE for entity in graph.find_any_case(word)):
             edges = graph.edges(np.array([value]))[0]
-            found |= dict.fromkeys(np.unique(graph.edge_relation[edges[graph.edge_value[edges]]]).tolist(), value)
+            edges = edges[graph.edge_value[edges] & ~graph.leads_to_value(edges)]  # not a film called Yes
+            found |= dict.fromkeys(np.unique(graph.edge_relation[edges]).tolist(), value)
         return found
 
     def kinds(self, entity: int) -> list[int]:
