@@ -47,11 +47,7 @@ def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph
     """The same from the text columns `head`, `relation`, `tail` and `source`, which hold no nulls."""
     import polars as pl
 
-    count = table.height
-    interleaved = np.arange(2 * count).reshape(2, count).T.ravel()
-    ends = pl.concat([table["head"], table["tail"]]).gather(interleaved)
-    ids, numbers = _number(pl.concat([ends, pl.Series(list(entities), dtype=pl.String)]))
-    first, second = numbers[: 2 * count].reshape(count, 2).T
+    ids, first, second = _number_ends(table, list(entities))
     bare = table["relation"].str.strip_chars_start(REVERSE)
     relations, relation = _number(bare)
     backwards = (table["relation"].str.len_bytes() - bare.str.len_bytes()).to_numpy() % 2 == 1
@@ -60,34 +56,73 @@ def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph
     )
     facts, sources = _with_sources(stored, table["source"])
     heads, relation, tails, source = (facts[column].to_numpy() for column in "hrts")
+    del bare, first, second, stored
 
-    described = [entities.get(id_, Entity("")) for id_ in ids]
+    unknown = Entity("")
+    described = [entities.get(id_, unknown) for id_ in ids]
     names = [entity.name or id_ for entity, id_ in zip(described, ids, strict=True)]
     types = {name: number for number, name in enumerate(dict.fromkeys(e.type for e in described if e.type))}
     aliases = [(n, alias) for n, e in enumerate(described) for alias in dict.fromkeys(e.aliases) if alias != names[n]]
     declared = np.array(list(map(declared_value, described, ids)), dtype=np.int8)
     value = value_facts(heads, relation, tails, ids, declared)
 
-    both = {"h": np.r_[heads, tails], "r": np.r_[2 * relation, 2 * relation + 1], "t": np.r_[tails, heads]}
-    edges = pl.DataFrame(both | {"s": np.r_[source, source], "v": np.r_[value, value]}).sort("h", "r", "t")
+    edges = _edges(heads, relation, tails, len(ids), 2 * len(relations))
+    packed, by_id = Strings.pack(ids), folded_order(ids)
     return Graph(
         relations=tuple(relations),
         types=tuple(types),
-        ids=Strings.pack(ids),
-        names=Strings.pack(names),
+        ids=packed,
+        names=packed if names == ids else Strings.pack(names),
         aliases=Strings.pack([alias for _, alias in aliases]),
         sources=Strings.pack(sources),
         type_of=np.array([types.get(entity.type, -1) for entity in described], dtype=np.int32),
         alias_of=np.array([entity for entity, _ in aliases], dtype=np.int32),
-        by_id=folded_order(ids),
-        by_name=folded_order(names),
-        offsets=np.searchsorted(edges["h"].to_numpy(), np.arange(len(ids) + 1)),
-        edge_relation=edges["r"].to_numpy(),
-        edge_tail=edges["t"].to_numpy(),
-        edge_fanout=edges.select(pl.len().over("h", "r")).to_series().to_numpy().astype(np.int32),
-        edge_value=edges["v"].to_numpy(),
-        edge_source=edges["s"].to_numpy(),
+        by_id=by_id,
+        by_name=by_id if names == ids else folded_order(names),
+        offsets=edges.offsets,
+        edge_relation=edges.relation,
+        edge_tail=edges.tail,
+        edge_fanout=edges.fanout,
+        edge_value=value[edges.fact],
+        edge_source=source[edges.fact],
     )
+
+
+class _Edges(NamedTuple):
+    offsets: Ints
+    relation: Ints
+    tail: Ints
+    fanout: Ints
+    fact: Ints
+
+
+def _edges(heads: Ints, relations: Ints, tails: Ints, size: int, kinds: int) -> _Edges:
+    """Each fact both ways, sorted by head, relation and tail."""
+    head, relation, tail = np.r_[heads, tails], np.r_[2 * relations, 2 * relations + 1], np.r_[tails, heads]
+    offsets = np.r_[0, np.bincount(head, minlength=size).cumsum()]
+    fits = size * size * kinds < 2**63  # one key sorts several times quicker than three
+    order = (
+        np.argsort((head.astype(np.int64) * kinds + relation) * size + tail)
+        if fits
+        else np.lexsort((tail, relation, head))
+    )
+    head, relation, tail = head[order], relation[order], tail[order]
+    opens = np.r_[True, (head[1:] != head[:-1]) | (relation[1:] != relation[:-1]), True]
+    runs = np.diff(np.flatnonzero(opens[: len(head) + 1]).astype(np.int32))
+    return _Edges(offsets, relation, tail, np.repeat(runs, runs), np.remainder(order, len(heads) or 1, out=order))
+
+
+def _number_ends(table: "pl.DataFrame", more: list[str]) -> tuple[list[str], Ints, Ints]:
+    """The ids in order of first appearance, with `more` after them, and each head's and tail's place among them."""
+    import polars as pl
+
+    def interleaved(rows: pl.DataFrame) -> pl.Series:
+        return pl.concat([rows["head"], rows["tail"]]).gather(np.arange(2 * rows.height).reshape(2, -1).T.ravel())
+
+    seen = [interleaved(rows).unique(maintain_order=True) for rows in table.iter_slices(10 * CHUNK)]
+    distinct = pl.concat([*seen, pl.Series(more, dtype=pl.String)]).unique(maintain_order=True)
+    kind = pl.Enum(distinct)
+    return distinct.to_list(), _places(table["head"], kind), _places(table["tail"], kind)
 
 
 def declared_value(entity: Entity, id_: str) -> int:
@@ -115,4 +150,8 @@ def _number(column: "pl.Series") -> tuple[list[str], Ints]:
     import polars as pl
 
     distinct = column.unique(maintain_order=True)
-    return distinct.to_list(), column.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.int32)
+    return distinct.to_list(), _places(column, pl.Enum(distinct))
+
+
+def _places(column: "pl.Series", kind: "pl.Enum") -> Ints:
+    return column.cast(kind).to_physical().to_numpy().astype(np.int32)

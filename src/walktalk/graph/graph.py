@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,17 @@ Route = tuple[int, ...]  # a walk as edge numbers
 Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
 _STRINGS = ("ids", "names", "aliases", "sources")
+
+
+class Rows(NamedTuple):
+    """A graph's arrays as kernels take them."""
+
+    offsets: Ints
+    relation: Ints
+    tail: Ints
+    fanout: Ints
+    value: NDArray[np.bool_]
+    type_of: Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +75,15 @@ class Graph:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
 
+    @cached_property
+    def rows(self) -> Rows:
+        from walktalk.compiled import frozen  # reading a graph needs no Numba
+
+        edges = (frozen(array, np.int32) for array in (self.edge_relation, self.edge_tail, self.edge_fanout))
+        relation, tail, fanout = edges
+        value, type_of = frozen(self.edge_value, bool), frozen(self.type_of, np.int32)
+        return Rows(frozen(self.offsets, np.int64), relation, tail, fanout, value, type_of)
+
     def label(self, number: int) -> str:
         """Labels are names and aliases: an entity's number for its name, and -1, -2, ... for the aliases."""
         return self.names[number] if number >= 0 else self.aliases[~number]
@@ -83,6 +103,13 @@ class Graph:
         leaves = self.edge_tail[edges] != entities[owners]
         return edges[leaves], owners[leaves]
 
+    def can_leave(self, entities: Ints) -> NDArray[np.bool_]:
+        """Which have an edge to another entity."""
+        found = self.degree(entities) > 0
+        looped = np.flatnonzero(found)[self.edge_tail[self.offsets[entities[found]]] == entities[found]]
+        found[looped] = [(self.neighbours(entity) != entity).any() for entity in entities[looped].tolist()]
+        return found
+
     def neighbours(self, entity: int) -> Ints:
         """The tail of each of an entity's edges, repeats and all."""
         return self.edge_tail[self.offsets[entity] : self.offsets[entity + 1]]
@@ -100,7 +127,7 @@ class Graph:
         return [source for source in self.sources[int(self.edge_source[edge])].split("\n") if source]
 
     def head(self, edge: int) -> int:
-        return int(np.searchsorted(self.offsets, edge, side="right")) - 1
+        return int(self.offsets.searchsorted(edge, "right")) - 1
 
     def entities_on(self, route: Route) -> tuple[int, ...]:
         return (self.head(route[0]), *(int(self.edge_tail[edge]) for edge in route))

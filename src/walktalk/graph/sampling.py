@@ -22,7 +22,7 @@ def subgraph(
     """
     seen = frontier = np.unique(starts)
     found, heads = [], []
-    for _ in range(hops):
+    for hop in range(1, hops + 1):
         edges, owners = graph.edges(frontier)
         if limit is not None and rng is not None and graph.degree(frontier).max(initial=0) > limit:
             order = np.argsort(owners + np.where(np.isin(edges, keep), 0.0, rng.uniform(0.1, 0.9, len(edges))))
@@ -30,6 +30,7 @@ def subgraph(
             edges, owners = edges[chosen], owners[chosen]
         found.append(edges)
         heads.append(frontier[owners])
-        frontier = np.setdiff1d(graph.edge_tail[edges], seen)
-        seen = np.union1d(seen, frontier)
+        if hop < hops:
+            frontier = np.setdiff1d(graph.edge_tail[edges], seen)
+            seen = np.union1d(seen, frontier)
     return np.concatenate(found), np.concatenate(heads)

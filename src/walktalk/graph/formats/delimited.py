@@ -12,16 +12,30 @@ from walktalk.graph.formats.grid import Grid, Origin
 from walktalk.graph.table import find_separator, split_rows, tabs_are_quoted
 
 TEXT = pl.col("text")
+PIECE = 1 << 23  # characters
 
 
 def read_delimited(path: Path, text: str, width: int, title: str, header: str) -> Grid:
     """A `header` from another file is line 0."""
-    text = f"{header}\n{text}"
-    whole = pl.Series("text", [text.replace("\r\n", "\n").replace("\r", "\n")])
-    lines = whole.str.split("\n").explode().to_frame().with_row_index("line")
+    lines = pl.concat([pl.Series("text", [header]), *map(_lines, _pieces(text))]).to_frame().with_row_index("line")
     separator = find_separator(path, [header] if header else lines["text"][1:2_000].to_list(), width)
     origin = Origin(str(path), "TSV" if separator == "\t" else "CSV", title=title)
-    return Grid.of(origin, _rows(path, lines, separator))
+    rows = _rows(path, lines, separator)
+    del lines
+    return Grid.of(origin, rows)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """The text cut at some of its line ends, so that no step copies all of it."""
+    start = 0
+    while (stop := text.find("\n", start + PIECE)) >= 0:
+        yield text[start:stop].removesuffix("\r")
+        start = stop + 1
+    yield text[start:]
+
+
+def _lines(text: str) -> pl.Series:
+    return pl.Series("text", [text.replace("\r\n", "\n").replace("\r", "\n")]).str.split("\n").explode()
 
 
 def _rows(path: Path, lines: pl.DataFrame, separator: str) -> pl.DataFrame:

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000  # rows times columns, empty cells too
 CELLS = pl.col("cells")
+PIECE = 250_000  # rows that are tidied at a time
 
 
 class NoTable(WalktalkError):
@@ -61,13 +62,8 @@ class Grid:
     @classmethod
     def of(cls, origin: Origin, rows: pl.DataFrame, headed: bool | None = None) -> "Grid":
         """From rows as they were written."""
-        plain = not rows["cells"].explode().str.contains(UNPLAIN).any()
-        rows = rows.with_columns(pl.col("line").cast(pl.Int64), CELLS.list.eval(tidied(pl.element(), plain)))
-        sizes = rows.select(CELLS.list.eval(pl.element().str.len_bytes()).list.max()).to_series()
-        long = rows.filter(sizes > MAX_CELL).filter(CELLS.list.eval(pl.element().str.len_chars()).list.max() > MAX_CELL)
-        if long.height:
-            raise WalktalkError(f"{origin.at(long['line'][0])}: {TOO_LONG}")
-        grid = cls(origin, rows.filter(sizes > 0), headed)
+        pieces = [_tidy(origin, rows.slice(at, PIECE)) for at in range(0, rows.height or 1, PIECE)]
+        grid = cls(origin, pl.concat(pieces), headed)
         origin.check_size(0, max((filled(cells) for _, cells in grid.top), default=0))
         return grid
 
@@ -136,6 +132,16 @@ class Grid:
         raise WalktalkError(
             f"{self.origin.name} has no column {wanted!r} for --{key.replace('_', '-')}: it has {known}"
         )
+
+
+def _tidy(origin: Origin, rows: pl.DataFrame) -> pl.DataFrame:
+    plain = not rows["cells"].explode().str.contains(UNPLAIN).any()
+    rows = rows.with_columns(pl.col("line").cast(pl.Int64), CELLS.list.eval(tidied(pl.element(), plain)))
+    sizes = rows.select(CELLS.list.eval(pl.element().str.len_bytes()).list.max()).to_series()
+    long = rows.filter(sizes > MAX_CELL).filter(CELLS.list.eval(pl.element().str.len_chars()).list.max() > MAX_CELL)
+    if long.height:
+        raise WalktalkError(f"{origin.at(long['line'][0])}: {TOO_LONG}")
+    return rows.filter(sizes > 0)
 
 
 def place(header: list[str], wanted: str) -> int | None:

@@ -24,6 +24,19 @@ log = logging.getLogger(__name__)
 
 def read_tables(source: object, entities: object, layout: Layout) -> tuple[Graph, dict[str, Any]]:
     """The graph, and how each table was read."""
+    parts, name = _parts(source, entities, layout)
+    notes: dict[str, Any] = {}
+    for part in parts:
+        key = part.origin.name + f", {part.note['read_as']}" * (part.origin.name in notes)
+        notes[key] = {"format": part.origin.format, **part.note}
+    graph = assemble(parts)
+    if not len(graph.edge_tail):
+        raise WalktalkError(f"{name} holds no facts: each row needs a head, a relation and a tail")
+    return graph, notes
+
+
+def _parts(source: object, entities: object, layout: Layout) -> tuple[list[Links | Nodes], str]:
+    """What each table gives, and what to call the source."""
     grids = grids_of(source, layout, 2 if layout.get("wide") else 3)
     if "sheet" in layout and grids and grids[0].origin.format != "xlsx":
         raise WalktalkError(f"--sheet goes with an xlsx workbook, and {grids[0].origin.name} is none")
@@ -46,17 +59,8 @@ def read_tables(source: object, entities: object, layout: Layout) -> tuple[Graph
     for grid in (replace(grid, among_others=len(extra) > 1) for grid in extra if grid.top):
         flags = _without(layout, "source_column", *ROLES)
         parts += read_neo4j(grid, flags) or [read_entities(grid, flags)]
-
-    graph = assemble(parts)
-    if not len(graph.edge_tail):
-        name = source if isinstance(source, Path | Folder) or not grids else grids[0].origin.name
-        name = name if isinstance(name, str | Path | Folder) else "the source"
-        raise WalktalkError(f"{name} holds no facts: each row needs a head, a relation and a tail")
-    notes: dict[str, Any] = {}
-    for part in parts:
-        name = part.origin.name + f", {part.note['read_as']}" * (part.origin.name in notes)
-        notes[name] = {"format": part.origin.format, **part.note}
-    return graph, notes
+    name = source if isinstance(source, Path | Folder) or not grids else grids[0].origin.name
+    return parts, str(name) if isinstance(name, str | Path | Folder) else "the source"
 
 
 def _without(layout: Layout, *keys: str) -> Layout:
