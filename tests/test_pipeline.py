@@ -9,7 +9,7 @@ import walktalk
 from walktalk import WalktalkError
 from walktalk.dialogue import cut_turns, read_dialogues
 from walktalk.evaluation.paths import score_walker
-from walktalk.text.bert import Bert
+from walktalk.text.int8 import Int8Bert
 from walktalk.training import loop
 from walktalk.training.reader import adapt
 from walktalk.training.run import running
@@ -20,8 +20,8 @@ def files(folder):
 
 
 def test_a_seed_reproduces_a_run_and_nothing_is_encoded_twice(train, tmp_path, monkeypatch):
-    passes, forward = [], Bert.__call__
-    monkeypatch.setattr(Bert, "__call__", lambda model, ids: (passes.append(1), forward(model, ids))[1])
+    passes, forward = [], Int8Bert.states
+    monkeypatch.setattr(Int8Bert, "states", lambda model, ids: (passes.append(1), forward(model, ids))[1])
     train(tmp_path / "other", talker="plain", epochs=1, seed=2)
     counts = []
     for name, epochs in (("warm", 1), ("a", 1), ("b", 1), ("longer", 3)):

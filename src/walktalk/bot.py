@@ -45,15 +45,16 @@ class Bot:
         talker: str | None = None,
         confidence: float | None = None,
         check: bool | None = None,
+        device: str | None = None,
         **layout: Unpack[Layout],
     ) -> "Bot":
         """Open a model folder or a graph: a file, triples, a data frame or a NetworkX graph.
 
         `entities`, `aliases` and `examples` are tables, and `layout` says how to read a graph's. `config` is a TOML
         file of settings, which the other arguments override. A specific question gets `unknown` below `confidence`.
-        `check=False` lets a talker's first draft out unchecked, for research.
+        `check=False` lets a talker's first draft out unchecked, for research. `device` is `cpu`, `cuda` or `auto`.
         """
-        options = {"encoder": encoder, "talker": talker, "confidence": confidence, "check": check}
+        options = {"encoder": encoder, "talker": talker, "confidence": confidence, "check": check, "device": device}
         changes = read_config(pathlib.Path(config) if config else None, options)
         if (
             isinstance(source, str | os.PathLike)
@@ -152,6 +153,10 @@ class Bot:
             graph_version=graph.version,
         )
 
+    def _prepare(self, conversations: Sequence[Sequence[Message]]) -> None:
+        """Encode together what answering these will need. It changes no answer."""
+        self._model.walker.prepare([_history(messages) for messages in conversations])
+
     def _edit(self, edited: Callable[[Graph], Graph]) -> None:
         with self._editing:
             graph = self._model.linker.graph
@@ -181,8 +186,13 @@ def _described(key: object, value: object) -> Described:
 
 
 def _path(graph: Graph, route: Route, score: float) -> Path:
-    triples = [list(graph.triple(edge)) for edge in route]
-    return Path(triples, [graph.ids[entity] for entity in graph.entities_on(route)], score, _sources(graph, route))
+    entities = graph.entities_on(route)
+    names, relations = (
+        [graph.names[e] for e in entities],
+        [graph.relation_name(int(graph.edge_relation[e])) for e in route],
+    )
+    triples = [list(triple) for triple in zip(names, relations, names[1:], strict=False)]
+    return Path(triples, [graph.ids[entity] for entity in entities], score, _sources(graph, route))
 
 
 def _sources(graph: Graph, edges: Iterable[int]) -> list[list[str]]:

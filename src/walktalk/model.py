@@ -11,10 +11,10 @@ from safetensors import SafetensorError
 from walktalk.errors import WalktalkError
 from walktalk.folder import EncoderInfo, Manifest, current_parts, damaged, publish, read_manifest
 from walktalk.graph import Graph
-from walktalk.graph.arrays import map_arrays, save_arrays
 from walktalk.graph.change import Change
 from walktalk.hints import Hints
 from walktalk.link import Linker, NameIndex
+from walktalk.nn.device import chosen_device
 from walktalk.settings import MULTILINGUAL_ENCODER, Recipe, Settings, checked, named
 from walktalk.talk import TALKERS, Talker
 from walktalk.talk.english import Wording
@@ -22,13 +22,22 @@ from walktalk.talk.plain import PlainSettings, PlainTalker
 from walktalk.talk.plan import Planner
 from walktalk.text.encoder import Encoder
 from walktalk.text.names import NameVectors
+from walktalk.text.recent import RecentStates
 from walktalk.text.store import user_store
 from walktalk.walk import WALKERS, Walker, WalkSettings
 
 log = logging.getLogger(__name__)
 
 STAND_IN_LISTS = 2  # answers that the plain sentence names in place of a trained talker's, which are as short
-ANSWERING = ("talker", "talk", "confidence", "check", "wording")  # the settings that a trained model can change
+ANSWERING = (
+    "talker",
+    "talk",
+    "confidence",
+    "check",
+    "wording",
+    "int8",
+    "device",
+)  # the settings that a trained model can change
 
 
 def part_settings(settings: Settings) -> tuple[WalkSettings, Recipe]:
@@ -69,8 +78,7 @@ class Model:
             log.info("the graph's names are not in Latin letters, so the encoder is %s", MULTILINGUAL_ENCODER)
             settings = settings.model_copy(update={"encoder": MULTILINGUAL_ENCODER})
         graph, encoder = hints.naming(graph), Encoder.fetch(settings.encoder)
-        names = NameVectors(graph.names, encoder, None, user_store(encoder, settings.cache) if cached else None)
-        return replace(cls._around(Linker(graph, encoder, None, names), settings), hints=hints)
+        return replace(cls._around(_linker(graph, encoder, None, settings, cached), settings), hints=hints)
 
     @classmethod
     def _around(cls, linker: Linker, settings: Settings) -> "Model":
@@ -126,8 +134,7 @@ class Model:
         linker.graph.save(parts / "graph")
         linker.index.save(parts / "index", linker.graph)
         linker.encoder.save(parts / "encoder")
-        linker.names.fill()
-        save_arrays(parts / "names", {"vectors": linker.names.table})
+        linker.names.save(parts / "names")
         self.walker.save(parts / "walker")
         self.planner.save(parts)
         (parts / "hints.json").write_text(self.hints.model_dump_json(), "utf-8")
@@ -161,8 +168,8 @@ class Model:
         try:
             encoder = Encoder(parts / "encoder", manifest.encoder.name, manifest.encoder.revision)
             graph = Graph.load(parts / "graph")
-            names = NameVectors(graph.names, encoder, map_arrays(parts / "names").get("vectors"))
-            linker = Linker(graph, encoder, NameIndex.load(parts / "index", graph), names)
+            linker = _linker(graph, encoder, NameIndex.load(parts / "index", graph), settings, cached=False)
+            linker.names.load(parts / "names")
             hints = Hints.model_validate_json((parts / "hints.json").read_bytes())
             model = replace(
                 cls._around(linker, settings), planner=Planner.load(linker, parts, hints.examples), hints=hints
@@ -175,6 +182,13 @@ class Model:
         model.walker.eval()
         model.talker.eval()
         return model
+
+
+def _linker(graph: Graph, encoder: Encoder, index: NameIndex | None, settings: Settings, cached: bool) -> Linker:
+    quick = encoder.on(chosen_device(settings.device))
+    quick = quick.quantised() if settings.int8 else quick
+    names = NameVectors(graph.names, quick, user_store(quick, settings.cache) if cached else None)
+    return Linker(graph, encoder, index, names, RecentStates(quick))
 
 
 def _in_another_script(graph: Graph) -> bool:

@@ -16,6 +16,7 @@ from walktalk.errors import WalktalkError
 from walktalk.folder import MANIFEST, check_destination, read_manifest
 from walktalk.graph import Layout, read_graph
 from walktalk.model import Model, needs_no_dialogues, part_settings
+from walktalk.nn.device import chosen_device
 from walktalk.nn.learner import Learner
 from walktalk.settings import Recipe, Settings, read_config
 from walktalk.talk import Lesson
@@ -25,7 +26,8 @@ from walktalk.text.store import TextStore
 from walktalk.training.data import Data, labelled_turns, read_files
 from walktalk.training.loop import fit
 from walktalk.training.reader.adapt import adapted
-from walktalk.training.run import run_folder, running
+from walktalk.training.run import run_folder, running, scratch
+from walktalk.training.team import Team
 
 log = logging.getLogger(__name__)
 
@@ -51,15 +53,16 @@ def train(
     seed: int | None = None,
     walker_from: File | None = None,
     resume: bool = False,
+    device: str | None = None,
     **layout: Unpack[Layout],
 ) -> Bot:
     """Train on `dialogues`, or else on questions made from the graph, and write a model folder.
 
     Arguments override the `config` file. With `walker_from`, a model folder of the same graph, its walker is kept
-    and only the talker is trained.
+    and only the talker is trained. Under `torchrun`, the processes share each batch and the first writes `out`.
     """
     options = {"walker": walker, "talker": talker, "supervision": supervision, "epochs": epochs, "seed": seed}
-    settings = _settings(config, options | {"encoder": encoder}, bool(dialogues))
+    settings = _settings(config, options | {"encoder": encoder, "device": device}, bool(dialogues))
     if valid and not dialogues:
         raise WalktalkError("--valid needs --dialogues to train on")
     if walker_from and (walker or supervision or encoder):
@@ -67,14 +70,17 @@ def train(
             "--walker-from keeps that model's walker, so --walker, --supervision and --encoder do not apply"
         )
     out = Path(out)
-    check_destination(out)
+    team = Team(chosen_device(settings.device))
+    if team.leads:
+        check_destination(out)
     facts = read_graph(graph, entities, layout)
     log.info(
         "%s: %s",
         graph if isinstance(graph, str | Path) else "the graph",
         ", ".join(f"{count:,} {name}" for name, count in facts.summary().items()),
     )
-    donor = Model.load(Path(walker_from), {"talker": "plain"}) if walker_from else None
+    kept = {"talker": "plain", "int8": settings.int8, "device": settings.device}
+    donor = Model.load(Path(walker_from), kept) if walker_from else None
     if donor and donor.linker.graph.version != donor.hints.naming(facts).version:
         raise WalktalkError(f"{walker_from} was trained on another graph")
     transcripts = read_files(Path(dialogues) if dialogues else None, Path(valid) if valid else None)
@@ -82,22 +88,34 @@ def train(
     model = model.with_examples(examples)
     files = [dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
     identity, whole_run = _identity(model, files), _identity(model, files, epochs=True)
-    if resume and not run_folder(out).exists() and _finished(out, whole_run):
+    if team.told(identity) != identity:
+        raise WalktalkError(f"process {team.rank} has other files or settings than the first")
+    if team.told(resume and not run_folder(out).exists() and _finished(out, whole_run)):
         log.info("%s is already trained", out)
-        return Bot.load(out)
+        return _opened(out, model, team)
 
-    with running(out, identity, resume) as folder, model.linker.remembering(), torch.random.fork_rng(devices=[]):
+    with (
+        running(out, identity, resume) if team.leads else scratch() as folder,
+        model.linker.remembering(),
+        torch.random.fork_rng(devices=[]),
+    ):
         data = labelled_turns(transcripts, model.linker, model.settings, model.walker.settings.hops)
         (settings.cache or folder).mkdir(parents=True, exist_ok=True)
-        store = TextStore(model.linker.encoder, (settings.cache or folder) / "texts.sqlite")
-        metrics = data.report | ({} if donor else _train_walker(model, data, store, folder))
+        store = TextStore(model.linker.states.encoder, (settings.cache or folder) / "texts.sqlite")
+        metrics = data.report | ({} if donor else _train_walker(model, data, store, folder, team))
         if not transcripts and settings.epochs != 0:
-            model = _train_reader(model, settings.epochs, folder)
+            model = _train_reader(model, settings.epochs, folder, team)
         if model.talker.learns:
-            metrics |= _train_talker(model, data, store, folder)
-        model.save(out, folder / "staged", metrics, whole_run)
+            metrics |= _train_talker(model, data, store, folder, team)
+        if team.leads:
+            model.save(out, folder / "staged", metrics, whole_run)
     log.info("saved %s", out)
-    return Bot.load(out)
+    return _opened(out, model, team)
+
+
+def _opened(out: Path, model: Model, team: Team) -> Bot:
+    """Once the leader has written it. A process on another machine may not see the folder, and uses its own copy."""
+    return Bot.load(out) if team.told(True) and (team.leads or (out / MANIFEST).exists()) else Bot(model)
 
 
 def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool) -> Settings:
@@ -114,7 +132,7 @@ def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool)
     return settings
 
 
-def _train_walker(model: Model, data: Data, store: TextStore, folder: Path) -> dict[str, Any]:
+def _train_walker(model: Model, data: Data, store: TextStore, folder: Path, team: Team) -> dict[str, Any]:
     walker = model.walker
     torch.manual_seed(model.settings.seed)
     model.linker.names.fill(store)
@@ -125,21 +143,21 @@ def _train_walker(model: Model, data: Data, store: TextStore, folder: Path) -> d
     train, valid = walker.examples(data.train, store, True), walker.examples(data.valid, store, False)
     if not train:
         raise WalktalkError("the walker has nothing to learn: no label can be reached from what the dialogues name")
-    return _fit(walker, train, valid, walker.settings, model.settings.seed, folder / "walker.safetensors")
+    return _fit(walker, train, valid, walker.settings, model.settings.seed, folder / "walker.safetensors", team)
 
 
-def _train_reader(model: Model, epochs: int | None, folder: Path) -> Model:
+def _train_reader(model: Model, epochs: int | None, folder: Path, team: Team) -> Model:
     planner, linker = model.planner, model.linker
     if planner.keys.reader is None:
         return model
     torch.manual_seed(model.settings.seed)
-    weights = adapted(planner.keys.reader, linker, epochs, model.settings.seed, folder / "reader.safetensors")
+    weights = adapted(planner.keys.reader, linker, epochs, model.settings.seed, folder / "reader.safetensors", team)
     return replace(
         model, planner=Planner(linker, planner.vocabulary, Keys(linker.encoder, weights), model.hints.examples)
     )
 
 
-def _train_talker(model: Model, data: Data, store: TextStore, folder: Path) -> dict[str, Any]:
+def _train_talker(model: Model, data: Data, store: TextStore, folder: Path, team: Team) -> dict[str, Any]:
     talker = model.talker
 
     def lessons(turns: list[Turn], training: bool) -> list[Lesson]:
@@ -159,12 +177,14 @@ def _train_talker(model: Model, data: Data, store: TextStore, folder: Path) -> d
     if len(train) < FEW:
         log.warning("the talker has only %d replies to learn from; --talker plain may read better", len(train))
     valid = talker.examples(lessons(data.valid, False), store, False)
-    return _fit(talker, train, valid, talker.settings, model.settings.seed, folder / "talker.safetensors")
+    return _fit(talker, train, valid, talker.settings, model.settings.seed, folder / "talker.safetensors", team)
 
 
-def _fit(part: Learner, train: list[Any], valid: list[Any], recipe: Recipe, seed: int, file: Path) -> dict[str, Any]:
+def _fit(
+    part: Learner, train: list[Any], valid: list[Any], recipe: Recipe, seed: int, file: Path, team: Team
+) -> dict[str, Any]:
     log.info("%s: %s examples, and %s to validate on", file.stem, f"{len(train):,}", f"{len(valid):,}")
-    progress = fit(part, train, valid, recipe, seed, file)
+    progress = fit(part, train, valid, recipe, seed, file, team)
     return {file.stem: {"examples": len(train), **progress.model_dump(exclude={"learning_rate"})}}
 
 

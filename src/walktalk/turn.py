@@ -74,7 +74,7 @@ def situate(
 
 def _leading(model: Model, ranked: Ranked, k: int, targets: bool) -> Ranked:
     ends = model.linker.graph.edge_tail[[route[-1] for route, _ in ranked]]
-    return [ranked[at] for at in leading(np.array([score for _, score in ranked]), ends, k, targets)[0].tolist()]
+    return [ranked[at] for at in leading(np.array([score for _, score in ranked]), ends, k, targets).tolist()]
 
 
 def _write(model: Model, brief: Brief, scope: Scope) -> tuple[Draft, list[str], bool]:

@@ -1,12 +1,18 @@
+import os
 import shutil
 
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
+import walktalk
+from walktalk.compiled import frozen
 from walktalk.errors import WalktalkError
 from walktalk.graph.strings import Strings
-from walktalk.text.encoder import FILES, MAX_TOKENS, Encoder
+from walktalk.text import names
+from walktalk.text.encoder import FILES, MAX_TOKENS, Encoder, products, unit
 from walktalk.text.names import NameVectors
 from walktalk.text.store import TextStore
 
@@ -41,19 +47,62 @@ def test_states_equal_those_of_transformers(request, which):
         np.testing.assert_allclose(encoded[at].states, expected.numpy(), atol=1e-4)
 
 
-def test_a_vector_is_the_same_to_the_bit_in_any_batch(encoder, graph):
-    names = list(graph.names)[:60]
-    together = encoder.vectors(names)
-    assert np.array_equal(encoder.vectors(names[::-1])[::-1], together)
+@pytest.mark.parametrize("which", ["encoder", "albert"])
+def test_int8_states_are_near_those_in_float32(request, which):
+    exact = request.getfixturevalue(which)
+    if which == "albert":  # with weights this large, it would magnify any rounding
+        exact = exact.changed(
+            {name: -0.6 * exact._model.weights[f"{name}.weight"] for name in exact._model.linear_layers()}
+        )
+    for (_, rough), (_, fine) in zip(exact.quantised().run(TEXTS), exact.run(TEXTS), strict=True):
+        cosines = (unit(rough.states) * unit(fine.states)).sum(axis=1)
+        assert 0.97 < cosines.min() < 0.999999
+
+
+def test_the_runtime_keeps_no_telemetry(cli, model, tmp_path):
+    env = {key: value for key, value in os.environ.items() if not key.startswith(("ORT_", "XDG_"))}
+    assert cli("ask", model, "Who directed Ponyo?", env=env | {"HOME": str(tmp_path)}).returncode == 0
+    assert not list(tmp_path.rglob("*onnx*"))
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(0, 9))
+def test_products(seed, rows):
+    first, second = (torch.randn(n, 37, generator=torch.Generator().manual_seed(seed + n)) for n in (rows, 11))
+    np.testing.assert_allclose(products(first.numpy(), second.numpy()), first @ second.T, atol=1e-4)
+
+
+def test_every_half_is_widened_exactly():
+    halves = np.arange(1 << 16).astype(np.uint16).reshape(256, 256)
+    wide, expected = np.empty(halves.shape, "f4"), halves.view(np.float16)
+    names._widen(frozen(halves, np.uint16), np.arange(256, dtype=np.int32), wide.view(np.uint32), wide)
+    assert np.array_equal(wide[np.isfinite(expected)], expected[np.isfinite(expected)])
+
+
+def test_a_large_graph_stores_no_names_and_answers_the_same(sample, tmp_path, monkeypatch):
+    question = [{"role": "user", "content": "Who directed Ponyo?"}]
+    answers = []
+    for folder, stored in (("small", names.STORED), ("large", 10)):
+        monkeypatch.setattr(names, "STORED", stored)
+        answers.append(walktalk.train(sample / "graph.csv", tmp_path / folder, epochs=0).reply(question))
+    assert answers[0] == answers[1]
+    assert [file.parts[-4] for file in tmp_path.glob("*/*/names/vectors.npy")] == ["small"]
+
+
+@pytest.mark.parametrize("int8", [False, True])
+def test_a_vector_is_the_same_to_the_bit_in_any_batch(encoder, graph, int8):
+    encoder = encoder.quantised() if int8 else encoder
+    texts = list(graph.names)[:60]
+    together = encoder.vectors(texts)
+    assert np.array_equal(encoder.vectors(texts[::-1])[::-1], together)
     for at in (0, 17, 59):
-        assert np.array_equal(encoder.vectors([names[at]])[0], together[at])
+        assert np.array_equal(encoder.vectors([texts[at]])[0], together[at])
 
 
 def test_lazy_and_filled_name_vectors_are_the_same(encoder, tmp_path):
     lazy, filled = (NameVectors(Strings.pack(TEXTS), encoder) for _ in range(2))
     filled.fill(TextStore(encoder, tmp_path / "texts.db"))
     assert np.array_equal(lazy[np.array([1])], filled[np.array([1])])
-    assert (lazy.table.any(axis=1).sum(), filled.table.any(axis=1).sum()) == (1, len(TEXTS))
+    assert (lazy.encoded, filled.encoded) == (1, len(TEXTS))
 
 
 def test_of_a_long_text_the_end_is_read(albert):

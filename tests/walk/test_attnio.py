@@ -8,7 +8,7 @@ from walktalk.dialogue import cut_turns, read_dialogues
 from walktalk.graph import build_graph
 from walktalk.link import Linker
 from walktalk.text.store import TextStore
-from walktalk.walk.attnio.memory import Memory
+from walktalk.walk.attnio.memory import Memory, pair_key
 from walktalk.walk.attnio.settings import AttnIOSettings
 from walktalk.walk.attnio.walker import AttnIO
 
@@ -43,8 +43,10 @@ def test_a_dialogue_left_out_leaves_no_trace_in_the_counts(linker, turns):
     entities = np.arange(linker.graph.size)
     first, second = np.repeat(entities, len(entities)), np.tile(entities, len(entities))
     assert np.array_equal(left_out.entities(entities), never_seen.entities(entities))
-    assert np.array_equal(left_out.pairs(first, second), never_seen.pairs(first, second))
-    assert not np.array_equal(everything.pairs(first, second), never_seen.pairs(first, second))
+    keys = pair_key(first, second)
+    expected = never_seen.pair_counts.logs(keys, None)
+    assert np.array_equal(left_out.pair_counts.logs(keys, left_out.own.pair_counts), expected)
+    assert not np.array_equal(everything.pair_counts.logs(keys, None), expected)
 
 
 def test_a_target_without_a_start_teaches_the_start_scorer(linker, turns, tmp_path):

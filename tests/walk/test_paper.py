@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from hypothesis import given
+from hypothesis import strategies as st
 
 from walktalk.dialogue import Label, Message
 from walktalk.graph import build_graph
@@ -74,6 +76,15 @@ def test_both_flows_equal_the_dense_equations_and_sum_to_one(walker):
     for found, expected in zip(walker.flow(graphs, CONTEXT[None]), dense(walker, graphs), strict=True):
         torch.testing.assert_close(torch.stack(found), torch.stack(expected), atol=1e-5, rtol=1e-4)
         assert [float(step.sum()) for step in found] == pytest.approx([1] * len(found), abs=1e-5)
+
+
+@given(st.lists(st.integers(0, 8), min_size=1, max_size=3, unique=True), st.integers(0, 1000))
+@torch.no_grad()
+def test_the_compiled_flows_equal_those_in_pytorch(walker, starts, seed):
+    starts, context = np.sort(starts), torch.randn(32, generator=torch.Generator().manual_seed(seed))
+    graphs = Subgraphs.of(walker.graph, [(starts, *subgraph(walker.graph, starts, walker.settings.hops))])
+    for found, expected in zip(walker._answer(graphs, context), walker.flow(graphs, context[None]), strict=True):
+        np.testing.assert_allclose(found, torch.stack(expected), atol=1e-5)
 
 
 @torch.no_grad()

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 
 from walktalk.graph import build_graph
 from walktalk.graph.scope import Scope
-from walktalk.walk.ranking import STOP, attention_flow, best_routes
+from walktalk.walk.prefixes import STOP
+from walktalk.walk.ranking import ESTIMATED, best_routes
+from walktalk.walk.trace import attention_flow
 
 names = st.sampled_from("abcdefghijkl")
 graphs = st.lists(st.tuples(names, st.sampled_from("pq"), names), min_size=8, max_size=40).map(build_graph)
@@ -18,7 +20,7 @@ def weight(route, edge):
 
 def transition(walks, edges, owners):
     weights = np.array([weight(walks.edges[o].tolist(), int(e)) for e, o in zip(edges, owners, strict=True)])
-    return weights / np.bincount(owners, weights)[owners]
+    return weights / np.bincount(owners, weights)[owners], edges % 7 == 0
 
 
 def every_route(graph, visited, route, chance, hops):
@@ -31,6 +33,8 @@ def every_route(graph, visited, route, chance, hops):
         share = chance * weight(route, edge) / sum(weight(route, other) for other in choices)
         if edge == STOP:
             yield route, share
+        elif edge % 7 == 0:
+            yield (*route, edge), share * ESTIMATED
         else:
             yield from every_route(graph, (*visited, graph.edge_tail[edge]), (*route, edge), share, hops)
 
@@ -50,7 +54,7 @@ def test_best_first_search_is_exact(graph, hops, k, targets):
 
 def test_a_trace_on_paper():
     graph = build_graph([("a", "p", "b"), ("a", "p", "c"), ("b", "p", "c")])
-    steps = attention_flow(graph, np.array([0]), np.array([1.0]), lambda _, e, o: 1 / np.bincount(o)[o], hops=2)
+    steps = attention_flow(graph, np.array([0]), np.array([1.0]), lambda _, e, o: (1 / np.bincount(o)[o], None), hops=2)
     assert [step.nodes for step in steps] == [{0: 1}, {1: 0.5, 2: 0.5}, {1: 0.5, 2: 0.5}]
     assert {graph.triple(edge): flow for edge, flow in steps[2].edges.items()} == {
         ("b", "p", "c"): 0.25,

@@ -1,7 +1,9 @@
 """The commands. Each imports what it needs, so that `--help` loads no model code."""
 
+import gc
 import io
 import logging
+import os
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -32,9 +34,13 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 def _load(source: Path, options: Answering) -> "Bot":
     if not source.exists():
         raise WalktalkError(f"{source} does not exist; SOURCE is a model folder or a graph file")
+    gc.disable()  # imports and a model make many objects and no garbage, and each collection would go over them all
     from walktalk.bot import Bot
 
-    return Bot.load(source, **vars(options))
+    bot = Bot.load(source, **vars(options))
+    gc.freeze()
+    gc.enable()
+    return bot
 
 
 def _show_version(asked: bool) -> None:
@@ -221,7 +227,7 @@ def opendialkg(
 
 def main() -> None:
     log.handlers, log.propagate = [Notes()], False
-    log.setLevel(logging.INFO)
+    log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)  # torchrun's first speaks
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -39,6 +39,7 @@ class Mending:
 class Configuring:
     config: Annotated[Path | None, Option(help="A TOML file of settings; options override it.")] = None
     encoder: Annotated[str | None, Option(help="A Hugging Face name or a folder; say, a multilingual one.")] = None
+    device: Annotated[str | None, Option(help="cpu (the default), cuda, or auto for a GPU if there is one.")] = None
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,8 @@ from walktalk.errors import WalktalkError, first_problem
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
+
+BATCH = 128
 
 
 class Request(BaseModel, coerce_numbers_to_str=True):
@@ -34,31 +37,38 @@ def open_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def predict(bot: "Bot", lines: Iterator[tuple[int, str]], name: Path, reply: bool) -> None:
-    count, failed, first = 0, 0, ""
-    for number, line in lines:
-        result = _answer(bot, line, reply)
-        if "error" in result:
-            result["error"] = f"line {number}: {result['error']}"
-            failed, first = failed + 1, first or result["error"]
-        print_json(result)
-        count += 1
+    """A file's lines are encoded in batches. A pipe's are not, since its writer may be waiting for an answer."""
+    count, failed, first, size = 0, 0, "", BATCH if str(name) != "-" and name.is_file() else 1
+    while batch := [(number, *_parsed(line)) for number, line in islice(lines, size)]:
+        bot._prepare([request.messages for _, _, request in batch if isinstance(request, Request)])
+        for number, id_, request in batch:
+            result = _answer(bot, request, reply) if isinstance(request, Request) else request
+            if isinstance(result, str):
+                result = {"error": f"line {number}: {result}"}
+                failed, first = failed + 1, first or result["error"]
+            print_json({"id": id_, **result})
+        count += len(batch)
     if not count:
         raise WalktalkError(f"{name} is empty")
     if failed:
         raise WalktalkError(f"{failed} of {count} lines got an error; the first is {name}, {first}")
 
 
-def _answer(bot: "Bot", line: str, reply: bool) -> dict[str, Any]:
+def _parsed(line: str) -> tuple[Any, Request | str]:
+    """A line's id, and its request or what is wrong with it."""
     try:
         value = json.loads(line.encode(), parse_constant=str)
     except (ValueError, RecursionError) as error:
-        return {"id": None, "error": f"not valid JSON in UTF-8: {error}"}
+        return None, f"not valid JSON in UTF-8: {error}"
     id_ = value.get("id") if isinstance(value, dict) else None
     try:
-        request = Request.model_validate(value)
-        answer = bot._answer(request.messages, request.starts, reply, request.relations, request.types)
-        return {"id": id_, **answer.as_json(reply)}
+        return id_, Request.model_validate(value)
     except ValidationError as error:
-        return {"id": id_, "error": first_problem(error)}
+        return id_, first_problem(error)
+
+
+def _answer(bot: "Bot", request: Request, reply: bool) -> dict[str, Any] | str:
+    try:
+        return bot._answer(request.messages, request.starts, reply, request.relations, request.types).as_json(reply)
     except WalktalkError as error:
-        return {"id": id_, "error": str(error)}
+        return str(error)

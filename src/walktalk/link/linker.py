@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
+import torch
+
 from walktalk.dialogue import Message
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
@@ -16,6 +18,7 @@ from walktalk.link.utterance import Utterance
 from walktalk.link.whole import whole_mentions
 from walktalk.text.encoder import Encoder
 from walktalk.text.names import NameVectors
+from walktalk.text.recent import RecentStates
 from walktalk.text.words import readable
 
 MAX_CHARACTERS = 4000  # of a longer message, the end is read
@@ -28,19 +31,30 @@ class Linker:
     """A graph with all that is needed to find its entities in text."""
 
     def __init__(
-        self, graph: Graph, encoder: Encoder, index: NameIndex | None = None, names: NameVectors | None = None
+        self,
+        graph: Graph,
+        encoder: Encoder,
+        index: NameIndex | None = None,
+        names: NameVectors | None = None,
+        states: RecentStates | None = None,
     ) -> None:
-        self.graph, self.encoder = graph, encoder
+        """`encoder` is for words and relations. Messages and names, which are many, may have a quicker one."""
+        self.graph, self.encoder, self.states = graph, encoder, states or RecentStates(encoder)
         self.index = index or NameIndex.build(graph)
-        self.names = names or NameVectors(graph.names, encoder)
+        self.names = names or NameVectors(graph.names, self.states.encoder)
         self._parts = PartMatcher(graph, self.index, encoder, self.names)
-        self._adjectives = Adjectives(graph, self.index, encoder)
+        self._adjectives = Adjectives(graph, self.index, self.states.encoder)
         self._relations = {"".join(readable(name).split()) for name in graph.relations}
         self.read = lru_cache(maxsize=CACHED)(self._read)
 
+    @property
+    def device(self) -> torch.device:
+        """Where text is encoded, and models are trained."""
+        return self.states.encoder.device
+
     def after(self, change: Change) -> "Linker":
         index = self.index.extended(change.new) if change.appended else None
-        return Linker(change.new, self.encoder, index, self.names.after(change))
+        return Linker(change.new, self.encoder, index, self.names.after(change), self.states)
 
     def named(self, history: Sequence[Message]) -> set[int]:
         """The entities that a conversation has named."""

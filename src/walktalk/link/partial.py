@@ -1,6 +1,7 @@
 """Mentions that hold only some of a name's words, or misspell them."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,8 +27,10 @@ Alignment = list[tuple[int, int, float]]  # position in the message, position in
 
 class PartMatcher:
     def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder, names: NameVectors) -> None:
-        self._graph, self._index, self._encoder, self._names = graph, index, encoder, names
+        self._graph, self._index, self._encoder = graph, index, encoder
         self._speller = Speller(index.words)
+        self._row, self._words = lru_cache(maxsize=1024)(self._row_of), lru_cache(maxsize=1 << 15)(self._words_of)
+        self._personhood = lru_cache(maxsize=1 << 15)(lambda entity: float(names.personhood(np.array([entity]))[0]))
 
     def match(self, utterance: Utterance, taken: set[int]) -> tuple[list[Mention], Ints, NDArray[np.float32]]:
         """The mentions, and every entity that shares a word with the message, with the share of its name.
@@ -36,9 +39,7 @@ class PartMatcher:
         """
         readings = [{word: 1.0} if word in EVERYDAY else self._speller.readings(word) for word in utterance.folded]
         rows = {
-            word: self._row(readings[at])
-            for at, word in enumerate(utterance.folded)
-            if word not in EVERYDAY and readings[at]
+            word: self._row(word) for at, word in enumerate(utterance.folded) if word not in EVERYDAY and readings[at]
         }
         if not rows:
             return [], np.zeros(0, dtype=np.int32), np.zeros(0, dtype=np.float32)
@@ -52,28 +53,36 @@ class PartMatcher:
                 labels = rows[word][0]
                 best = labels[np.argsort(-merit[np.searchsorted(touched, labels)], kind="stable")[:SHORTLIST]]
                 for label in dict.fromkeys([*best.tolist(), *labels[: SHORTLIST * (at not in taken)].tolist()]):
-                    name, entity = core_words(self._graph.label(label)), int(owners[np.searchsorted(touched, label)])
+                    name, entity = self._words(label)
                     alignment = max(_alignments(readings, at, name), key=len)
                     if mention := self._judge(utterance, entity, name, alignment, taken):
                         mentions[label, mention.span] = mention
+        if touched[0] >= 0:  # no alias
+            return list(mentions.values()), owners, overlap.astype(np.float32)
         order = np.argsort(-overlap, kind="stable")  # of an entity's labels, the one that is most written counts
         entities, firsts = np.unique(owners[order], return_index=True)
         return list(mentions.values()), entities, overlap[order[firsts]].astype(np.float32)
 
-    def _row(self, readings: dict[str, float]) -> tuple[Ints, NDArray[np.float32]]:
+    def _words_of(self, label: int) -> tuple[list[str], int]:
+        """A label's words, and its entity."""
+        return core_words(self._graph.label(label)), label if label >= 0 else int(self._graph.alias_of[~label])
+
+    def _row_of(self, typed: str) -> tuple[Ints, NDArray[np.float32]]:
         """The entities with any reading of a word, those with the likest reading first."""
-        ordered = sorted(readings.items(), key=lambda reading: (-reading[1], reading[0]))
+        ordered = sorted(self._speller.readings(typed).items(), key=lambda reading: (-reading[1], reading[0]))
         rows = [(self._index.words.row(word, POSTINGS), likeness) for word, likeness in ordered]
         shares = [shares * likeness**3 for (_, shares), likeness in rows]
         return np.concatenate([entities for (entities, _), _ in rows]), np.concatenate(shares)
 
     def _is_person(self, entity: int, name: list[str]) -> bool:
         shaped = len(name) <= 4 and name[0] not in FUNCTION and name[-1] not in FUNCTION
-        return shaped and bool(self._names.personhood(np.array([entity]))[0] > 0.1)
+        return shaped and self._personhood(entity) > 0.1
 
     def _judge(
         self, utterance: Utterance, entity: int, name: list[str], alignment: Alignment, taken: set[int]
     ) -> Mention | None:
+        if len(alignment) == 1 and (alignment[0][0] in taken or (0 < alignment[0][1] < len(name) - 1)):
+            return None  # as below, and at once, since most candidates end here
         coverage = sum(word_weight(name[place]) for _, place, _ in alignment) / sum(map(word_weight, name))
         content = [match for match in alignment if word_weight(name[match[1]]) == 1]
         if not content or (is_unspaced(name[content[0][1]]) and not _is_run(alignment, coverage)):
@@ -128,13 +137,13 @@ def _follow(readings: Sequence[dict[str, float]], at: int, name: list[str], plac
     run: Alignment = []
     skipped = False
     while 0 <= (at := at + step) < len(readings):
-        ahead = (place + step * n for n in range(1, WIDEST_SKIP + 2))
-        found = next((p for p in ahead if 0 <= p < len(name) and name[p] in readings[at]), None)
-        if found is not None:
-            place, skipped = found, False
-            run.append((at, place, readings[at][name[place]]))
-        elif not skipped and any(word in ARTICLES or len(word) == 1 for word in readings[at]):
-            skipped = True
+        for found in range(place + step, place + step * (WIDEST_SKIP + 2), step):
+            if 0 <= found < len(name) and name[found] in readings[at]:
+                place, skipped = found, False
+                run.append((at, place, readings[at][name[place]]))
+                break
         else:
-            break
+            if skipped or not any(word in ARTICLES or len(word) == 1 for word in readings[at]):
+                break
+            skipped = True
     return run

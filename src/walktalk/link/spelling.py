@@ -5,7 +5,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
-from walktalk.link.index import Layers
+from walktalk.link.postings import Layers
 
 ALTERNATIVES = 4
 PLURAL = 0.97  # a likeness that no misspelling reaches
@@ -14,7 +14,6 @@ PLURAL = 0.97  # a likeness that no misspelling reaches
 class Speller:
     def __init__(self, vocabulary: Layers) -> None:
         self._vocabulary = vocabulary
-        self._beginning_with = lru_cache(maxsize=256)(vocabulary.beginning_with)
         self.readings = lru_cache(maxsize=1 << 15)(self._readings)
 
     def _readings(self, word: str) -> dict[str, float]:
@@ -24,8 +23,11 @@ class Speller:
         """
         found: dict[str, float] = {}
         if 4 <= len(word) <= 40 and word.isalpha():
-            pool = [other for letter in dict.fromkeys(word[:2]) for other in self._beginning_with(letter)]
-            near = extract(word, pool, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 8), limit=ALTERNATIVES)
+            most = 1 + (len(word) >= 8)
+            pool = [
+                other for letter in dict.fromkeys(word[:2]) for other in self._vocabulary.within(most, word, letter)
+            ]
+            near = extract(word, pool, scorer=OSA.distance, score_cutoff=most, limit=ALTERNATIVES)
             found = {other: 1 - edits / max(len(word), len(other)) for other, edits, _ in near if len(other) >= 4}
             found |= {one: PLURAL for one in singulars(word) if one in self._vocabulary}
         if word in self._vocabulary:

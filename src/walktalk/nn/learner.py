@@ -15,6 +15,10 @@ class Learner(nn.Module):
     def forward(self, batch: Sequence[Any]) -> Tensor:
         raise NotImplementedError
 
+    def terms(self, batch: Sequence[Any]) -> int:
+        """How many terms a batch's loss is the mean of."""
+        return len(batch)
+
     @torch.no_grad()
     def validate(self, examples: Sequence[Any]) -> float:
         """The score that early stopping follows; higher is better. By default, minus the loss."""
@@ -23,7 +27,7 @@ class Learner(nn.Module):
 
     def save(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        weights = {name: value.contiguous() for name, value in self.state_dict().items()}
+        weights = {name: value.cpu().contiguous() for name, value in self.state_dict().items()}
         save_file(weights, folder / "weights.safetensors")
 
     def load(self, folder: Path) -> None:

@@ -16,9 +16,11 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
+from walktalk.compiled import dot, frozen, kernel
 from walktalk.errors import WalktalkError
 from walktalk.progress import track
 from walktalk.text.bert import Bert
+from walktalk.text.int8 import Int8Bert
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MAX_TOKENS = 128
@@ -48,8 +50,17 @@ def unit(vectors: Floats) -> Floats:
 
 
 def products(rows: Floats, columns: Floats) -> Floats:
-    """`rows @ columns.T` on PyTorch's threads: NumPy's own pool would fight them for the cores."""
-    return (torch.from_numpy(rows) @ torch.from_numpy(columns).T).numpy()
+    """`rows @ columns.T` on the calling thread: a BLAS pool would fight the encoder's for the cores."""
+    found = np.empty((len(rows), len(columns)), dtype=np.float32)
+    _multiply(frozen(rows, np.float32), frozen(columns, np.float32), found)
+    return found
+
+
+@kernel
+def _multiply(rows: Floats, columns: Floats, found: Floats) -> None:
+    for column in range(len(columns)):
+        for row in range(len(rows)):
+            found[row, column] = dot(rows, row, columns, column)
 
 
 class Encoder:
@@ -68,6 +79,7 @@ class Encoder:
             raise WalktalkError(
                 f"the encoder in {folder} is damaged, or is not a BERT or ALBERT model with {', '.join(FILES)}"
             ) from error
+        self._int8: Int8Bert | None = None
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(min(MAX_TOKENS, self._model.config.max_position_embeddings), direction="left")
         self.dim = self._model.config.hidden_size
@@ -100,6 +112,26 @@ class Encoder:
         """Of the weights."""
         return hashlib.sha256(self._files["model.safetensors"].data).hexdigest()
 
+    @property
+    def precision(self) -> str:
+        return "int8" if self._int8 else "float32"
+
+    @property
+    def device(self) -> torch.device:
+        return self._model.device
+
+    def on(self, device: torch.device) -> "Encoder":
+        """A copy that runs on another device. Its results are arrays all the same."""
+        other = copy.copy(self)
+        other._model = self._model.on(device)
+        return other
+
+    def quantised(self) -> "Encoder":
+        """A copy that is several times quicker on a CPU, and whose vectors differ a little."""
+        other = copy.copy(self)
+        other._int8 = Int8Bert(self._model) if self.device.type == "cpu" else None
+        return other
+
     def changed(self, changes: Mapping[str, torch.Tensor]) -> "Encoder":
         """A copy with changed linear layers, to run and not to store."""
         other = copy.copy(self)
@@ -117,10 +149,10 @@ class Encoder:
     def run(self, texts: Sequence[str], tile: int = TILE, label: str | None = None) -> Iterator[tuple[int, Encoded]]:
         """Encode texts in order of length, yielding each with its position. `tile=1` encodes them singly.
 
-        A batch's shape depends on the token count and `tile` alone, which makes a text's states the same to the
-        last bit whatever is encoded beside it.
+        A text's states are the same to the last bit whatever is encoded beside it. In float32 that takes batches
+        whose shape depends on the token count and `tile` alone, so a short one is filled up.
         """
-        tokens = self._tokenizer.encode_batch(list(texts))
+        tokens = self._tokenizer.encode_batch(list(texts)) if texts[2:] else list(map(self._tokenizer.encode, texts))
         by_length: dict[int, list[int]] = defaultdict(list)
         for position, text in enumerate(tokens):
             by_length[len(text.ids)].append(position)
@@ -132,7 +164,7 @@ class Encoder:
         ]
         for rows, positions in track(batches, label):
             ids = [tokens[position].ids for position in positions]
-            states = self._model(torch.tensor(ids + ids[:1] * (rows - len(ids)))).numpy()
+            states = self._int8.states(ids) if self._int8 else self._model.states(ids + ids[:1] * (rows - len(ids)))
             for row, position in enumerate(positions):
                 yield position, Encoded(states[row], np.array(tokens[position].offsets, dtype=np.int32))
 

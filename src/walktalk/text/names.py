@@ -3,18 +3,22 @@
 import sqlite3
 import threading
 from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints
+from walktalk.compiled import Array, frozen, kernel
+from walktalk.graph.arrays import Ints, map_arrays, save_arrays
 from walktalk.graph.change import Change, carried
 from walktalk.graph.strings import Strings
-from walktalk.text.encoder import TILE, Encoder, Floats, products
+from walktalk.text.encoder import BULK, TILE, Encoder, Floats
 from walktalk.text.store import TextStore
 
 Halves = NDArray[np.float16]
+
+STORED = 150_000  # a graph with more entities has no names encoded ahead: that would take longer than its import
 
 # The direction from things to people, which tells "he" from "it" on a graph with no types.
 _PEOPLE = ("a person", "Mr. Smith", "Mrs. Jones", "John", "Mary", "Maria Garcia", "Hiroshi Sato", "Ahmed Khan", "Ivan")
@@ -24,59 +28,97 @@ _THINGS = ("a thing", "The Story", "a company", "a city", "a product", "Red Rive
 class NameVectors:
     """Unit vectors at half precision. A name's vector is the same whenever, and beside whatever, it is encoded."""
 
-    def __init__(
-        self, names: Strings, encoder: Encoder, stored: Halves | None = None, store: TextStore | None = None
-    ) -> None:
-        """`stored` has every vector; `store` keeps those that are encoded later."""
+    def __init__(self, names: Strings, encoder: Encoder, store: TextStore | None = None) -> None:
+        """`store` keeps the vectors for a later run."""
         self._names, self._encoder, self._store = names, encoder, store
-        self.table = np.zeros((len(names), encoder.dim), dtype=np.float16) if stored is None else stored
-        self._known = np.full(len(names), stored is not None)
+        self._table: Halves = np.zeros((0, encoder.dim), dtype=np.float16)  # grows, and no row in use is rewritten
+        self._rows, self._used = np.full(len(names), -1, dtype=np.int32), 0
         self._lock = threading.Lock()
-        self._person: Floats | None = None
+
+    @property
+    def encoded(self) -> int:
+        """How many names have their vector."""
+        return int((self._rows >= 0).sum())
 
     def __getitem__(self, entities: Ints) -> Floats:
         """[entities, dim]"""
-        if not self._known[entities].all():
+        if (rows := self._rows[entities]).min(initial=0) < 0:
             with self._lock:
-                cold = np.unique(entities[~self._known[entities]])
+                cold = np.unique(entities[self._rows[entities] < 0])
                 try:
-                    self._put(cold, (self._store or self._encoder).vectors(self._texts(cold), tile=TILE))
+                    self._encode(cold, self._store)
                 except sqlite3.Error:  # a cache that was emptied, or a full disk, costs time and no answer
                     self._store = None
-                    self._put(cold, self._encoder.vectors(self._texts(cold), tile=TILE))
-        return torch.from_numpy(self.table[entities]).float().numpy()  # NumPy widens halves many times slower
+                    self._encode(cold, None)
+            rows = self._rows[entities]
+        vectors = np.empty((len(rows), self._encoder.dim), dtype=np.float32)
+        _widen(frozen(self._table.view(np.uint16), np.uint16), rows, vectors.view(np.uint32), vectors)
+        return vectors
 
     def fill(self, store: TextStore | None = None) -> None:
-        """Encode every name now."""
-        cold = np.flatnonzero(~self._known)
-        self._put(cold, (store or self._encoder).vectors(self._texts(cold), label="encoding names", tile=TILE))
+        """Encode every name now, unless there are more than `STORED`."""
+        if len(self._names) <= STORED:
+            with self._lock:
+                self._encode(np.flatnonzero(self._rows < 0), store and store.using(self._encoder), "encoding names")
 
     def after(self, change: Change) -> "NameVectors":
         """The vectors of a changed graph. Only new names are left to encode."""
-        moved = NameVectors(change.new.names, self._encoder, None, self._store)
+        moved = NameVectors(change.new.names, self._encoder, self._store)
         with self._lock:
-            carried(self.table, places := np.where(self._known, change.same_name(), -1), moved.table)
-        moved._known[places[places >= 0]], moved._person = True, self._person
+            moved._table, moved._used = self._table[: self._used], self._used  # full, so its first new row copies it
+            carried(self._rows, change.same_name(), moved._rows)
+        moved.person = self.person
         return moved
+
+    def save(self, folder: Path) -> None:
+        self.fill()
+        vectors = {"vectors": self._table[self._rows]} if len(self._names) <= STORED else {}
+        save_arrays(folder, vectors | {"person": self.person})
+
+    def load(self, folder: Path) -> None:
+        arrays = map_arrays(folder)
+        self.person = np.array(arrays["person"])
+        if "vectors" in arrays:
+            self._table, self._used = arrays["vectors"].reshape(len(self._names), self._encoder.dim), len(self._names)
+            self._rows = np.arange(self._used, dtype=np.int32)
+
+    @cached_property
+    def person(self) -> Floats:
+        """The tanh of a name's product with this is its `personhood`."""
+        return 12 * (self._mean(_PEOPLE) - self._mean(_THINGS))
 
     def personhood(self, entities: Ints) -> Floats:
         """From -1 for a name that sounds like a thing's to 1 for one that sounds like a person's."""
         return self.personhood_of(self[entities])
 
     def personhood_of(self, vectors: Floats) -> Floats:
-        if self._person is None:
-            self._person = self._mean(_PEOPLE) - self._mean(_THINGS)
-        scores: Floats = np.tanh(12 * products(vectors, self._person[None])[:, 0])
+        scores: Floats = np.tanh(np.einsum("nd,d->n", vectors, self.person))
         return scores
 
     def _mean(self, texts: Sequence[str]) -> Floats:
         mean: Floats = self._encoder.vectors(texts, tile=1).mean(axis=0)
         return mean
 
-    def _texts(self, entities: Ints) -> list[str]:
-        return [self._names[entity] for entity in entities.tolist()]
+    def _encode(self, entities: Ints, store: TextStore | None, label: str | None = None) -> None:
+        if not len(entities):
+            return
+        texts, tile = [self._names[e] for e in entities.tolist()], BULK if self._encoder.precision == "int8" else TILE
+        vectors, used = (store or self._encoder).vectors(texts, label=label, tile=tile), self._used + len(entities)
+        if used > len(self._table):
+            table = np.empty((used + self._used // 2, self._encoder.dim), dtype=np.float16)
+            table[: self._used] = self._table[: self._used]
+            self._table = table
+        self._table[self._used : used] = vectors
+        self._rows[entities], self._used = np.arange(self._used, used), used  # last, as readers take no lock
 
-    def _put(self, entities: Ints, vectors: Floats) -> None:
-        if len(entities):
-            self.table[entities] = vectors
-            self._known[entities] = True
+
+@kernel
+def _widen(halves: Array, rows: Ints, bits: Array, vectors: Floats) -> None:
+    """Rows of float16 as float32, which NumPy is slow to make. `bits` is `vectors` as whole numbers."""
+    for at in range(len(rows)):
+        row = rows[at]
+        for column in range(halves.shape[1]):
+            half = np.uint32(halves[row, column])
+            bits[at, column] = (half & np.uint32(0x7FFF)) << np.uint32(13) | (half & np.uint32(0x8000)) << np.uint32(16)
+        for column in range(halves.shape[1]):
+            vectors[at, column] *= np.float32(2.0**112)

@@ -57,7 +57,8 @@ class TextStore:
     def _fetch(
         self, texts: Sequence[str], kind: str, tile: int, label: str | None, keep: Callable[[Encoded], Arrays]
     ) -> list[Arrays]:
-        keys = {text: hashlib.sha256(f"{self.encoder.digest}/{kind}/{text}".encode()).digest()[:16] for text in texts}
+        prefix = f"{self.encoder.digest}/{self.encoder.precision}/{kind}"
+        keys = {text: hashlib.sha256(f"{prefix}/{text}".encode()).digest()[:16] for text in texts}
         with closing(sqlite3.connect(self._file, timeout=600)) as db:
             db.execute(_TABLE)
             found = {

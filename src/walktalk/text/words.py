@@ -8,6 +8,7 @@ from typing import NamedTuple
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a word
 _MARKS = "".join(chr(code) for code in range(0x300, 0x1E00) if unicodedata.category(chr(code)) in ("Mn", "Mc"))
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}](?:[^\W_{_UNSPACED}]|[{_MARKS}])*|&")
+_PLAIN_WORD = re.compile("[a-z0-9]+")
 _CHARACTER = re.compile(f"[{_UNSPACED}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")  # marks that writers leave out; a vowel sign stays
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ı": "i", "æ": "ae", "œ": "oe", "&": "and"})
@@ -35,6 +36,8 @@ def split(text: str) -> list[Word]:
 
 
 def words(text: str) -> list[str]:
+    if text.isascii():  # the same, several times quicker
+        return _PLAIN_WORD.findall(text.lower().replace("&", " and "))
     return [folded for word in _WORD.findall(text) if (folded := fold(word))]
 
 

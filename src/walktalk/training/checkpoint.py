@@ -21,7 +21,11 @@ class Progress(BaseModel):
 
 
 def write_checkpoint(file: Path, progress: Progress, groups: Groups) -> None:
-    tensors = {f"{group}/{name}": value.clone() for group, named in groups.items() for name, value in named.items()}
+    tensors = {
+        f"{group}/{name}": value.to("cpu", copy=True)
+        for group, named in groups.items()
+        for name, value in named.items()
+    }
     partial = file.with_suffix(".partial")
     with partial.open("wb") as out:
         out.write(save(tensors, {"progress": progress.model_dump_json()}))

@@ -1,6 +1,7 @@
 """Train any `Learner`: seeded, stopped early, and resumable from the last finished epoch."""
 
 import logging
+import math
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,14 +9,15 @@ from typing import Any
 
 import numpy as np
 import torch
-from accelerate import Accelerator
 from torch import Tensor
 
 from walktalk.errors import WalktalkError
+from walktalk.nn.device import computing_on, mixes_precision
 from walktalk.nn.learner import Learner
 from walktalk.progress import track
 from walktalk.settings import Recipe
 from walktalk.training.checkpoint import Groups, Progress, read_checkpoint, write_checkpoint
+from walktalk.training.team import CPU, Team
 
 log = logging.getLogger(__name__)
 
@@ -23,20 +25,32 @@ FEWEST_STEPS = 60  # a small set is gone over several times in one epoch, or it 
 
 
 def fit(
-    model: Learner, train: Sequence[Any], valid: Sequence[Any], recipe: Recipe, seed: int, checkpoint: Path
+    model: Learner,
+    train: Sequence[Any],
+    valid: Sequence[Any],
+    recipe: Recipe,
+    seed: int,
+    checkpoint: Path,
+    team: Team | None = None,
 ) -> Progress:
     """Leave `model` with the weights of its best epoch. An existing `checkpoint` is continued.
 
     Each epoch's randomness comes from the seed and its number alone, so a resumed run ends as an unbroken one does.
+    The team shares each batch, and its gradient is the one that a single process would get.
     """
-    accelerator = Accelerator(cpu=True)
+    team = team or Team()
+    accelerator, mixed = team.accelerator, mixes_precision(team.device)
+    model.to(team.device)
     optimizer = torch.optim.AdamW(
-        model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay, fused=True
+        model.parameters(),
+        recipe.learning_rate,
+        weight_decay=recipe.weight_decay,
+        fused=team.device.type in ("cpu", "cuda"),
     )
     progress, best, average = Progress(learning_rate=recipe.learning_rate), _weights(model), _weights(model)
-    if checkpoint.exists():
-        progress, groups = read_checkpoint(checkpoint)
-        best, average = groups["best"], groups.get("average", average)
+    if stored := team.told(read_checkpoint(checkpoint) if team.leads and checkpoint.exists() else None):
+        progress, groups = stored
+        best, average = groups["best"], {n: v.to(team.device) for n, v in groups.get("average", average).items()}
         _restore(model, optimizer, groups)
         log.info("%s: resuming after epoch %d", checkpoint.stem, progress.epoch)
     wrapped, stepper = accelerator.prepare(model, optimizer)
@@ -44,21 +58,24 @@ def fit(
     while progress.epoch < recipe.epochs and progress.epoch - progress.best_epoch < recipe.patience:
         progress.epoch += 1
         began, rng = time.monotonic(), np.random.default_rng([seed, progress.epoch])
-        torch.manual_seed(int(rng.integers(2**62)) + accelerator.process_index)
+        torch.manual_seed(int(rng.integers(2**62)) + team.rank)
         batches = _batches(len(train), recipe.batch_size, rng)
         for group in optimizer.param_groups:
             group["lr"] = progress.learning_rate
         model.train()
         total = 0.0
-        for batch in track(batches, f"{checkpoint.stem}, epoch {progress.epoch}"):
-            loss = wrapped([train[at] for at in batch[accelerator.process_index :: accelerator.num_processes]])
-            if not torch.isfinite(loss):
+        for batch in track(batches, f"{checkpoint.stem}, epoch {progress.epoch}" if team.leads else None):
+            examples = [train[at] for at in batch]
+            own = examples[team.rank :: team.size]
+            with computing_on(team.device, mixed):  # one with no share must still take part in the sum
+                loss = wrapped(own or examples[:1]) * (model.terms(own) / model.terms(examples))
+            total += team.total(loss.item())
+            if not math.isfinite(total):
                 raise WalktalkError(f"the loss diverged in epoch {progress.epoch}; lower learning_rate")
-            accelerator.backward(loss)
+            accelerator.backward(loss * team.size)  # the processes' gradients are averaged
             accelerator.clip_grad_norm_(model.parameters(), recipe.clip)
             stepper.step()
             stepper.zero_grad()
-            total += loss.item()
             if recipe.averaging:
                 for name, value in model.named_parameters():
                     average[name].lerp_(value.detach(), 1 - recipe.averaging ** (1 / len(batches)))
@@ -66,13 +83,14 @@ def fit(
         current = _weights(model)
         if recipe.averaging:
             model.load_state_dict(average)
-        score = model.eval().validate(valid) if valid else None
+        with computing_on(team.device):
+            score = team.told(model.eval().validate(valid) if valid and team.leads else None)
         if score is None or progress.best_score is None or score > progress.best_score:
             progress.best_epoch, progress.best_score, best = progress.epoch, score, _weights(model)
         elif recipe.plateau and (progress.epoch - progress.best_epoch) % 2 == 0:
             progress.learning_rate *= recipe.plateau
         model.load_state_dict(current)
-        if accelerator.is_main_process:
+        if team.leads:
             kept = {"model": current, "best": best, "average": average if recipe.averaging else {}}
             moments = {f"adam{number}": state for number, state in optimizer.state_dict()["state"].items()}
             write_checkpoint(checkpoint, progress, kept | moments)
@@ -83,7 +101,8 @@ def fit(
         )
 
     model.load_state_dict(best)
-    model.eval()
+    model.to(CPU).eval()
+    accelerator.free_memory()
     return progress
 
 

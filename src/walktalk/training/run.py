@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
@@ -13,6 +14,13 @@ from walktalk.errors import WalktalkError
 def run_folder(out: Path) -> Path:
     out = out.resolve()
     return out.with_name(f".{out.name}.training")
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """The folder of a process that writes nothing to keep."""
+    with TemporaryDirectory(prefix="walktalk-") as folder:
+        yield Path(folder)
 
 
 @contextmanager

@@ -1,131 +1,162 @@
 """The exact best routes under a chain of transition probabilities, by best-first search."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from walktalk.graph import Graph, Route
+from walktalk.compiled import Array, hash_set, helper, kernel, place_of
+from walktalk.graph import Route
 from walktalk.graph.arrays import Ints
+from walktalk.graph.graph import Rows
 from walktalk.graph.scope import Scope
-from walktalk.walk.walker import Flow
+from walktalk.walk.prefixes import STOP, Odds, Prefixes, Transition
 
-STOP = -1  # the self-loop that ends a walk early
-FIRST_WAVE = 8
+FIRST_WAVE = 8  # walks that are expanded together
 LARGEST_WAVE = 64
-TRACE_FLOOR = 1e-4
-
-Odds = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Prefixes:
-    """Walks of one length."""
-
-    nodes: Ints  # [walks, hops + 1]
-    edges: Ints  # [walks, hops]
-
-    @classmethod
-    def at(cls, starts: Ints) -> "Prefixes":
-        return cls(starts[:, None].astype(np.int64), np.zeros((len(starts), 0), dtype=np.int64))
-
-    def __getitem__(self, rows: Ints | NDArray[np.bool_]) -> "Prefixes":
-        return Prefixes(self.nodes[rows], self.edges[rows])
-
-    def __len__(self) -> int:
-        return len(self.nodes)
-
-    @property
-    def hops(self) -> int:
-        return int(self.edges.shape[1])
-
-    def choices(self, graph: Graph) -> tuple[Ints, Ints]:
-        """Each walk's next edges, and whose they are. One that has moved may `STOP`.
-
-        No walk revisits an entity, or passes through a value.
-        """
-        edges, owners = graph.edges(self.nodes[:, -1])
-        if not self.hops:
-            return edges, owners
-        fresh = (self.nodes[owners, :-1] != graph.edge_tail[edges, None]).all(axis=1)
-        fresh &= graph.may_follow(self.edges[owners, -1], edges)
-        return np.r_[edges[fresh], np.full(len(self), STOP)], np.r_[owners[fresh], np.arange(len(self))]
-
-    def extended(self, graph: Graph, edges: Ints, owners: Ints) -> "Prefixes":
-        return Prefixes(np.c_[self.nodes[owners], graph.edge_tail[edges]], np.c_[self.edges[owners], edges])
+ESTIMATED = 0.1  # an estimated edge ends its walk with this share, or a hub's many equal ones would all be expanded
+END, HOPS, DONE, START = range(4)  # a walk's columns; its edges follow
 
 
-Transition = Callable[[Prefixes, Ints, Ints], Odds]  # the probability of each of the walks' choices
+class Frontier(NamedTuple):
+    """Every walk that was met, and a heap of those that have not been expanded, the likeliest on top."""
+
+    walks: Ints  # [room, START + 1 + hops]
+    odds: Odds  # [room]
+    heap: Ints  # [room]
+    sizes: Ints  # how many walks, and how many of them in the heap
+
+    def with_room(self, more: int) -> "Frontier":
+        if self.sizes[0] + more <= len(self.odds):
+            return self
+
+        def longer(array: Array) -> Array:
+            return np.concatenate([array, np.empty((len(array) + more, *array.shape[1:]), array.dtype)])
+
+        return Frontier(longer(self.walks), longer(self.odds), longer(self.heap), self.sizes)
 
 
-def _advance(
-    scope: Scope, walks: Prefixes, odds: Odds, transition: Transition
-) -> tuple[tuple[Prefixes, Odds], tuple[Prefixes, Odds]]:
-    """One step of outflow: the walks that stop, and those that go on, each with its probability."""
-    edges, owners = walks.choices(scope.graph)
-    flow = odds[owners] * transition(walks, edges, owners) if len(edges) else np.zeros(0)
-    stops = edges == STOP
-    moves = ~stops & scope.walks(edges)
-    return (walks[owners[stops]], flow[stops]), (walks.extended(scope.graph, edges[moves], owners[moves]), flow[moves])
-
-
-def leading(odds: Odds, ends: Ints, k: int, targets: bool) -> tuple[Ints, bool]:
-    """The places of the best `k` or, with `targets`, of the best until `k` ends differ; and whether there were `k`."""
+def leading(odds: Odds, ends: Ints, k: int, targets: bool) -> Ints:
+    """The places of the best `k` or, with `targets`, of the best until `k` ends differ."""
     order = np.argsort(-odds, kind="stable")
     places = np.sort(np.unique(ends[order], return_index=True)[1]) if targets else np.arange(len(order))
-    return (order[: places[k - 1] + 1], True) if len(places) >= k else (order, False)
+    return order[: places[k - 1] + 1] if len(places) >= k else order
 
 
 def best_routes(
     scope: Scope, starts: Ints, attention: Odds, transition: Transition, hops: int, k: int, targets: bool
 ) -> list[tuple[Route, float]]:
     """A walk's probability only falls as it grows, so one below the k-th finished walk is never expanded."""
-    unfinished = {0: (Prefixes.at(starts), attention)}
-    routes, odds, ends = np.zeros((0, hops), dtype=np.int64), np.zeros(0), np.zeros(0, dtype=np.int64)
-    bar, wave = -1.0, FIRST_WAVE
-    while unfinished := {n: (w[p > bar], p[p > bar]) for n, (w, p) in unfinished.items() if (p > bar).any()}:
-        length = max(unfinished, key=lambda n: unfinished[n][1].max())
-        walks, chances = unfinished[length]
-        order = np.argsort(-chances, kind="stable")
-        # Expanding a hub is dear, so an unlikely walk waits until the likely ones have raised the bar.
-        now = min(wave, int((chances >= chances[order[0]] / wave**2).sum()))
-        unfinished[length] = walks[order[now:]], chances[order[now:]]
-        stopped, (longer, flow) = _advance(scope, walks[order[:now]], chances[order[:now]], transition)
-        finished = [stopped]
-        if length + 1 == hops:
-            finished.append((longer[flow > bar], flow[flow > bar]))
-        else:
-            old, old_flow = unfinished.get(length + 1, (longer[np.arange(0)], flow[:0]))
-            merged = Prefixes(np.r_[old.nodes, longer.nodes], np.r_[old.edges, longer.edges])
-            unfinished[length + 1] = merged, np.r_[old_flow, flow]
-        for done, chance in finished:
-            done, chance = done[fits := scope.ends_in(done.nodes[:, -1])], chance[fits]
-            routes = np.r_[routes, np.c_[done.edges, np.full((len(done), hops - done.hops), STOP)]]
-            odds, ends = np.r_[odds, chance], np.r_[ends, done.nodes[:, -1]]
-        best, enough = leading(odds, ends, k, targets)
-        routes, odds, ends = routes[best], odds[best], ends[best]
-        bar = float(odds[-1]) if enough else bar
+    graph, count = scope.graph, len(starts)
+    frontier = Frontier(np.empty((0, START + 1 + hops), np.int64), np.empty(0), np.empty(0, np.int64), np.full(2, 0))
+    frontier = frontier.with_room(count + 2048)
+    frontier.walks[:count] = STOP
+    frontier.walks[:count, START], frontier.walks[:count, HOPS:START] = starts, 0
+    frontier.odds[:count], frontier.heap[:count] = attention, np.argsort(-attention, kind="stable")
+    frontier.sizes[:] = count
+    wave = FIRST_WAVE
+    while True:
+        most = min(k, int(frontier.sizes[1]))
+        taken = np.empty((2, frontier.sizes[1]), dtype=np.int64)
+        opened, passed = _take(frontier, most, targets, wave, hash_set(most), taken[0], taken[1])
+        if not opened:
+            best = taken[1, :passed]
+            rows = zip(frontier.walks[best].tolist(), frontier.odds[best].tolist(), strict=True)
+            return [(tuple(row[START + 1 : START + 1 + row[HOPS]]), chance) for row, chance in rows]
+        parents = taken[0, :opened]
+        walks = Prefixes.of(graph, frontier.walks[parents, START : START + 1 + frontier.walks[parents[0], HOPS]])
+        edges, owners = walks.choices(graph)
+        if len(edges):
+            frontier, (shares, estimated) = frontier.with_room(len(edges)), transition(walks, edges, owners)
+            _grow(frontier, graph.rows, scope.relations, scope.types, parents[owners], edges, shares, estimated)
         wave = min(2 * wave, LARGEST_WAVE)
-    return [(tuple(e for e in route if e != STOP), p) for route, p in zip(routes.tolist(), odds.tolist(), strict=True)]
 
 
-def attention_flow(graph: Graph, starts: Ints, attention: Odds, transition: Transition, hops: int) -> list[Flow]:
-    """Node and edge attention at each step (AttnIO, equation 7). A walk below `TRACE_FLOOR` stays where it is."""
-    walks, odds = Prefixes.at(starts), attention
-    resting: dict[int, float] = {}
-    steps = [Flow(_totals(starts, odds, resting), {})]
-    for _ in range(hops):
-        moving = odds >= TRACE_FLOOR
-        resting = _totals(walks.nodes[~moving, -1], odds[~moving], resting)
-        (stopped, chance), (walks, odds) = _advance(Scope.of(graph), walks[moving], odds[moving], transition)
-        resting = _totals(stopped.nodes[:, -1], chance, resting)
-        steps.append(Flow(_totals(walks.nodes[:, -1], odds, resting), _totals(walks.edges[:, -1], odds, {})))
-    return steps
+@kernel
+def _take(
+    frontier: Frontier, k: int, targets: bool, wave: int, seen: Ints, opened: Ints, passed: Ints
+) -> tuple[int, int]:
+    """Go down the heap as far as the k-th finished walk, and take out a wave of open ones of one length.
+
+    If there is none, `passed` holds the result.
+    """
+    walks, odds = frontier.walks, frontier.odds
+    n_opened = n_passed = found = 0
+    while frontier.sizes[1] > 0 and found < k and n_opened < wave:
+        # Expanding a hub is dear, so an unlikely walk waits until the likely ones have raised the bar.
+        if n_opened > 0 and odds[frontier.heap[0]] * wave * wave < odds[opened[0]]:
+            break
+        walk = _pop(frontier)
+        if walks[walk, DONE]:
+            place = place_of(seen, walks[walk, END])
+            found += not targets or seen[place] == 0
+            seen[place] = walks[walk, END] + 1
+        elif n_opened == 0 or walks[walk, HOPS] == walks[opened[0], HOPS]:
+            opened[n_opened] = walk
+            n_opened += 1
+            continue
+        passed[n_passed] = walk
+        n_passed += 1
+    for at in range(n_passed):
+        _push(frontier, passed[at])
+    return n_opened, n_passed
 
 
-def _totals(keys: Ints, values: Odds, onto: dict[int, float]) -> dict[int, float]:
-    totals = dict(onto)
-    for key, value in zip(keys.tolist(), values.tolist(), strict=True):
-        totals[key] = totals.get(key, 0.0) + value
-    return totals
+@kernel
+def _grow(
+    frontier: Frontier,
+    graph: Rows,
+    walkable: Array,
+    ends_in: Array,
+    parents: Ints,
+    edges: Ints,
+    shares: Odds,
+    estimated: Array,
+) -> None:
+    """Add the walk that each choice makes, unless it leaves the scope."""
+    walks = frontier.walks
+    for at in range(len(edges)):
+        parent, edge, walk = parents[at], edges[at], frontier.sizes[0]
+        for column in range(walks.shape[1]):
+            walks[walk, column] = walks[parent, column]
+        if edge >= 0:
+            walks[walk, HOPS] += 1
+            walks[walk, START + walks[walk, HOPS]], walks[walk, END] = edge, graph.tail[edge]
+        done = edge < 0 or estimated[at] or START + 1 + walks[walk, HOPS] == walks.shape[1]
+        if (edge < 0 or walkable[graph.relation[edge]]) and (not done or ends_in[graph.type_of[walks[walk, END]]]):
+            walks[walk, DONE], frontier.odds[walk] = (
+                done,
+                frontier.odds[parent] * shares[at] * (ESTIMATED if estimated[at] else 1.0),
+            )
+            frontier.sizes[0] += 1
+            _push(frontier, walk)
+
+
+@helper
+def _before(odds: Odds, walk: int, other: int) -> bool:
+    return bool(odds[walk] > odds[other] or (odds[walk] == odds[other] and walk < other))
+
+
+@helper
+def _push(frontier: Frontier, walk: int) -> None:
+    heap, at = frontier.heap, frontier.sizes[1]
+    frontier.sizes[1] += 1
+    while at > 0 and _before(frontier.odds, walk, heap[(at - 1) >> 1]):
+        heap[at] = heap[(at - 1) >> 1]
+        at = (at - 1) >> 1
+    heap[at] = walk
+
+
+@helper
+def _pop(frontier: Frontier) -> int:
+    heap, size = frontier.heap, frontier.sizes[1] - 1
+    top: int = heap[0]
+    frontier.sizes[1], last, at = size, heap[size], 0
+    while 2 * at + 1 < size:
+        child = 2 * at + 1
+        child += child + 1 < size and _before(frontier.odds, heap[child + 1], heap[child])
+        if not _before(frontier.odds, heap[child], last):
+            break
+        heap[at] = heap[child]
+        at = child
+    heap[at] = last
+    return top

@@ -64,6 +64,9 @@ class Walker(Learner):
         """Walk the `wanted` ones of the training `turns` as if they were new, for a talker to learn from."""
         return (self.walk(turn.history, None, k) for turn in track(wanted, "walking"))
 
+    def prepare(self, histories: Sequence[Sequence[Message]]) -> None:
+        """Encode in batches what walks for these histories will soon need."""
+
     def walk(
         self,
         history: Sequence[Message],

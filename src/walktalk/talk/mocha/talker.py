@@ -112,19 +112,21 @@ class Mocha(Talker):
         """The mean negative log-likelihood of a token: (1 − g)·p_gru for a word, and g·α·β for a name."""
         network = self.network
         context = network.encode(_batched([one.inputs for one in batch]))
-        words, names, links = pad_sequence([one.tokens for one in batch], batch_first=True).unbind(dim=2)
+        words, names, links = _padded([one.tokens for one in batch]).unbind(dim=2)
         real = torch.arange(words.shape[1] - 1) < torch.tensor([len(one.tokens) - 1 for one in batch])[:, None]
         states, _ = network.decode(context, words[:, :-1], names[:, :-1], links[:, :-1])
         states, turn, words, names = states[real], real.nonzero()[:, 0], words[:, 1:][real], names[:, 1:][real]
         word_scores, gates = network.word_log_probs(states)
         is_name = names >= 0
         stated, unsaid = (
-            pad_sequence([row for one in batch for row in getattr(one, field)], batch_first=True)
-            for field in ("links", "unsaid")
+            _padded([row for one in batch for row in getattr(one, field)]) for field in ("links", "unsaid")
         )
         chosen = network.entity_log_probs(context, turn[is_name], states[is_name], stated, unsaid)
         total = word_scores[~is_name].gather(1, words[~is_name, None]).sum()
         return -(total + (chosen.gather(1, names[is_name, None])[:, 0] + gates[is_name]).sum()) / len(states)
+
+    def terms(self, batch: Sequence[Example]) -> int:
+        return sum(len(one.tokens) - 1 for one in batch)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         starts = {self.graph.head(route[0]) for route in brief.answer[:LISTED]}
@@ -132,7 +134,7 @@ class Mocha(Talker):
             return
         table = Candidates(brief.history, brief.ranked, brief.answer[:LISTED], self.linker)
         goal = self._goal(brief, table)
-        encoded = next(self.linker.encoder.run([brief.history[-1].content], tile=1))[1]
+        encoded = self.linker.states([brief.history[-1].content])[0]
         one = self._inputs(brief.history, table, encoded, table.relation(brief.answer[0][-1]))
         with torch.no_grad():
             context = self.network.encode(_batched([one]))
@@ -217,8 +219,12 @@ class Mocha(Talker):
         )
 
 
+def _padded(rows: list[Tensor]) -> Tensor:
+    return torch.as_tensor(pad_sequence(rows, batch_first=True))
+
+
 def _batched(turns: Sequence[Inputs]) -> Inputs:
-    inputs = Inputs(*(pad_sequence(list(column), batch_first=True) for column in zip(*turns, strict=True)))
+    inputs = Inputs(*(_padded(list(column)) for column in zip(*turns, strict=True)))
     return inputs._replace(tokens=inputs.tokens.float(), focus=inputs.focus[:, 0])
 
 

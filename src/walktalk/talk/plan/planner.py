@@ -64,12 +64,14 @@ class Planner:
 
     def save(self, folder: Path) -> None:
         self.weigher.matcher.fill()
+        self.weigher.profile.save(folder / "profile")
         self.vocabulary.save(folder / "vocabulary")
         self.keys.save(folder / "reader")
 
     @classmethod
     def load(cls, linker: Linker, folder: Path, examples: Sequence[Example]) -> "Planner":
         planner = cls(linker, None, Keys.load(linker.encoder, folder / "reader"), examples)
+        planner.weigher.profile.load(folder / "profile")
         planner.vocabulary.load(folder / "vocabulary")
         return planner
 

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from functools import cache, cached_property
+from pathlib import Path
 
 import numpy as np
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, map_arrays, save_arrays
 from walktalk.text.words import readable
 
 SAMPLE = 40  # edges that stand for a relation
@@ -24,13 +25,13 @@ _MUTUAL = {
 class Profile:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.sample, self.kin = cache(self._sample), cache(self._kin)
+        self.kin = cache(self._kin)
         self.between_peers, self.mutual = cache(self._between_peers), cache(self._mutual)
 
     @cached_property
     def commonest(self) -> list[int]:
         """The directed relations that have facts, by their number."""
-        counts = np.bincount(self.graph.edge_relation, minlength=2 * len(self.graph.relations))
+        counts = self._samples[:, 0]
         found: list[int] = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
         return found
 
@@ -63,9 +64,26 @@ class Profile:
             int(ends[(len(ends) // 2 + 7 * example) % len(ends)])
         ]
 
-    def _sample(self, relation: int) -> Ints:
-        edges = np.flatnonzero(self.graph.edge_relation == relation)
-        return edges[:: -(-len(edges) // SAMPLE) or 1].copy()
+    def sample(self, relation: int) -> Ints:
+        """Some of a relation's edges, evenly spread."""
+        edges: Ints = self._samples[relation, 1:]
+        return edges[edges >= 0]
+
+    def save(self, folder: Path) -> None:
+        save_arrays(folder, {"samples": self._samples})
+
+    def load(self, folder: Path) -> None:
+        self._samples = map_arrays(folder)["samples"]
+
+    @cached_property
+    def _samples(self) -> Ints:
+        """[directed relations, 1 + SAMPLE]: how many edges each has, and then its sample, or -1."""
+        relations, kinds = self.graph.edge_relation, 2 * len(self.graph.relations)
+        counts = np.bincount(relations, minlength=kinds)[:, None]
+        order = np.argsort(relations.astype(np.min_scalar_type(kinds)), kind="stable")  # a narrow type sorts quickest
+        ranks = np.arange(SAMPLE) * np.maximum(-(-counts // SAMPLE), 1)
+        edges = np.append(order, -1)[np.where(ranks < counts, counts.cumsum(axis=0) - counts + ranks, -1)]
+        return np.hstack([counts, edges])
 
     def _kin(self, relation: int) -> frozenset[int]:
         """The relations that start where this one does. A value is no kin of another."""

@@ -35,4 +35,4 @@ def padded(rows: Sequence[Sequence[int] | Ints], filler: int = PAD) -> Tensor:
     table = np.full((len(rows), max(1, *map(len, rows))), filler, dtype=np.int64)
     for line, row in zip(table, rows, strict=True):
         line[: len(row)] = row
-    return torch.from_numpy(table)
+    return torch.as_tensor(table)

@@ -86,7 +86,9 @@ class Copying(Seq2Seq):
     def embed(self, tokens: Tensor) -> Tensor:
         entities = tokens - len(self.vocabulary)
         named = entities >= 0
-        vectors = self.words(tokens.masked_fill(named, 0)).index_put((named,), self.embed_entities(entities[named]))
+        vectors = self.words(tokens.masked_fill(named, 0)).index_put(
+            (named,), self.embed_entities(entities[named]).float()
+        )
         dropped: Tensor = self.dropout(vectors)
         return dropped
 

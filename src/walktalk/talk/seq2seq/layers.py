@@ -23,7 +23,7 @@ class Context:
 
 def run_gru(gru: nn.GRU, inputs: Tensor, real: Tensor, first: Tensor | None = None) -> tuple[Tensor, Tensor]:
     """Run over the real places of [B, S, in]: all states [B, S, H] and the last [B, H], with the directions joined."""
-    packed = pack_padded_sequence(inputs, real.sum(1), batch_first=True, enforce_sorted=False)
+    packed = pack_padded_sequence(inputs, real.sum(1).cpu(), batch_first=True, enforce_sorted=False)
     states, last = gru(packed, None if first is None else first[None])
     return pad_packed_sequence(states, batch_first=True)[0], torch.cat(tuple(last), dim=-1)
 

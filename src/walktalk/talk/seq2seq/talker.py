@@ -75,6 +75,9 @@ class Seq2Seq(Talker):
         attended, targets, _ = self.teach(batch)
         return nll_loss(self.word_log_probs(self.decoder.read_out(attended)), targets)
 
+    def terms(self, batch: Sequence[Example]) -> int:
+        return sum(len(example.reply) - 1 for example in batch)
+
     def advance(self, tokens: Sequence[int], states: Tensor, context: Context) -> tuple[Tensor, Tensor]:
         """One step of one turn's beams: the attended states [beams, 2H] and the new states [beams, H]."""
         _, after = self.decoder.gru(self.embed(torch.tensor(tokens)[:, None]), states[None])  # [1, beams, H]

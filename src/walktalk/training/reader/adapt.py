@@ -17,6 +17,7 @@ from walktalk.training.loop import fit
 from walktalk.training.reader.domain import Domain, Entry, phrasebook
 from walktalk.training.reader.episode import ENTRIES
 from walktalk.training.reader.learner import ReaderLearner
+from walktalk.training.team import Team
 
 RELATIONS = 96  # the commonest, that are taught
 EXAMPLES = 4
@@ -26,7 +27,9 @@ STEPS = 40  # on the graph in an epoch, and half as many on the phrasebook so th
 RECIPE = Recipe(epochs=2, batch_size=1, learning_rate=4e-4, averaging=0.1)
 
 
-def adapted(reader: Reader, linker: Linker, epochs: int | None, seed: int, checkpoint: Path) -> dict[str, Tensor]:
+def adapted(
+    reader: Reader, linker: Linker, epochs: int | None, seed: int, checkpoint: Path, team: Team
+) -> dict[str, Tensor]:
     """The reader's weights after some further training."""
     book, rng = phrasebook(), np.random.default_rng(seed)
     own = _domain(reader, linker, [entry for domain in book for entry in domain.entries])
@@ -34,7 +37,13 @@ def adapted(reader: Reader, linker: Linker, epochs: int | None, seed: int, check
     steps = [(own, n) for n in range(count)] + [(book[at], 0) for at in rng.integers(len(book), size=count // 2)]
     learner = ReaderLearner(linker.encoder, reader.weights)
     fit(
-        learner, steps, [], RECIPE if epochs is None else RECIPE.model_copy(update={"epochs": epochs}), seed, checkpoint
+        learner,
+        steps,
+        [],
+        RECIPE if epochs is None else RECIPE.model_copy(update={"epochs": epochs}),
+        seed,
+        checkpoint,
+        team,
     )
     return learner.exported()
 

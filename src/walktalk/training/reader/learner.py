@@ -39,7 +39,8 @@ class _Changed(Bert):
 class ReaderLearner(Learner):
     def __init__(self, encoder: Encoder, start: dict[str, Tensor] | None = None) -> None:
         super().__init__()
-        self._encoder, self._model, dim = encoder, _Changed(encoder.folder, self), encoder.dim
+        self._encoder, dim = encoder, encoder.dim
+        self._model: Bert = _Changed(encoder.folder, self)
         fresh = {
             "attention": torch.zeros(KEY + 1, dim),
             "down": torch.randn(KEY + 1, dim, HEAD_RANK) / dim**0.5,
@@ -94,6 +95,8 @@ class ReaderLearner(Learner):
         for at, own in enumerate(cells):
             ids[own], positions[own], owners[own] = torch.tensor(tokens[at]), torch.arange(len(own)), at + 1
         owners = owners.view(-1, ROW)
+        if self._model.device != ids.device:
+            self._model = self._model.on(ids.device)
         states = self._model(ids.view(-1, ROW), positions.view(-1, ROW), owners[:, :, None] == owners[:, None])
         places = pad_sequence(cells, batch_first=True, padding_value=-1)
         return states.flatten(0, 1)[places], places >= 0

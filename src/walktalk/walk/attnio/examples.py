@@ -6,15 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from walktalk.dialogue import Label
-from walktalk.graph import Graph, Route
+from walktalk.graph import Route
 from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio.features import among_rivals, edge_features, start_candidates, start_features
+from walktalk.walk.attnio.bearing import SURE
+from walktalk.walk.attnio.edges import among_rivals, edge_features
 from walktalk.walk.attnio.memory import NAMED
 from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.settings import AttnIOSettings
-from walktalk.walk.ranking import STOP, Prefixes
+from walktalk.walk.attnio.starts import start_candidates, start_features
+from walktalk.walk.prefixes import STOP, Prefixes
 
 MOST_ROUTES = 8  # that may explain one label's ends
 
@@ -32,15 +34,14 @@ class Choices:
 
     @classmethod
     def of(cls, scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> "Choices":
-        graph, heads, stop = scene.graph, walks.nodes[:, -1], edges == STOP
+        graph, heads, stop = scene.graph, walks.nodes[:, -1].copy(), edges == STOP
         loop = 2 * len(graph.relations)
         return cls(
             heads,
             graph.edge_relation[walks.edges[:, -1]] if walks.hops else np.full(len(walks), loop),
             owners,
             np.where(stop, loop, graph.edge_relation[edges]),
-            np.where(stop, heads[owners], graph.edge_tail[edges]),
-            edge_features(scene, walks, edges, owners, among),
+            *edge_features(scene, walks, edges, owners, among),
         )
 
     @classmethod
@@ -94,7 +95,7 @@ def example(
         flags=np.r_[scene.flags, np.float32(mined)],
         weight=settings.mined if mined else 1.0,
         starts=starts,
-        start_features=start_features(scene, starts),
+        start_features=start_features(scene, starts, scene.linker.names[starts]),
         choices=choices,
         stands_for=stands_for,
         route_label=np.repeat(np.arange(len(explained)), [len(group) for group in explained]),
@@ -117,9 +118,9 @@ def _along(
             if hop <= len(route)
         }
         points = list(dict.fromkeys(point for point, _ in taken.values()))
-        walks = _prefixes(graph, points)
+        walks = Prefixes.of(graph, np.array(points))
         edges, owners = walks.choices(graph)
-        among = among_rivals(scene, edges, owners)
+        among, _ = among_rivals(scene, edges, owners)
         right = {
             n: np.flatnonzero((owners == points.index(point)) & (edges == e))[0] for n, (point, e) in taken.items()
         }
@@ -133,15 +134,10 @@ def _along(
     return Choices.joined(parts), np.concatenate(weights).astype(np.float32), hops
 
 
-def _prefixes(graph: Graph, points: Sequence[tuple[int, ...]]) -> Prefixes:
-    table = np.array(points, dtype=np.int64)  # a start, then edges
-    return Prefixes(np.c_[table[:, :1], graph.edge_tail[table[:, 1:]]], table[:, 1:])
-
-
 def _chances(scene: Scene, edges: Ints, owners: Ints, sampled: int) -> np.ndarray:
     """Each edge's chance to be scored: high where its score may be, so that the estimated softmax is steady."""
     tails = scene.graph.edge_tail[edges]
-    named = scene.named(tails)
+    named = scene.bearing.about(tails)[:, SURE]
     merit = (np.exp(scene.memory.entities(tails)[:, NAMED]) + 30 * named) / np.sqrt(scene.graph.edge_fanout[edges])
     chance = np.minimum(sampled * merit / np.bincount(owners, merit)[owners], 1)
     return np.where((edges == STOP) | (np.bincount(owners)[owners] <= sampled), 1.0, chance)

@@ -3,11 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise, product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from walktalk.compiled import first_from, frozen, helper, log_of
 from walktalk.dialogue import Turn
 from walktalk.graph.arrays import Ints, look_up, map_arrays, save_arrays
 from walktalk.graph.change import Change
@@ -17,13 +20,47 @@ from walktalk.text.encoder import Floats
 # Each count is of dialogues. An entity's: it started a label, was reached by one, was named, was a linker candidate.
 STARTED, REACHED, NAMED, CANDIDATE = range(4)
 # A pair's: a label went from the first to the second, the second was named just after the first, both were named.
-WALKED, FOLLOWED, TOGETHER = range(3)
+WALKED, FOLLOWED, TOGETHER, _PAIR_KINDS = range(4)
 _MOST_NAMED = 40  # entities of one dialogue that are paired
 
 
 def pair_key(first: Ints, second: Ints) -> Ints:
     keys: Ints = (first.astype(np.int64) << 32) | second
     return keys
+
+
+class Tally(NamedTuple):
+    """Counts, and those to take from them, as kernels take them."""
+
+    keys: Ints
+    values: Floats
+    own_keys: Ints
+    own_values: Floats
+    row_at: Ints  # [entities]: where each one's keys begin, and then where they all end
+
+
+@helper
+def span_of(tally: Tally, entity: int) -> tuple[int, int]:
+    """The rows of an entity, or of the pairs that begin with it."""
+    last = len(tally.row_at) - 1
+    return tally.row_at[entity if entity < last else last], tally.row_at[entity + 1 if entity < last else last]
+
+
+@helper
+def rows_of(tally: Tally, entity: int, key: int) -> tuple[int, int]:
+    """The row of an entity's key in the counts and in those to take from them, or -1."""
+    first, stop = span_of(tally, entity)
+    row, own = first + first_from(tally.keys[first:stop], key), first_from(tally.own_keys, key)
+    owned = own < len(tally.own_keys) and tally.own_keys[own] == key
+    return row if row < stop and tally.keys[row] == key else -1, own if owned else -1
+
+
+@helper
+def log_count(tally: Tally, rows: tuple[int, int], kind: int) -> float:
+    if rows[0] < 0:
+        return 0.0
+    count = tally.values[rows[0], kind] - (tally.own_values[rows[1], kind] if rows[1] >= 0 else 0.0)
+    return log_of(int(count) + 1) if count > 0 else 0.0
 
 
 @dataclass(frozen=True)
@@ -46,6 +83,16 @@ class Counts:
         order = np.flatnonzero(keys >= 0)[np.argsort(keys[keys >= 0])]
         return Counts(keys[order], self.values[order])
 
+    @cached_property
+    def _row_at(self) -> Ints:
+        entities = self.keys >> 32 if self.values.shape[1] == _PAIR_KINDS else self.keys
+        return np.concatenate([[0], np.bincount(entities).cumsum()])
+
+    def tally(self, less: "Counts | None") -> Tally:
+        own = less or Counts(self.keys[:0], self.values[:0])
+        arrays = frozen(self.keys, "i8"), frozen(self.values, "f4"), frozen(own.keys, "i8"), frozen(own.values, "f4")
+        return Tally(*arrays, self._row_at)
+
     def logs(self, keys: Ints, less: "Counts | None") -> Floats:
         counts = look_up(self.keys, self.values, keys)
         if less:  # a talker may rehearse on dialogues that the walker never counted
@@ -66,7 +113,7 @@ class Memory:
     def of(cls, dialogues: Iterable[Sequence[Turn]], linker: Linker) -> "Memory":
         events = [_events(turns, linker) for turns in dialogues]
         entities = Counts.of((event for single, _ in events for event in single), 4)
-        return cls(entities, Counts.of((event for _, paired in events for event in paired), 3))
+        return cls(entities, Counts.of((event for _, paired in events for event in paired), _PAIR_KINDS))
 
     def after(self, change: Change) -> "Memory":
         first, second = (change.entities[half] for half in divmod(self.pair_counts.keys, 1 << 32))
@@ -80,15 +127,11 @@ class Memory:
         """Log counts: [entities, 4]."""
         return self.entity_counts.logs(entities, self.own.entity_counts if self.own else None)
 
-    def pairs(self, first: Ints, second: Ints) -> Floats:
-        """Log counts: [pairs, 3]."""
-        return self.pair_counts.logs(pair_key(first, second), self.own.pair_counts if self.own else None)
-
-    def company(self, entity: int) -> tuple[Ints, Floats]:
-        """The entities that are paired with one, and their log counts [pairs, 3]."""
-        keys = self.pair_counts.keys
-        others = keys[slice(*np.searchsorted(keys, [entity << 32, (entity + 1) << 32]))] - (entity << 32)
-        return others, self.pairs(np.full_like(others, entity), others)
+    @cached_property
+    def tallies(self) -> tuple[Tally, Tally]:
+        """Of entities, and of pairs."""
+        own = (self.own.entity_counts, self.own.pair_counts) if self.own else (None, None)
+        return self.entity_counts.tally(own[0]), self.pair_counts.tally(own[1])
 
     def save(self, folder: Path) -> None:
         for name, counts in (("entities", self.entity_counts), ("pairs", self.pair_counts)):

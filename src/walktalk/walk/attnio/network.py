@@ -113,7 +113,8 @@ class Network(nn.Module):
         attention = (logits + nodes.inflow_count.log1p().clamp(min=1e-9).log()).softmax(dim=-1)
         rows = nodes.inflow_relation + kinds * torch.arange(members)[:, None, None]
         messages = self.inflow_message(talk.relations).flatten(0, 1)
-        mixed = F.embedding_bag(rows.flatten(0, 1), messages, per_sample_weights=attention.flatten(0, 1), mode="sum")
+        shares = attention.flatten(0, 1).float()
+        mixed = F.embedding_bag(rows.flatten(0, 1), messages.float(), per_sample_weights=shares, mode="sum")
         return mixed.view(members, -1, d)
 
     def _state(self, talk: Talk, nodes: Nodes) -> Tensor:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from walktalk.compiled import frozen
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
 from walktalk.text.encoder import Encoder, Floats
@@ -34,6 +35,11 @@ class Schema:
         vectors = np.stack([known[name] for name in names])
         relations, types = np.split(vectors, [len(graph.relations)])
         return cls(graph, relations, np.r_[types, np.zeros((1, encoder.dim), np.float32)], *_inflow(graph))
+
+    @cached_property
+    def inflow(self) -> tuple[Ints, Ints]:
+        """The relations and their counts, as kernels take them."""
+        return frozen(self.inflow_relation, np.int32), frozen(self.inflow_count, np.int32)
 
     @cached_property
     def relations_by_stem(self) -> dict[str, list[tuple[int, float]]]:

@@ -23,3 +23,4 @@ class AttnIOSettings(WalkSettings):
     memory: bool = True  # counts from the training dialogues as features
     mined: Annotated[float, Field(ge=0)] = 0.5  # the weight of labels mined from the text; 0 mines none
     sampled: PositiveInt = 48  # about how many of an entity's edges a training step scores
+    shortlist: Annotated[int, Field(ge=0)] = 32  # edges of one entity and relation that an answer scores; 0 is all

@@ -1,7 +1,7 @@
 """The default walker: from scenes to batches, losses and ranked routes."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -16,20 +16,24 @@ from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.nn.segment import segment_log_softmax, segment_logsumexp, segment_sum
 from walktalk.progress import track
-from walktalk.text.encoder import Encoded
 from walktalk.text.store import TextStore
+from walktalk.walk.attnio.edges import among_rivals
 from walktalk.walk.attnio.examples import Choices, Example, example
-from walktalk.walk.attnio.features import among_rivals, start_candidates, start_features
+from walktalk.walk.attnio.inference import Inference
 from walktalk.walk.attnio.memory import Memory
-from walktalk.walk.attnio.network import Network, Nodes, Steps, Talk
+from walktalk.walk.attnio.network import Network, Nodes, Steps
 from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.schema import Schema
 from walktalk.walk.attnio.settings import AttnIOSettings
+from walktalk.walk.attnio.shortlist import shortlisted
+from walktalk.walk.attnio.starts import start_candidates, start_features
 from walktalk.walk.mining import mined_labels
-from walktalk.walk.ranking import Odds, Prefixes, attention_flow, best_routes
+from walktalk.walk.prefixes import Marks, Odds, Prefixes, softmax_by_owner
+from walktalk.walk.ranking import best_routes
+from walktalk.walk.trace import attention_flow
 from walktalk.walk.walker import Walk, Walker
 
-tensor = torch.from_numpy
+tensor = torch.as_tensor
 
 
 class AttnIO(Walker):
@@ -41,8 +45,7 @@ class AttnIO(Walker):
         super().__init__(linker, settings)
         self.network = Network(settings, linker.encoder.dim, len(self.graph.relations))
         self.memory = Memory.of([], linker)
-        self._encode = lru_cache(maxsize=256)(self._encode_one)
-        self._relations: Tensor | None = None  # kept between answers
+        self._inference: Inference | None = None  # kept between answers
 
     @cached_property
     def schema(self) -> Schema:
@@ -50,7 +53,7 @@ class AttnIO(Walker):
 
     @property
     def trained(self) -> bool:
-        return bool(self.network.edge_prior.change.any())
+        return self._answering().trained
 
     def after(self, change: Change, linker: Linker) -> "AttnIO":
         """A new relation has its name's vector and no offset, and a new entity has no counts."""
@@ -117,7 +120,7 @@ class AttnIO(Walker):
         text, flags = (tensor(np.stack([getattr(one, field) for one in batch])) for field in ("text", "flags"))
         talk = network.listen(text, flags, network.relation_states(tensor(self.schema.relation_vectors)))
 
-        nodes = self._nodes(joined("starts").numpy(), turn_of(n_starts))
+        nodes = self._nodes(np.concatenate([one.starts for one in batch]), turn_of(n_starts))
         start_logits = self._voices(network.start_logits(talk, nodes, joined("start_features")))
         log_start = segment_log_softmax(start_logits, nodes.turn, len(batch))
         log_start = torch.cat([log_start, log_start.new_zeros(1, log_start.shape[1])])  # for the place -1
@@ -133,6 +136,9 @@ class AttnIO(Walker):
         weights = np.repeat([one.weight / n for one, n in zip(batch, n_labels, strict=True)], n_labels)
         return -(log_label.mean(dim=1) * tensor(weights).float()).sum() / len(batch)
 
+    def prepare(self, histories: Sequence[Sequence[Message]]) -> None:
+        self.linker.states([message.content for history in histories for message in history[-2:]])
+
     def walk(
         self,
         history: Sequence[Message],
@@ -143,12 +149,11 @@ class AttnIO(Walker):
         trace: bool = False,
         scope: Scope | None = None,
     ) -> Walk:
-        states = [self._encode(message.content) for message in history[:-3:-1]]
+        states = self.linker.states([message.content for message in history[:-3:-1]])
         return self._walk(
             Scene(history, states, self.linker, self.schema, self.memory), starts, k, targets, trace, scope
         )
 
-    @torch.no_grad()
     def _walk(
         self,
         scene: Scene,
@@ -159,19 +164,21 @@ class AttnIO(Walker):
         scope: Scope | None = None,
     ) -> Walk:
         entities = start_candidates(scene) if starts is None else np.array(starts, dtype=np.int64)
-        entities = entities[np.unique(self.graph.edges(entities)[1])]  # those with somewhere to go
+        graph, names = self.graph, self.linker.names
+        entities = entities[graph.can_leave(entities)]
         if not len(entities):
             return Walk({}, [], [] if trace else None)
-        if self._relations is None:
-            self._relations = self.network.relation_states(tensor(self.schema.relation_vectors))
-        flags = np.r_[scene.flags, np.float32(0)]
-        talk = self.network.listen(tensor(scene.text[None]), tensor(flags[None]), self._relations)
-        nodes = self._nodes(entities, np.zeros_like(entities))
-        logits = self.network.start_logits(talk, nodes, tensor(start_features(scene, entities)))
-        attention = logits.mean(dim=1).double().softmax(dim=0).numpy()
+        network = self._answering()
+        heard, vectors = network.listen(scene.text, np.append(scene.flags, np.float32(0))), names[entities]
+        logits = network.start_logits(heard, entities, vectors, start_features(scene, entities, vectors))
+        attention = softmax_by_owner(logits, np.zeros_like(entities))
 
-        def transition(walks: Prefixes, edges: Ints, owners: Ints) -> Odds:
-            return self._transition(scene, talk, walks, edges, owners)
+        def transition(walks: Prefixes, edges: Ints, owners: Ints) -> tuple[Odds, Marks]:
+            among, merit = among_rivals(scene, edges, owners)
+            scored, scored_as, estimated = shortlisted(graph, edges, owners, merit, self.settings.shortlist)
+            choices = Choices.of(scene, walks, edges[scored], owners[scored], among[scored])
+            logits = network.edge_logits(heard, choices, names[choices.heads])
+            return softmax_by_owner(logits[scored_as], owners), estimated
 
         hops = self.settings.hops
         return Walk(
@@ -181,7 +188,7 @@ class AttnIO(Walker):
         )
 
     def train(self, mode: bool = True) -> "AttnIO":
-        self._relations = None
+        self._inference = None
         return super().train(mode)
 
     def save(self, folder: Path) -> None:
@@ -196,16 +203,13 @@ class AttnIO(Walker):
             self.graph, **{k: np.array(v) if "vectors" in k else v for k, v in map_arrays(folder / "schema").items()}
         )
 
-    def _transition(self, scene: Scene, talk: Talk, walks: Prefixes, edges: Ints, owners: Ints) -> Odds:
-        choices = Choices.of(scene, walks, edges, owners, among_rivals(scene, edges, owners))
-        logits = self.network.edge_logits(talk, self._steps(choices, np.zeros(len(walks), dtype=np.int64)))
-        return segment_log_softmax(logits.mean(dim=1).double(), tensor(owners), len(walks)).exp().numpy()
+    def _answering(self) -> Inference:
+        if self._inference is None:
+            self._inference = Inference(self.network, self.schema)
+        return self._inference
 
     def _voices(self, logits: Tensor) -> Tensor:
         return logits if self.training else logits.mean(dim=1, keepdim=True)
-
-    def _encode_one(self, text: str) -> Encoded:
-        return next(self.linker.encoder.run([text], tile=1))[1]
 
     def _nodes(self, entities: Ints, turns: Ints, named: bool = True) -> Nodes:
         relations, counts = self.schema.inflow_relation[entities], self.schema.inflow_count[entities]

@@ -40,14 +40,14 @@ class Subgraphs:
         edge_ids = np.concatenate([edges for _, edges, _ in parts])
         starts, heads = keyed([starts for starts, _, _ in parts]), keyed([heads for _, _, heads in parts])
         tails = keyed([graph.edge_tail[edges] for _, edges, _ in parts])
-        keys = np.union1d(starts, tails)
+        keys, places = np.unique(np.concatenate([tails, starts]), return_inverse=True)
         loops = np.arange(len(keys))
         columns = (
             np.r_[np.searchsorted(keys, heads), loops],
             np.r_[graph.edge_relation[edge_ids], np.full(len(keys), 2 * len(graph.relations))],
-            np.r_[np.searchsorted(keys, tails), loops],
+            np.r_[places[: len(tails)], loops],
         )
-        return cls(graph.size, keys, edge_ids, Edges(*map(torch.from_numpy, columns)), np.searchsorted(keys, starts))
+        return cls(graph.size, keys, edge_ids, Edges(*map(torch.as_tensor, columns)), places[len(tails) :])
 
     @property
     def entities(self) -> Ints:

@@ -15,12 +15,16 @@ from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.graph.sampling import subgraph
 from walktalk.graph.scope import Scope
+from walktalk.nn.device import computing_on
 from walktalk.settings import Share
 from walktalk.text.encoder import Encoder, Floats
+from walktalk.text.recent import RecentStates
 from walktalk.text.store import TextStore
 from walktalk.walk.paper.batch import Subgraphs, bearing_on
 from walktalk.walk.paper.flows import Inflow, Outflow
-from walktalk.walk.ranking import STOP, Odds, Prefixes, best_routes
+from walktalk.walk.paper.inference import Inference
+from walktalk.walk.prefixes import STOP, Marks, Odds, Prefixes
+from walktalk.walk.ranking import best_routes
 from walktalk.walk.walker import Flow, Walk, Walker, WalkSettings
 
 
@@ -56,10 +60,12 @@ class Example:
 class PaperAttnIO(Walker):
     Settings = PaperSettings
     settings: PaperSettings
+    _inference: Inference | None = None  # kept between answers
 
     def _build(self, encoder: Encoder) -> None:
         """The dialogue encoder is this walker's own, apart from the linker's, and sizes the layers."""
-        settings, self.encoder = self.settings, encoder
+        settings, self.encoder = self.settings, encoder.on(self.linker.device)
+        self._contexts = RecentStates(self.encoder)
         dim, text = settings.dim, encoder.dim
         self.entities = nn.Parameter(torch.zeros(self.graph.size, dim))
         self.relations = nn.Parameter(torch.randn(2 * len(self.graph.relations) + 1, dim) * 0.3)  # last: self-loop
@@ -69,7 +75,7 @@ class PaperAttnIO(Walker):
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         """Section 3.4.3. The linear map from the names' `[CLS]` vectors is onto their principal components."""
         self._build(Encoder.fetch(self.settings.encoder))
-        vectors = torch.from_numpy(store.using(self.encoder).vectors(list(self.graph.names), "encoding names", "cls"))
+        vectors = torch.as_tensor(store.using(self.encoder).vectors(list(self.graph.names), "encoding names", "cls"))
         vectors -= vectors.mean(dim=0)
         features = vectors @ torch.linalg.eigh(vectors.T @ vectors).eigenvectors.flip(1)[:, : self.settings.dim]
         self.entities.data[:, : features.shape[1]] = 0.3 * features / features.std().clamp(min=1e-6)
@@ -90,9 +96,9 @@ class PaperAttnIO(Walker):
 
     def flow(self, graphs: Subgraphs, context: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """The node attention a⁰ … aᵀ, and the edge attention ã¹ … ãᵀ."""
-        turn = torch.from_numpy(graphs.turns)
-        h = self.entities.index_select(0, torch.from_numpy(graphs.entities))
-        nodes, edges = [self.outflow.start(h, torch.from_numpy(graphs.starts), context, turn)], []
+        turn = torch.as_tensor(graphs.turns)
+        h = self.entities.index_select(0, torch.as_tensor(graphs.entities))
+        nodes, edges = [self.outflow.start(h, torch.as_tensor(graphs.starts), context, turn)], []
         for _ in range(self.settings.hops):
             h = self.inflow(h, self.relations, graphs.edges, context, turn)
             on_nodes, on_edges = self.outflow(h, self.relations, graphs.edges, nodes[-1])
@@ -109,7 +115,7 @@ class PaperAttnIO(Walker):
             edges, heads = subgraph(self.graph, one.starts, hops, limit, rng, one.keep)
             parts.append((one.starts, *bearing_on(self.graph, one.label.targets, edges, heads)))
         graphs = Subgraphs.of(self.graph, parts)
-        attention, _ = self.flow(graphs, torch.from_numpy(np.stack([one.context for one in batch])))
+        attention, _ = self.flow(graphs, torch.as_tensor(np.stack([one.context for one in batch])))
         chances = []
         for turn, one in enumerate(batch):
             wanted = {hops: list(one.label.targets)}
@@ -128,6 +134,9 @@ class PaperAttnIO(Walker):
             total += 1 / (1 + hits.index(True)) if any(hits) else 0
         return total / len(examples)
 
+    def prepare(self, histories: Sequence[Sequence[Message]]) -> None:
+        self._contexts(list(map(self._text, histories)))
+
     def walk(
         self,
         history: Sequence[Message],
@@ -141,8 +150,12 @@ class PaperAttnIO(Walker):
         entities = np.unique(self._named(history) if starts is None else starts)
         if not len(entities):
             return Walk({}, [], [] if trace else None)
-        context = self.encoder.vectors([self._text(history)], "cls", tile=1)[0]
+        context = self._contexts([self._text(history)])[0].pooled("cls")
         return self._walk(context, entities, k, targets, trace, scope)
+
+    def train(self, mode: bool = True) -> Self:
+        self._inference = None
+        return super().train(mode)
 
     def save(self, folder: Path) -> None:
         super().save(folder)
@@ -151,6 +164,7 @@ class PaperAttnIO(Walker):
     def load(self, folder: Path) -> None:
         self._build(Encoder(folder / "encoder", self.settings.encoder, "stored"))
         super().load(folder)
+        self.to(self.linker.device)
 
     @torch.no_grad()
     def _walk(
@@ -163,12 +177,12 @@ class PaperAttnIO(Walker):
         scope: Scope | None = None,
     ) -> Walk:
         graph, hops = self.graph, self.settings.hops
-        graphs = Subgraphs.of(graph, [(starts, *subgraph(graph, starts, hops))])
-        flows = self.flow(graphs, torch.from_numpy(context[None]))
-        nodes, edges = (torch.stack(steps).double().numpy() for steps in flows)
+        with computing_on(self.entities.device):
+            graphs = Subgraphs.of(graph, [(starts, *subgraph(graph, starts, hops))])
+            nodes, edges = (steps.astype(np.float64) for steps in self._answer(graphs, torch.as_tensor(context)))
         by_number = np.argsort(graphs.edge_ids)
 
-        def factor(walks: Prefixes, choices: Ints, owners: Ints) -> Odds:
+        def factor(walks: Prefixes, choices: Ints, owners: Ints) -> tuple[Odds, Marks]:
             """(9): what each choice multiplies an entity path's score by. (10) picks among parallel edges."""
             step, stop = walks.hops + 1, choices == STOP
             tails = np.searchsorted(graphs.keys, np.where(stop, walks.nodes[owners, -1], graph.edge_tail[choices]))
@@ -177,7 +191,7 @@ class PaperAttnIO(Walker):
             strongest = order[np.unique((owners * len(graphs.keys) + tails)[order], return_index=True)[1]]
             factors = np.zeros(len(choices))
             factors[strongest] = np.where(stop, nodes[step:, tails].prod(axis=0), nodes[step, tails])[strongest]
-            return factors
+            return factors, np.zeros(len(choices), dtype=bool)
 
         begin = nodes[0, graphs.starts]
         found = best_routes(scope or Scope.of(graph), starts, begin, factor, hops, k, targets)
@@ -187,6 +201,17 @@ class PaperAttnIO(Walker):
             on_edges = [{}, *(_positive(graphs.edge_ids, step[: len(graphs.edge_ids)]) for step in edges)]
             steps = [Flow(_positive(graphs.entities, a), e) for a, e in zip(nodes, on_edges, strict=True)]
         return Walk({int(starts[at]): float(begin[at]) for at in np.argsort(-begin, kind="stable")}, ranked, steps)
+
+    def _answer(self, graphs: Subgraphs, context: Tensor) -> tuple[Floats, Floats]:
+        """`flow` for one turn."""
+        if context.device.type != "cpu":
+            nodes, edges = (torch.stack(steps).cpu().numpy() for steps in self.flow(graphs, context[None]))
+            return nodes, edges
+        if self._inference is None:
+            self._inference = Inference(self.inflow, self.outflow, self.relations)
+        h, turn = self.entities.index_select(0, torch.as_tensor(graphs.keys)), torch.as_tensor(graphs.turns)
+        start = self.outflow.start(h, torch.as_tensor(graphs.starts), context[None], turn).numpy()
+        return self._inference.flow(h, graphs.edges, context, start, self.settings.hops)
 
     def _text(self, history: Sequence[Message]) -> str:
         return " ".join(message.content for message in history[-self.settings.history :])

@@ -1,0 +1,99 @@
+"""Loops compiled by Numba, and the little that they share.
+
+Numba's cache notices a change to a kernel's own file alone. Here a kernel may use whatever is in its folder or in this
+file, since their checksum is part of its cached name. Kernels allocate nothing: their callers hand them arrays to fill.
+"""
+
+import math
+import zlib
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+wide = cast(Callable[[Any], int], np.int64)  # a helper is compiled anew for each width, and each constant, that it gets
+_OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz"},
+    "no_cfunc_wrapper": True,
+    "_nrt": False,  # no reference counting, which would cost more than most loops' bodies
+}
+
+
+def kernel(function: F) -> F:
+    """Compile on first use. The code is kept beside the package, or else in the user's cache, or else not at all."""
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    except RuntimeError:
+        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+
+
+def helper(function: F) -> F:
+    """A function that only kernels call. Its code is cached as part of theirs."""
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(F, numba.njit(**options)(function))
+
+
+@cache
+def _checksum(folder: Path) -> int:
+    return zlib.crc32(b"".join(file.read_bytes() for file in (Path(__file__), *sorted(folder.glob("*.py")))))
+
+
+def frozen(array: Array, dtype: DTypeLike) -> Array:
+    """A read-only view. To Numba a mapped array and a new one are two types, and each would be compiled for."""
+    view = np.ascontiguousarray(array, dtype).view()
+    view.flags.writeable = False
+    return view
+
+
+def hash_set(most: int) -> NDArray[np.int64]:
+    """An empty set for `place_of`, with room for `most` keys."""
+    return np.zeros(2 << int(most).bit_length(), dtype=np.int64)
+
+
+_LOGS = np.log(np.arange(1024).clip(min=1))
+
+
+@helper
+def log_of(count: int) -> float:
+    """The log of a whole number of 1 or more."""
+    return float(_LOGS[count]) if count < len(_LOGS) else math.log(count)
+
+
+@helper
+def dot(first: Array, row: int, second: Array, other: int) -> float:
+    """Of one row of each table."""
+    total = np.float32(0)
+    for at in range(first.shape[1]):
+        total += first[row, at] * second[other, at]
+    return float(total)
+
+
+@helper
+def place_of(table: Array, key: int) -> int:
+    """Where a key of 0 or more is in a `hash_set`, or would go. A place holds its key plus one, or 0."""
+    mask = len(table) - 1
+    at = (key * 0x9E3779B1 >> 15) & mask
+    while table[at] != 0 and table[at] != key + 1:
+        at = (at + 1) & mask
+    return at
+
+
+@helper
+def first_from(keys: Array, key: int) -> int:
+    """The first place in the sorted `keys` that holds `key` or more."""
+    low, size = 0, len(keys)
+    while size > 0:
+        half = size >> 1
+        below = keys[low + half] < key
+        low += (size - half) * below
+        size = half
+    return low

@@ -1,0 +1,108 @@
+"""Keys in a trie, each with a row of the labels that have it."""
+
+from array import array
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from marisa_trie import Trie
+from numpy.typing import NDArray
+
+from walktalk.graph import Graph
+from walktalk.graph.arrays import Ints, map_arrays, save_arrays
+
+_SHAPE = np.dtype([("length", "i4"), ("letters", "u4"), ("key", "i4")])
+
+
+class Rows:
+    """Postings as they are collected. Flat arrays take a tenth of the memory of tuples."""
+
+    def __init__(self) -> None:
+        self.keys: list[str] = []
+        self.labels, self.values = array("i"), array("f")
+
+    def add(self, label: int, values: dict[str, Any]) -> None:
+        self.keys += values
+        self.labels.extend([label] * len(values))
+        self.values.extend(values.values())
+
+
+class Postings:
+    """A row has labels and one number for each, the best connected entity's first."""
+
+    def __init__(self, trie: Trie, arrays: dict[str, NDArray[Any]]) -> None:
+        self.trie = trie
+        self._arrays = arrays
+
+    @classmethod
+    def build(cls, rows: Rows, graph: Graph) -> "Postings":
+        trie = Trie(rows.keys)
+        keys = np.fromiter(map(trie.key_id, rows.keys), np.int32, len(rows.keys))
+        labels, values = np.array(rows.labels, dtype=np.int32), np.array(rows.values, dtype=np.float32)
+        order = np.lexsort((-graph.degree(graph.labelled(labels)), keys))
+        offsets = np.searchsorted(keys[order], np.arange(len(trie) + 1))
+        return cls(trie, {"offsets": offsets, "entities": labels[order], "values": values[order]})
+
+    def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
+        number = self.trie[key]
+        start, stop = self._arrays["offsets"][number : number + 2].tolist()
+        stop = min(stop, start + limit)
+        return self._arrays["entities"][start:stop], self._arrays["values"][start:stop]
+
+    def within(self, edits: int, word: str, initial: str) -> Iterable[str]:
+        """The keys with this `initial`, less most that are over `edits` from the word: by length, or by its letters."""
+        initials, shapes = self.shapes
+        shapes = shapes[slice(*initials.searchsorted(np.array([ord(initial), ord(initial) + 1], initials.dtype)))]
+        shapes = shapes[np.bitwise_count(shapes["letters"] ^ np.uint32(_letters(word))) <= 2 * edits]
+        return map(self.trie.restore_key, shapes["key"][abs(shapes["length"] - len(word)) <= edits].tolist())
+
+    @cached_property
+    def shapes(self) -> tuple[Ints, NDArray[np.void]]:
+        """The keys' sorted initials, and what `within` knows of each."""
+        if "shapes" not in self._arrays:
+            items = sorted(self.trie.iteritems(), key=lambda item: item[0][0])
+            self._arrays["initials"] = np.array([ord(key[0]) for key, _ in items], dtype=np.int32)
+            self._arrays["shapes"] = np.array([(len(key), _letters(key), number) for key, number in items], _SHAPE)
+        return self._arrays["initials"], self._arrays["shapes"]
+
+    def save(self, folder: Path, spelled: bool = False) -> None:
+        """`spelled` keys are stored with their shapes."""
+        shapes = dict(zip(("initials", "shapes"), self.shapes, strict=True)) if spelled else {}
+        save_arrays(folder, self._arrays | shapes)
+        (folder / "keys.marisa").write_bytes(self.trie.tobytes())
+
+    @classmethod
+    def load(cls, folder: Path) -> "Postings":
+        return cls(Trie().frombytes((folder / "keys.marisa").read_bytes()), map_arrays(folder))
+
+
+class Layers:
+    """Postings that are read as one, so that a few new names need no rebuilding of the rest."""
+
+    def __init__(self, *layers: Postings) -> None:
+        self.layers = layers
+
+    def __contains__(self, key: str) -> bool:
+        return any(key in layer.trie for layer in self.layers)
+
+    def beginning_with(self, start: str) -> list[str]:
+        return list(dict.fromkeys(key for layer in self.layers for key in layer.trie.keys(start)))
+
+    def within(self, edits: int, word: str, initial: str) -> list[str]:
+        return list(dict.fromkeys(key for layer in self.layers for key in layer.within(edits, word, initial)))
+
+    def prefixes(self, text: str) -> list[str]:
+        return list(dict.fromkeys(key for layer in self.layers for key in layer.trie.prefixes(text)))
+
+    def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
+        rows = [layer.row(key, limit) for layer in self.layers if key in layer.trie]
+        if len(rows) == 1:
+            return rows[0]
+        return np.concatenate([labels for labels, _ in rows]), np.concatenate([values for _, values in rows])
+
+
+def _letters(word: str) -> int:
+    """A set of letters as bits. One edit changes at most two."""
+    return sum({1 << (ord(letter) & 31) for letter in word})

@@ -1,0 +1,184 @@
+"""The features of a walk's next edges."""
+
+import math
+
+import numpy as np
+
+from walktalk.compiled import Array, dot, hash_set, kernel, log_of, place_of, wide
+from walktalk.graph.arrays import Ints
+from walktalk.graph.graph import Rows
+from walktalk.text.encoder import Floats
+from walktalk.walk.attnio import bearing as column
+from walktalk.walk.attnio.bearing import Bearing, degree_of, row_of
+from walktalk.walk.attnio.features import AMONG, EDGE_FEATURES, entity_features, records
+from walktalk.walk.attnio.memory import FOLLOWED, REACHED, TOGETHER, WALKED, Tally, log_count, rows_of
+from walktalk.walk.attnio.scene import Asked, Scene
+from walktalk.walk.prefixes import STOP, Prefixes
+
+_AMONG = slice(EDGE_FEATURES.index(AMONG[0]), EDGE_FEATURES.index(AMONG[-1]) + 1)
+_EXPLAINED = 0.25  # a word's match with a relation below this is noise
+
+
+def among_rivals(scene: Scene, edges: Ints, owners: Ints) -> tuple[Floats, Floats]:
+    """How each choice stands among all of its walk's, which some of them could not tell: [edges, AMONG].
+
+    Also its merit, a guess at its score among those of its relation that needs no name.
+    """
+    among, merit = np.zeros((len(edges), len(AMONG)), dtype=np.float32), np.zeros(len(edges), dtype=np.float32)
+    table = hash_set(len(edges))
+    _rank(
+        scene.graph.rows,
+        scene.bearing,
+        scene.memory.tallies[0],
+        edges,
+        owners,
+        table,
+        np.zeros_like(table),
+        records(among, AMONG),
+        merit,
+    )
+    return among, merit
+
+
+def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> tuple[Ints, Floats]:
+    """Where each choice leads, and its features [edges, EDGE_FEATURES]. A `STOP` has those of where it stays."""
+    tails = np.where(edges == STOP, walks.nodes[owners, -1], scene.graph.edge_tail[edges])
+    vectors = scene.linker.names[np.concatenate([tails, walks.nodes[:, -1], walks.nodes[:, 0]])]
+    table = entity_features(scene, tails, vectors, EDGE_FEATURES)
+    table[:, _AMONG] = among
+    _fill(
+        scene.graph.rows,
+        scene.bearing,
+        scene.memory.tallies[1],
+        *scene.schema.inflow,
+        scene.asked,
+        walks.nodes,
+        walks.edges,
+        edges,
+        owners,
+        vectors,
+        records(table, EDGE_FEATURES),
+    )
+    return tails, table
+
+
+@kernel
+def _rank(
+    graph: Rows,
+    bearing: Bearing,
+    counts: Tally,
+    edges: Ints,
+    owners: Ints,
+    table: Ints,
+    times: Ints,
+    among: Array,
+    merit: Floats,
+) -> None:
+    for at in range(len(edges)):
+        if edges[at] >= 0:
+            key = owners[at] * len(graph.offsets) + graph.tail[edges[at]]
+            place = place_of(table, key)
+            table[place] = key + 1
+            times[place] += 1
+    first = 0
+    while first < len(edges):
+        stop, said, top_degree, top_fame = first, 0.0, 0.0, 0.0
+        relation = graph.relation[edges[first]]
+        while (
+            stop < len(edges)
+            and edges[stop] >= 0
+            and owners[stop] == owners[first]
+            and graph.relation[edges[stop]] == relation
+        ):
+            one, tail = among[stop], wide(graph.tail[edges[stop]])
+            about = bearing.values[row_of(bearing, tail)]
+            one.parallel = log_of(times[place_of(table, owners[stop] * len(graph.offsets) + tail)])
+            one.relation_said, one.degree_gap = about[column.SURE], log_of(degree_of(graph, tail) + 1)
+            one.fame_gap = log_count(counts, rows_of(counts, tail, tail), wide(REACHED))
+            near = about[column.NEAR_LAST] + about[column.NEAR_EARLIER] + about[column.WITH] + about[column.AFTER]
+            merit[stop] = 4 * about[column.SURE] + 2 * about[column.OVERLAP] + near + one.fame_gap + one.degree_gap / 4
+            said += one.relation_said
+            top_degree = one.degree_gap if one.degree_gap > top_degree else top_degree
+            top_fame = one.fame_gap if one.fame_gap > top_fame else top_fame
+            stop += 1
+        for at in range(first, stop):
+            one = among[at]
+            one.relation_said = math.log1p(said - one.relation_said) if said > one.relation_said else 0.0
+            one.degree_gap, one.fame_gap = (one.degree_gap - top_degree) / 2, one.fame_gap - top_fame
+            one.relation_fame = top_fame / 2
+        first = stop + (stop == first)
+
+
+@kernel
+def _fill(
+    graph: Rows,
+    bearing: Bearing,
+    pairs: Tally,
+    kinds: Ints,
+    sizes: Ints,
+    asked: Asked,
+    nodes: Ints,
+    walked: Ints,
+    edges: Ints,
+    owners: Ints,
+    vectors: Floats,
+    table: Array,
+) -> None:
+    """`vectors` are of the tails, then of each walk's head, then of its start."""
+    hops = walked.shape[1]
+    for at in range(len(edges)):
+        one, edge, walk = table[at], edges[at], owners[at]
+        start, head = nodes[walk, 0], nodes[walk, hops]
+        tail, of_head = head if edge < 0 else wide(graph.tail[edge]), bearing.values[row_of(bearing, head)]
+        one.stop, one.type_match = edge < 0, asked.type_match[graph.type_of[tail]]
+        one.head_last, one.head_previous = of_head[column.LAST], of_head[column.PREVIOUS]
+        one.head_earlier, one.head_degree = of_head[column.EARLIER], log_of(degree_of(graph, head) + 1) / 3
+        of_tail = bearing.values[row_of(bearing, tail)]
+        one.said, one.wanted_person = of_tail[column.SURE], asked.wants_person * one.person
+        one.said_again, one.said_stop = one.said * asked.again, one.said * one.stop
+        remembered = one.named + one.started + one.reached > 0  # or else it is in no pair
+        if hops:
+            one.cos_start = dot(vectors, at, vectors, len(edges) + len(nodes) + walk)
+            if remembered:
+                rows = rows_of(pairs, start, start << 32 | tail)
+                one.start_walked = log_count(pairs, rows, wide(WALKED))
+                one.start_followed = log_count(pairs, rows, wide(FOLLOWED))
+                one.start_together = log_count(pairs, rows, wide(TOGETHER))
+        if edge < 0:
+            continue
+
+        # Every tail is next to its own head, so that says nothing.
+        last = of_tail[column.NEAR_LAST] - of_head[column.PASSES_LAST]
+        earlier = of_tail[column.NEAR_EARLIER] - of_head[column.PASSES_EARLIER]
+        one.near_last, one.near_earlier = (
+            math.log1p(last) if last > 0 else 0.0,
+            math.log1p(earlier) if earlier > 0 else 0.0,
+        )
+        if remembered:
+            rows = rows_of(pairs, head, head << 32 | tail)
+            one.walked, one.followed = (
+                log_count(pairs, rows, wide(WALKED)),
+                log_count(pairs, rows, wide(FOLLOWED)),
+            )
+            one.together = log_count(pairs, rows, wide(TOGETHER))
+            one.walked_back = log_count(pairs, rows_of(pairs, tail, tail << 32 | head), wide(WALKED))
+        relation = graph.relation[edge]
+        match, weight = asked.relation_match[relation >> 1], 0.3 if hops else 1.0
+        one.match_last, one.match_asked, one.match_before = match[0] * weight, match[1] * weight, match[2] * weight
+        one.match_token, one.match_spelled = match[3] * weight, match[4] * weight
+        one.backwards, one.fanout = relation & 1, log_of(wide(graph.fanout[edge])) / 2
+        one.cos_head, one.hub_exit = dot(vectors, at, vectors, len(edges) + walk), one.head_degree if hops else 0.0
+        for kind in range(kinds.shape[1]):
+            if kinds[tail, kind] == relation ^ 1 and sizes[tail, kind]:
+                one.fanin = log_of(sizes[tail, kind] + 1) / 3
+        for hop in range(hops):
+            if graph.relation[walked[walk, hop]] == relation ^ 1:
+                one.retraces = 1
+        # How much better this relation fits some word of the question than the walk's earlier relations did.
+        for token in range(len(asked.token_match) if hops else 0):
+            explained = _EXPLAINED
+            for hop in range(hops):
+                before = asked.token_match[token, graph.relation[walked[walk, hop]] >> 1]
+                explained = before if before > explained else explained
+            gain = asked.token_match[token, relation >> 1] - explained
+            one.new_match = gain if gain > one.new_match else one.new_match
