@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -56,6 +58,16 @@ def test_predict_goes_on_after_a_bad_line(run, model, tmp_path, encoding):
     ]  # fmt: skip
     assert answers[-1]["status"] == "answered"
     assert "4 of 5 lines got an error" in code
+
+
+def test_predict_answers_a_pipe_line_by_line_as_it_does_a_file_in_batches(run, model, tmp_path):
+    lines = [line(n, f"Who {verb} Ponyo?") for n, verb in enumerate(["directed", "made", "produced", "likes"])]
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    command = [sys.executable, "-m", "walktalk", "predict", model, "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as piped:
+        for request, expected in zip(lines, run("predict", model, tmp_path / "in.jsonl")[1].splitlines(), strict=True):
+            print(request, file=piped.stdin, flush=True)
+            assert piped.stdout.readline().strip() == expected
 
 
 def test_evaluate_gives_both_papers_metrics(run, model, few_dialogues):

@@ -35,12 +35,13 @@ def _load(source: Path, options: Answering) -> "Bot":
     if not source.exists():
         raise WalktalkError(f"{source} does not exist; SOURCE is a model folder or a graph file")
     gc.disable()  # imports and a model make many objects and no garbage, and each collection would go over them all
-    from walktalk.bot import Bot
+    try:
+        from walktalk.bot import Bot
 
-    bot = Bot.load(source, **vars(options))
-    gc.freeze()
-    gc.enable()
-    return bot
+        return Bot.load(source, **vars(options))
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _show_version(asked: bool) -> None:

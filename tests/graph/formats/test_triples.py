@@ -193,3 +193,15 @@ def test_json_numbers_stay_as_written_and_a_list_is_several_facts(read, facts):
 def test_a_mistake_is_named(read, source, layout, cause):
     with pytest.raises(WalktalkError, match=cause):
         read(source, **layout)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("piece", [1, 2, 11])
+def test_a_file_read_in_pieces_is_the_same_with_the_same_line_numbers(read, monkeypatch, caplog, end, piece):
+    text = end.join(["head,relation,tail", "a,p,b", "", 'c,p,"two', 'lines"', "d,p,", "b,q,Le\u0301a", ""])
+    whole = read(text).version
+    for name in ("formats.delimited.PIECE", "formats.grid.PIECE", "build.CHUNK"):
+        monkeypatch.setattr(f"walktalk.graph.{name}", piece)
+    caplog.clear()
+    assert read(text).version == whole
+    assert "line 6" in caplog.text
