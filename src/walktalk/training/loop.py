@@ -64,7 +64,10 @@ def fit(
             group["lr"] = progress.learning_rate
         model.train()
         total = 0.0
-        for batch in track(batches, f"{checkpoint.stem}, epoch {progress.epoch}" if team.leads else None):
+        for step, batch in enumerate(
+            track(batches, f"{checkpoint.stem}, epoch {progress.epoch}" if team.leads else None),
+            (progress.epoch - 1) * len(batches),
+        ):
             examples = [train[at] for at in batch]
             own = examples[team.rank :: team.size]
             with computing_on(team.device, mixed):  # one with no share must still take part in the sum
@@ -77,8 +80,10 @@ def fit(
             stepper.step()
             stepper.zero_grad()
             if recipe.averaging:
+                # At first the average follows more closely, so that it soon forgets the untrained weights.
+                share = max(1 - recipe.averaging ** (1 / len(batches)), 4 / (step + 4))
                 for name, value in model.named_parameters():
-                    average[name].lerp_(value.detach(), 1 - recipe.averaging ** (1 / len(batches)))
+                    average[name].lerp_(value.detach(), share)
 
         current = _weights(model)
         if recipe.averaging:
