@@ -153,7 +153,7 @@ def _train_reader(model: Model, epochs: int | None, folder: Path, team: Team) ->
     torch.manual_seed(model.settings.seed)
     weights = adapted(planner.keys.reader, linker, epochs, model.settings.seed, folder / "reader.safetensors", team)
     return replace(
-        model, planner=Planner(linker, planner.vocabulary, Keys(linker.encoder, weights), model.hints.examples)
+        model, planner=Planner(linker, planner.vocabulary, Keys(linker.states.encoder, weights), model.hints.examples)
     )
 
 

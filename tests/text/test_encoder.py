@@ -59,6 +59,14 @@ def test_int8_states_are_near_those_in_float32(request, which):
         assert 0.97 < cosines.min() < 0.999999
 
 
+def test_changed_layers_count_in_int8(encoder):
+    changes = {name: -0.3 * encoder._model.weights[f"{name}.weight"] for name in encoder._model.linear_layers()}
+    rough = encoder.quantised().changed(changes)
+    assert rough.precision == "int8"
+    assert (rough.vectors(TEXTS) * encoder.changed(changes).vectors(TEXTS)).sum(axis=1).min() > 0.98
+    assert (rough.vectors(TEXTS) * encoder.vectors(TEXTS)).sum(axis=1).max() < 0.9
+
+
 def test_the_runtime_keeps_no_telemetry(cli, model, tmp_path):
     env = {key: value for key, value in os.environ.items() if not key.startswith(("ORT_", "XDG_"))}
     assert cli("ask", model, "Who directed Ponyo?", env=env | {"HOME": str(tmp_path)}).returncode == 0

@@ -38,7 +38,7 @@ class Linker:
         names: NameVectors | None = None,
         states: RecentStates | None = None,
     ) -> None:
-        """`encoder` is for words and relations. Messages and names, which are many, may have a quicker one."""
+        """`encoder` is in float32, for training. What a turn has to encode goes through that of `states`."""
         self.graph, self.encoder, self.states = graph, encoder, states or RecentStates(encoder)
         self.index = index or NameIndex.build(graph)
         self.names = names or NameVectors(graph.names, self.states.encoder)

@@ -136,7 +136,7 @@ class Encoder:
         """A copy with changed linear layers, to run and not to store."""
         other = copy.copy(self)
         other._model = self._model.changed(changes)
-        return other
+        return other.quantised() if self._int8 else other
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         return [text.ids for text in self._tokenizer.encode_batch(list(texts))]

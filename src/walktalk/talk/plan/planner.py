@@ -56,7 +56,7 @@ class Planner:
         examples: Sequence[Example] = (),
     ) -> None:
         self._linker, self._graph, self.vocabulary = linker, linker.graph, vocabulary or Vocabulary(linker)
-        self.keys = keys or Keys(linker.encoder)
+        self.keys = keys or Keys(linker.states.encoder)
         self.weigher = Weigher(linker, self.vocabulary, self.keys, examples)
 
     def after(self, change: Change, linker: Linker) -> "Planner":
@@ -70,7 +70,7 @@ class Planner:
 
     @classmethod
     def load(cls, linker: Linker, folder: Path, examples: Sequence[Example]) -> "Planner":
-        planner = cls(linker, None, Keys.load(linker.encoder, folder / "reader"), examples)
+        planner = cls(linker, None, Keys.load(linker.states.encoder, folder / "reader"), examples)
         planner.weigher.profile.load(folder / "profile")
         planner.vocabulary.load(folder / "vocabulary")
         return planner

@@ -52,11 +52,11 @@ class Vocabulary:
         self._linker, self._names = linker, (*linker.graph.relations, *linker.graph.types)
         self._taught: dict[str, dict[int, float]] = {}
         self.common: frozenset[int] = frozenset()  # entities whose names dialogues used as common nouns: "book"
-        self.vector = lru_cache(maxsize=4096)(partial(_vector, linker.encoder))
+        self.vector = lru_cache(maxsize=4096)(partial(_vector, linker.states.encoder))
 
     @cached_property
     def vectors(self) -> Floats:
-        return self._linker.encoder.vectors([readable(name) for name in self._names])
+        return self._linker.states.encoder.vectors([readable(name) for name in self._names])
 
     @cached_property
     def spelled(self) -> dict[str, list[int]]:
@@ -166,7 +166,7 @@ class Vocabulary:
         moved.common, moved.vector = change.survivors(self.common), self.vector
         known = dict(zip(self._names, self.vectors, strict=True))
         new = [name for name in moved._names if name not in known]
-        known |= dict(zip(new, linker.encoder.vectors([readable(name) for name in new]), strict=True))
+        known |= dict(zip(new, linker.states.encoder.vectors([readable(name) for name in new]), strict=True))
         moved.vectors = np.stack([known[name] for name in moved._names])
         return moved
 
