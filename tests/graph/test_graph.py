@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from walktalk.graph import Entity, Graph, build_graph
+from walktalk.graph.arrays import SHORT, is_in
 from walktalk.graph.routes import routes_between, spelled_routes
 from walktalk.graph.sampling import subgraph
 
@@ -93,3 +94,8 @@ def test_a_sample_keeps_the_limit_and_the_wanted_edge(seed, wanted):
     edges, _ = subgraph(graph, np.array([0]), 1, 3, np.random.default_rng(seed), keep=[wanted])
     assert len(set(edges)) == 3
     assert wanted in edges
+
+
+@given(st.lists(st.integers(-3, 9)), st.lists(st.integers(-3, 9)), st.sampled_from([1, SHORT]))
+def test_is_in(values, wanted, times):
+    assert is_in(values * times, wanted).tolist() == [value in wanted for value in values] * times

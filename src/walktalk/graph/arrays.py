@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Ints = NDArray[np.integer[Any]]
+
+SHORT = 1000
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -43,4 +45,18 @@ def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:
         at = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
         hit = keys[at] == wanted
         found[hit] = values[at[hit]]
+    return found
+
+
+def is_in(values: ArrayLike, wanted: ArrayLike) -> NDArray[np.bool_]:
+    """`np.isin`, without the fixed cost that is nearly all of its time on a turn's short arrays.
+
+    >>> is_in([1, 5, 9], [5, 0]).tolist(), is_in([1], []).tolist()
+    ([False, True, False], [False])
+    """
+    values, wanted = np.asarray(values), np.asarray(wanted)
+    if values.size + wanted.size > SHORT:
+        return np.isin(values, wanted)
+    wanted = np.sort(wanted, axis=None)
+    found: NDArray[np.bool_] = wanted.searchsorted(values, "left") < wanted.searchsorted(values, "right")
     return found

@@ -108,7 +108,7 @@ def _edges(heads: Ints, relations: Ints, tails: Ints, size: int, kinds: int) -> 
     )
     head, relation, tail = head[order], relation[order], tail[order]
     opens = np.r_[True, (head[1:] != head[:-1]) | (relation[1:] != relation[:-1]), True]
-    runs = np.diff(np.flatnonzero(opens[: len(head) + 1]).astype(np.int32))
+    runs = np.diff(np.flatnonzero(opens[: len(head) + 1])).astype(np.int32)
     return _Edges(offsets, relation, tail, np.repeat(runs, runs), np.remainder(order, len(heads) or 1, out=order))
 
 

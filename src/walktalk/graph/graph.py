@@ -6,6 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -209,4 +210,5 @@ def _equal_folded(strings: Strings, order: Ints, key: str) -> list[int]:
         return strings[int(order[at])].casefold()
 
     places, key = range(len(order)), key.casefold()
-    return [int(e) for e in order[bisect_left(places, key, key=folded) : bisect_right(places, key, key=folded)]]
+    equal = takewhile(lambda at: folded(at) == key, places[bisect_left(places, key, key=folded) :])
+    return [int(order[at]) for at in equal]

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, is_in
 from walktalk.graph.graph import Graph, Route, Triple
 
 
@@ -18,7 +18,7 @@ def spelled_routes(graph: Graph, triples: Sequence[Triple]) -> list[Route]:
         for route, at in walks:
             if at in heads:
                 edges = np.arange(graph.offsets[at], graph.offsets[at + 1])
-                fits = np.isin(graph.edge_relation[edges], relations) & np.isin(graph.edge_tail[edges], tails)
+                fits = is_in(graph.edge_relation[edges], relations) & is_in(graph.edge_tail[edges], tails)
                 longer += [((*route, int(edge)), int(graph.edge_tail[edge])) for edge in edges[fits]]
         walks = longer
     return [route for route, _ in walks]
@@ -44,14 +44,14 @@ def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], 
         for route, visited in walks:
             edges, _ = graph.edges(np.array(visited[-1:]))
             tails = graph.edge_tail[edges]
-            useful = np.isin(tails, within[left]) & ~np.isin(tails, visited)
+            useful = is_in(tails, within[left]) & ~is_in(tails, visited)
             if route:
                 useful &= graph.may_follow(np.array(route[-1:]), edges)
             longer += [
                 ((*route, int(e)), (*visited, int(t))) for e, t in zip(edges[useful], tails[useful], strict=True)
             ]
         ends = np.array([visited[-1] for _, visited in longer], dtype=np.int64)
-        distance = np.sum([~np.isin(ends, near) for near in within[: left + 1]], axis=0)
+        distance = np.sum([~is_in(ends, near) for near in within[: left + 1]], axis=0)
         longer = [longer[at] for at in np.lexsort((graph.degree(ends), distance))]
         found += [route for route, visited in longer if visited[-1] in targets]
         walks = longer[: 2 * limit]

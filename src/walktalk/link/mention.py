@@ -1,6 +1,7 @@
 """What the linker finds in one message."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,6 @@ class Reading:
     touched: Ints  # sorted: the entities that share a word with the message
     overlap: NDArray[np.float32]  # [touched]: the share of each name that the message holds
 
-    @property
+    @cached_property
     def sure(self) -> list[Mention]:
         return [mention for mention in self.mentions if mention.confidence >= SURE]

@@ -6,6 +6,7 @@ import numpy as np
 
 from walktalk.dialogue import Message
 from walktalk.graph import Route
+from walktalk.graph.arrays import is_in
 from walktalk.link import HISTORY, Linker
 from walktalk.talk.plan.vocabulary import roots
 from walktalk.talk.talker import Ranked
@@ -64,7 +65,7 @@ class Candidates:
         names = [roots(graph.relations[relation >> 1]) for relation in set().union(*self.kinds)]
         self.relation_words = {part for name in names if len(name) == 1 for part in name}  # such as "genre"
         self.between: dict[tuple[int, int], list[int]] = {}
-        within = np.isin(graph.edge_tail[edges], self.entities)
+        within = is_in(graph.edge_tail[edges], self.entities)
         for edge, owner in zip(edges[within].tolist(), owners[within].tolist(), strict=True):
             self.between.setdefault((owner, self.place[int(graph.edge_tail[edge])]), []).append(edge)
 

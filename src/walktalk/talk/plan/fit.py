@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from walktalk.graph.arrays import is_in
 from walktalk.graph.values import NUMBER, TRUTH
 from walktalk.link import Linker
 from walktalk.talk.english.inflect import past_base
@@ -171,7 +172,7 @@ class Weighing:
         ]
         if any(spelled <= roots(name) for name in (*types, *(graph.relations[r >> 1] for r in leg.relations))):
             return "is a word"
-        return "describes" if np.isin(graph.neighbours(leg.start), anchor.entities).any() else "none"
+        return "describes" if is_in(graph.neighbours(leg.start), anchor.entities).any() else "none"
 
     def _wording(self, option: Option, person: float, like_end: Floats) -> dict[str, float]:
         question, graph, leg, words, fit = self.question, self.linker.graph, option[0], self._words, self._fit

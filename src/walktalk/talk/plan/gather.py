@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walktalk.graph import Route
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, is_in
 from walktalk.talk.plan.anchors import Anchor
 from walktalk.talk.plan.options import Leg, Option, Ways
 from walktalk.talk.plan.question import Question
@@ -29,9 +29,9 @@ def gather(ways: Ways, option: Option, question: Question, anchors: Sequence[Anc
         others += [table for anchor in unused for table in _narrowing(ways, routes, anchor)]
         others += _flagged(ways, routes, option, question)
     for other in others:
-        routes = routes[np.isin(tail[routes[:, -1]], tail[other[:, -1]])]
+        routes = routes[is_in(tail[routes[:, -1]], tail[other[:, -1]])]
     routes = _of_type(ways, _checked(ways, routes, option, anchors), question)
-    kept = (other[np.isin(tail[other[:, -1]], tail[routes[:, -1]])].tolist() for other in others)
+    kept = (other[is_in(tail[other[:, -1]], tail[routes[:, -1]])].tolist() for other in others)
     return Gathered(routes, [tuple(route) for table in kept for route in table])
 
 
@@ -67,13 +67,13 @@ def _narrowing(ways: Ways, routes: Ints, anchor: Anchor) -> list[Ints]:
     edges = edges[ways.scope.walks(edges)]
     ends, firsts = np.unique(graph.edge_tail[edges], return_index=True)
     answers = graph.edge_tail[routes[:, -1]]
-    if not len(ends) or np.isin(graph.entities_on(tuple(routes[0]))[:-1], [*ends, *anchor.entities]).any():
+    if not len(ends) or is_in(graph.entities_on(tuple(routes[0]))[:-1], [*ends, *anchor.entities]).any():
         return []  # it describes the way there
-    if np.isin(anchor.entities, answers).any():
+    if is_in(anchor.entities, answers).any():
         return []
     mostly = int(np.bincount(graph.edge_relation[edges]).argmax())
     could_join = mostly ^ 1 in ways.profile.usual_for(int(answers[0]))
-    return [edges[firsts, None]] if could_join or np.isin(answers, ends).any() else []
+    return [edges[firsts, None]] if could_join or is_in(answers, ends).any() else []
 
 
 def _flagged(ways: Ways, routes: Ints, option: Option, question: Question) -> list[Ints]:
@@ -91,7 +91,7 @@ def _flagged(ways: Ways, routes: Ints, option: Option, question: Question) -> li
 def _checked(ways: Ways, routes: Ints, option: Option, anchors: Sequence[Anchor]) -> Ints:
     """A name that is itself among the answers is the one asked about: "Did Miyazaki direct Ponyo?"."""
     unused = [a.entities for a in anchors if all(leg.start not in a.entities for leg in option)]
-    named = np.isin(ways.scope.graph.edge_tail[routes[:, -1]], [entity for entities in unused for entity in entities])
+    named = is_in(ways.scope.graph.edge_tail[routes[:, -1]], [entity for entities in unused for entity in entities])
     return routes[named] if named.any() else routes
 
 
@@ -100,4 +100,4 @@ def _of_type(ways: Ways, routes: Ints, question: Question) -> Ints:
     graph, words = ways.scope.graph, set(map(root, question.words))
     types = graph.type_of[graph.edge_tail[routes[:, -1]]]
     wanted = [kind for kind in np.unique(types[types >= 0]).tolist() if words >= (roots(graph.types[kind]) or {""})]
-    return routes[np.isin(types, wanted)] if wanted else routes
+    return routes[is_in(types, wanted)] if wanted else routes

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from walktalk.graph import Graph, Route
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, is_in
 from walktalk.talk.english.inflect import past_base
 from walktalk.talk.plan.options import Ways
 from walktalk.talk.plan.question import Question
@@ -20,8 +20,8 @@ def offer(ways: Ways, start: int, ranked: Sequence[Route], said: set[int], reque
     graph = ways.scope.graph
     edges, _ = graph.edges(np.array([start]))
     edges = edges[ways.scope.holds(edges[:, None])]
-    told = np.isin(graph.edge_tail[edges], list(said))
-    wanted = edges[~told & np.isin(graph.edge_relation[edges], _wanted(graph, edges, told, request))].tolist()
+    told = is_in(graph.edge_tail[edges], list(said))
+    wanted = edges[~told & is_in(graph.edge_relation[edges], _wanted(graph, edges, told, request))].tolist()
     own = [route for route in ranked if graph.head(route[0]) == start]
     best: Route
     if wanted:
@@ -35,14 +35,14 @@ def offer(ways: Ways, start: int, ranked: Sequence[Route], said: set[int], reque
     if len(best) > 1 and relations[0] != relations[-1] ^ 1 and ways.scope.types.all():
         best = best[: next((hop for hop, e in enumerate(best, 1) if int(graph.edge_tail[e]) not in said), len(best))]
     last = ways.reach(graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
-    last = last[~np.isin(graph.edge_tail[last], graph.entities_on(best)[:-1])]
+    last = last[~is_in(graph.edge_tail[last], graph.entities_on(best)[:-1])]
     return np.column_stack([np.tile(np.array(best[:-1], dtype=np.int64), (len(last), 1)), last])
 
 
 def between(ways: Ways, first: Sequence[int], second: Sequence[int]) -> Ints:
     """The facts that join two names, which is all that "Is Ann in Leeds?" asks for."""
     edges, _ = ways.scope.graph.edges(np.array(first))
-    routes = edges[np.isin(ways.scope.graph.edge_tail[edges], second), None]
+    routes = edges[is_in(ways.scope.graph.edge_tail[edges], second), None]
     return routes[ways.scope.holds(routes)]
 
 

@@ -7,7 +7,7 @@ from itertools import combinations, product
 import numpy as np
 
 from walktalk.graph import Route
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, is_in
 from walktalk.graph.scope import Scope
 from walktalk.talk.plan.profile import Profile
 from walktalk.talk.talker import Ranked
@@ -77,7 +77,7 @@ class Ways:
         """Sorted."""
         first, *others = (self.scope.graph.edge_tail[self.reach(leg.start, leg.relations)[:, -1]] for leg in option)
         for other in others:
-            first = first[np.isin(first, other)]
+            first = first[is_in(first, other)]
         return np.sort(first)
 
     def _kinds(self, start: int, deep: bool) -> Iterator[Route]:

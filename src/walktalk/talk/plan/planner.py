@@ -8,6 +8,7 @@ import numpy as np
 
 from walktalk.answer import Status
 from walktalk.graph import Route
+from walktalk.graph.arrays import is_in
 from walktalk.graph.change import Change
 from walktalk.link import Form, Linker
 from walktalk.talk.plan.anchors import anchors_of
@@ -192,7 +193,7 @@ class Planner:
         most: int | None = None,
     ) -> Plan:
         """The routes to entities that were not `said`, those that the walker ranked first."""
-        new = ~np.isin(self._graph.edge_tail[found.routes[:, -1]], list(said))
+        new = ~is_in(self._graph.edge_tail[found.routes[:, -1]], list(said))
         if not new.any():
             return Plan("unknown", "That is all that I know of.", confidence=confidence)
         place = {route: at for at, (route, _) in enumerate(turn.ranked)}

@@ -3,6 +3,7 @@
 import numpy as np
 
 from walktalk.graph import Route
+from walktalk.graph.arrays import is_in
 from walktalk.talk.plan.options import Ways
 from walktalk.talk.plan.weigher import Weighed
 from walktalk.talk.talker import Ranked
@@ -20,7 +21,7 @@ def reranked(ranked: Ranked, weighed: Weighed, ways: Ways, most: int) -> Ranked:
     for at in np.argsort(-weighed.shares, kind="stable")[:OPTIONS].tolist():
         option = weighed.options[at]
         table = ways.reach(option[0].start, option[0].relations)
-        table = table[np.isin(tail[table[:, -1]], ways.ends(option))] if len(option) > 1 else table
+        table = table[is_in(tail[table[:, -1]], ways.ends(option))] if len(option) > 1 else table
         first = [route for route in walked if len(route) == table.shape[1] and (table == route).all(axis=1).any()]
         for place, route in enumerate(list(dict.fromkeys([*first, *map(tuple, table[:most].tolist())]))[:most], 1):
             scores[route] = scores.get(route, 0.0) + trust * float(weighed.shares[at]) / total * place**-FADING

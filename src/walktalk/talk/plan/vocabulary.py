@@ -13,7 +13,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
 from walktalk.dialogue import Turn
-from walktalk.graph.arrays import map_arrays, save_arrays
+from walktalk.graph.arrays import is_in, map_arrays, save_arrays
 from walktalk.graph.change import Change
 from walktalk.link import Linker, Mention, Reading
 from walktalk.talk.english.inflect import past_base
@@ -127,7 +127,7 @@ class Vocabulary:
         graph, beside = self._linker.graph, folded[max(mention.first - 2, 0) : mention.stop + 2]
         own = graph.edge_relation[graph.offsets[mention.entity] : graph.offsets[mention.entity + 1]] >> 1
         spelled = [column for word in beside for column in self.spelled.get(root(word), ())]
-        return replace(mention, confidence=0.8) if np.isin(spelled, own).any() else mention
+        return replace(mention, confidence=0.8) if is_in(spelled, own).any() else mention
 
     def asks_for(self, word: str, wants: Wants = "any") -> dict[int, float]:
         """The directed relations that dialogues walked after a word, each with its share of the word's turns."""

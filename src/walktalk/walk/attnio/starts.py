@@ -56,7 +56,9 @@ def _mention_features(scene: Scene, entity: int) -> list[float]:
     age, best = max(mentions, key=lambda aged: aged[1].confidence * FADING ** aged[0])
     reading, first_age = scene.readings[age], mentions[-1][0]
     confidence = max(mention.confidence for _, mention in mentions)
-    rivals = [mention.entity for mention in reading.mentions if mention.span == best.span]
+    rivals = [
+        mention.entity for mention in reading.mentions if mention.first == best.first and mention.stop == best.stop
+    ]
     return [
         best.confidence,
         math.log((confidence + best.confidence) / 2),
