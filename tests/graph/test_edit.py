@@ -67,3 +67,9 @@ def test_a_bad_fact_is_named(fact, message):
     graph = build_graph([("1", "r", "2")], {"1": Entity("Twin"), "2": Entity("Twin")})
     with pytest.raises(WalktalkError, match=message):
         with_facts(graph, [fact], {})
+
+
+def test_an_edit_may_write_a_relation_in_another_case():
+    graph = with_facts(build_graph([("a", "likes", "b")]), [("c", "~Likes", "a")], {})
+    assert held(graph) == held(build_graph([("a", "likes", "b"), ("a", "likes", "c")]))
+    assert held(without_facts(graph, [("a", "LIKES", "b")])) == held(build_graph([("a", "likes", "c")]))

@@ -169,3 +169,17 @@ def test_inspect_prints_the_counts_and_warns_apart(cli, tmp_path):
     done = cli("inspect", tmp_path / "g.csv", "--json")
     assert json.loads(done.stdout).items() >= {"entities": 5, "relations": 3, "facts": 3}.items()
     assert "line 4" in done.stderr
+
+
+@pytest.mark.parametrize("other", ["Directed By", "DIRECTED BY", "\uff44irected by"])
+def test_a_relation_takes_its_commonest_spelling(read, other):
+    graph = read(f"{HEADER}A,{other},X\nB,directed by,X\nC,directed by,Y\nY,~directed by,D\nY,~{other},E\n")
+    assert graph.relations == ("directed by",)
+    assert facts(graph) == [(head, "directed by", tail) for head, tail in ("AX", "BX", "CY", "DY", "EY")]
+
+
+def test_names_that_differ_only_in_case_stay_apart_with_a_warning(read, caplog):
+    read(f"{HEADER}Up,animated,true\nHer,animated,TRUE\n")
+    assert not caplog.text
+    assert read(f"{HEADER}Up,year,2009\nUP,year,1862\n").size == 4
+    assert "letter case are different entities (1): 'Up' and 'UP'" in caplog.text

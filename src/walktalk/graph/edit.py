@@ -17,7 +17,7 @@ from walktalk.graph.values import looks_like_value
 
 def with_facts(graph: Graph, statements: Iterable[Statement], entities: Mapping[str, Entity]) -> Graph:
     """An end that is no entity's id or name is a new entity, which `entities` may describe."""
-    rows = [_stored_way(statement) for statement in statements]
+    rows = [_stored_way(graph, statement) for statement in statements]
     if known := [key for key in entities if _exactly(graph, key, names=False)]:
         raise WalktalkError(f"the entity {known[0]!r} exists; only new entities can be described")
     ends = dict.fromkeys([*(end for head, _, tail, _ in rows for end in (head, tail)), *entities])
@@ -51,7 +51,7 @@ def with_facts(graph: Graph, statements: Iterable[Statement], entities: Mapping[
 def without_facts(graph: Graph, statements: Iterable[Statement]) -> Graph:
     """A fact that the graph lacks is passed over. An entity stays when its last fact goes."""
     dropped = []
-    for head, relation, tail, _ in map(_stored_way, statements):
+    for head, relation, tail, _ in (_stored_way(graph, statement) for statement in statements):
         first, second = _one(graph, head), _one(graph, tail)
         if first is not None and second is not None and relation in graph.relations:
             dropped += _edges_of(graph, (first, graph.relations.index(relation), second))
@@ -72,8 +72,8 @@ def with_aliases(graph: Graph, aliases: Iterable[tuple[int, str]]) -> Graph:
     return replace(graph, aliases=graph.aliases.extended([alias for _, alias in new]), alias_of=owners)
 
 
-def _stored_way(statement: object) -> tuple[str, str, str, str]:
-    """Head, relation, tail and source, with a `~` relation turned round."""
+def _stored_way(graph: Graph, statement: object) -> tuple[str, str, str, str]:
+    """Head, relation, tail and source, with a `~` relation turned round, and a known one in its own spelling."""
     cells = list(statement) if isinstance(statement, (tuple, list)) else []
     if len(cells) not in (3, 4) or not all(isinstance(cell, (str, int, float)) and cell == cell for cell in cells):
         raise WalktalkError(f"a fact is (head, relation, tail), and then perhaps its source; not {statement!r}")
@@ -83,7 +83,8 @@ def _stored_way(statement: object) -> tuple[str, str, str, str]:
     if not (head and bare and tail):
         raise WalktalkError(f"the fact {statement!r} has an empty cell")
     head, tail = (tail, head) if (len(relation) - len(bare)) % 2 else (head, tail)
-    return head, bare, tail, " ".join(source.split("\n"))
+    known = graph.find_relation(bare)
+    return head, graph.relation_name(known[0]) if known else bare, tail, " ".join(source.split("\n"))
 
 
 def _exactly(graph: Graph, key: str, names: bool = True) -> list[int]:

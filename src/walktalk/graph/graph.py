@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -161,7 +162,7 @@ class Graph:
     def find_relation(self, name: str) -> list[int]:
         """The directed relation so spelled; failing that, those so spelled in any letter case."""
         bare = name.lstrip(REVERSE)
-        alike = self._relations_by_folded.get(bare.casefold(), [])
+        alike = self._relations_by_folded.get(relation_key(bare), [])
         if not alike and tidy(name) != name:
             return self.find_relation(tidy(name))
         return [2 * r + (len(name) - len(bare)) % 2 for r in [r for r in alike if self.relations[r] == bare] or alike]
@@ -170,7 +171,7 @@ class Graph:
     def _relations_by_folded(self) -> dict[str, list[int]]:
         groups: dict[str, list[int]] = {}
         for number, name in enumerate(self.relations):
-            groups.setdefault(name.casefold(), []).append(number)
+            groups.setdefault(relation_key(name), []).append(number)
         return groups
 
     def _arrays(self) -> dict[str, NDArray[Any]]:
@@ -191,6 +192,11 @@ class Graph:
         graph = cls(tuple(schema["relations"]), tuple(schema["types"]), ids, names, aliases, sources, **arrays)
         vars(graph)["version"] = schema["version"]  # computing it would read every mapped page
         return graph
+
+
+def relation_key(name: str) -> str:
+    """What two spellings of one relation share."""
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def folded_order(strings: Sequence[str]) -> Ints:

@@ -12,6 +12,7 @@ from walktalk.graph.build import Entity, from_columns
 from walktalk.graph.formats.cells import SEVERAL
 from walktalk.graph.formats.grid import Origin
 from walktalk.graph.formats.headings import stem, words
+from walktalk.graph.formats.letter_case import with_one_spelling
 from walktalk.graph.graph import Graph
 from walktalk.graph.values import looks_like_value
 
@@ -59,7 +60,7 @@ def assemble(parts: list[Links | Nodes]) -> Graph:
     if any(table.properties for table in tables):
         cells = _Cells(described, prefix, entities)
         facts += [cells.resolved(table, column) for table in tables for column in table.properties]
-    return from_columns(pl.concat(frame.select(FACT) for frame in facts), entities)
+    return from_columns(with_one_spelling(pl.concat(frame.select(FACT) for frame in facts)), entities)
 
 
 def _described(tables: list[Nodes]) -> dict[str, dict[str, Entity]]:

@@ -9,6 +9,7 @@ from walktalk.errors import WalktalkError
 from walktalk.graph.formats.folder import Folder
 from walktalk.graph.formats.grid import Grid, NoTable
 from walktalk.graph.formats.headings import ID, NAME, words
+from walktalk.graph.formats.letter_case import warn_of_twins
 from walktalk.graph.formats.neo4j import read_neo4j
 from walktalk.graph.formats.nodes import entity_header, read_entities
 from walktalk.graph.formats.parts import Links, Nodes, assemble
@@ -32,6 +33,7 @@ def read_tables(source: object, entities: object, layout: Layout) -> tuple[Graph
     graph = assemble(parts)
     if not len(graph.edge_tail):
         raise WalktalkError(f"{name} holds no facts: each row needs a head, a relation and a tail")
+    warn_of_twins(name, graph)
     return graph, notes
 
 

@@ -1,0 +1,39 @@
+"""Cells that differ only in letter case, as they do in a table that several people keep."""
+
+import logging
+from collections import Counter, defaultdict
+
+import polars as pl
+
+from walktalk.graph.graph import REVERSE, Graph, relation_key
+from walktalk.graph.values import looks_like_value
+
+log = logging.getLogger(__name__)
+
+
+def with_one_spelling(facts: pl.DataFrame) -> pl.DataFrame:
+    """Each relation as it is most often written, or else as it is first."""
+    cells = facts.group_by("relation", maintain_order=True).len().rows()
+    counts: Counter[str] = Counter()
+    for cell, count in cells:
+        counts[cell.lstrip(REVERSE)] += count
+    usual: dict[str, str] = {}
+    for name, _ in counts.most_common():
+        usual.setdefault(relation_key(name), name)
+    bare = {cell: cell.lstrip(REVERSE) for cell, _ in cells}
+    spelled = {cell: cell.removesuffix(name) + usual[relation_key(name)] for cell, name in bare.items()}
+    return facts.with_columns(pl.col("relation").replace(spelled)) if len(usual) < len(counts) else facts
+
+
+def warn_of_twins(source: str, graph: Graph) -> None:
+    """Two such names may be two things, as `Up` and `UP` are, so they stay apart."""
+    ids = pl.DataFrame({"id": list(graph.ids)}).with_row_index()
+    twins = defaultdict(list)
+    for entity, id_ in ids.filter(pl.col("id").str.to_lowercase().is_duplicated()).iter_rows():
+        if graph.names[entity] == id_ and not looks_like_value(id_):
+            twins[id_.lower()].append(id_)
+    if sets := [spellings for spellings in twins.values() if len(spellings) > 1]:
+        shown = ", ".join(" and ".join(map(repr, spellings[:2])) for spellings in sets[:3]) + ", ..." * (len(sets) > 3)
+        log.warning(
+            "%s: names that differ only in letter case are different entities (%d): %s", source, len(sets), shown
+        )
