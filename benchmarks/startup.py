@@ -19,7 +19,7 @@ if __name__ == "__main__":
         "walktalk ask": ["-m", "walktalk", "ask", arguments.source, arguments.question, "--talker", "plain"],
     }
     clock = Clock()
-    for _ in range(7):
+    for _ in range(15):
         for name, command in commands.items():
             with clock(name):
                 subprocess.run([sys.executable, *command], check=True, capture_output=True)
