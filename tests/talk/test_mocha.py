@@ -9,6 +9,7 @@ from walktalk.dialogue import alternating, spoken
 from walktalk.graph.routes import spelled_routes
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues
+from walktalk.talk.mocha.rules import Goal, Rules
 from walktalk.talk.mocha.story import Story
 from walktalk.talk.mocha.talker import _batched
 from walktalk.turn import take_turn
@@ -48,6 +49,12 @@ def test_cues_rule_out_a_relation_that_the_words_never_stated():
     assert [cues.proven("was in _", relation) for relation in (acted, wrote)] == [True, False]
     assert [cues.support(["he", "was", "in"], relation) for relation in (acted, wrote)] == [1, 0]
     assert [cues.support(["try"], relation) for relation in (acted, wrote)] == [1, 1]
+
+
+def test_a_sentence_with_no_name_must_be_one_that_people_wrote(table):
+    rules = Rules(table, Cues.learn([], ["have you seen that ?"]), Goal(None, [], 0, [], []))
+    assert rules.may_follow(Story(None, gap=("have", "you", "seen", "that")), "?")
+    assert not rules.may_follow(Story(None, gap=("have", "you", "tell", "me")), "?")
 
 
 @torch.no_grad()

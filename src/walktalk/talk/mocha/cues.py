@@ -29,8 +29,9 @@ def _cues(gap: Sequence[str]) -> list[str]:
 
 
 class Cues:
-    def __init__(self, cues: Counts, frames: Counts) -> None:
-        self.cues, self.frames = cues, frames
+    def __init__(self, cues: Counts, frames: Counts, asides: Iterable[str]) -> None:
+        """`asides` are the sentences that people wrote with no name in them."""
+        self.cues, self.frames, self.asides = cues, frames, frozenset(asides)
         totals = {cue: sum(relations.values()) for cue, relations in cues.items()}
         self._telling = {
             c: n for c, n in totals.items() if n >= FEWEST and max(cues[c].values(), default=0) >= TELLING * n
@@ -38,7 +39,7 @@ class Cues:
         self._enough = min(1 + sum(sum(relations.values()) for relations in frames.values()) // PROVEN, 4)
 
     @classmethod
-    def learn(cls, uses: Iterable[Use]) -> "Cues":
+    def learn(cls, uses: Iterable[Use], asides: Iterable[str] = ()) -> "Cues":
         cues: Counts = {}
         frames: Counts = {}
         for gap, frame, relation in uses:
@@ -47,7 +48,7 @@ class Cues:
                 *(cues.setdefault(c, {}) for c in dict.fromkeys(_cues(gap))),
             ):
                 relations[relation] = relations.get(relation, 0) + 1
-        return cls(cues, frames)
+        return cls(cues, frames, asides)
 
     def support(self, gap: Sequence[str], relation: int) -> float:
         """The relation's least share of any telling cue: 1 where there is none, and 0 where one rules it out."""

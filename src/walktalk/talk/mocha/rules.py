@@ -64,6 +64,8 @@ class Rules:
             return False
         if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
             return False
+        if (aside := story.aside(word)) and aside not in self.cues.asides:
+            return False  # the network splices such sentences, and no fact needs a new one
         if word in ENDS and tokens and isinstance(tokens[-1], int) and not _can_close(tokens):
             return False
         if tokens[-2:-1] in (("a",), ("an",)) and isinstance(tokens[-1], int) and not self._completes(story, word):

@@ -36,6 +36,10 @@ class Story:
         """Whether the sentence has one name, and words after it."""
         return len(self.said) == self.earlier + 1 and bool(self.gap)
 
+    def aside(self, end: str) -> str | None:
+        """The sentence that `end` would close, if it has no name."""
+        return " ".join([*self.gap, end]) if end in ENDS and len(self.said) == self.earlier else None
+
     def readings(self, candidate: int, table: Candidates) -> list[int]:
         """The edges that naming a candidate here can state.
 

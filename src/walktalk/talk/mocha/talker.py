@@ -36,7 +36,7 @@ LISTED = 3  # a specific question with no more answers than this gets them all
 HEARD = 40  # tokens of the last message
 _GENDERED = ({"he", "him", "his", "he's"}, {"she", "her", "hers", "she's"})
 _VERDICTS = {"yes", "yeah", "yep", "yup", "no", "nope"}
-_OPEN = {"who", "what", "which", "when", "where", "why", "how"}  # such a question takes no "yes"
+_OPEN = {"who", "what", "which", "when", "where", "why", "how", "if", "whether"}  # "yes" would not answer these
 _DENIALS = {"not", "never", "no", "nope", "only", "sorry", "unfortunately"}
 
 
@@ -64,9 +64,9 @@ class Mocha(Talker):
         """No reply has stated a new relation, so its facts are left to the plain talker."""
         moved, network, relations = Mocha(linker, self.settings), self.network, len(linker.graph.relations)
         moved._words = self._words
-        cues = Cues(
-            *({key: change.by_relation(row) for key, row in t.items()} for t in (self._cues.cues, self._cues.frames))
-        )
+        old = self._cues
+        words, frames = ({key: change.by_relation(row) for key, row in t.items()} for t in (old.cues, old.frames))
+        cues = Cues(words, frames, old.asides)
         names = carried(
             network.get_buffer("relation_names").numpy(),
             change.relations,
@@ -104,7 +104,9 @@ class Mocha(Talker):
             if (steps := retold(p, t, known, longest))
         ]
         if training:
-            self._build(Cues.learn(use for _, table, steps in told for use in _plain_uses(steps, table)))
+            uses = (use for _, table, steps in told for use in _plain_uses(steps, table))
+            asides = (a.aside(str(b.tokens[-1])) for _, _, steps in told for a, b in pairwise(steps))
+            self._build(Cues.learn(uses, filter(None, asides)))
         states = store.states([lesson.history[-1].content for lesson, _, _ in told], "encoding messages")
         return [self._example(*one, encoded) for one, encoded in zip(told, states, strict=True)]
 
@@ -169,16 +171,18 @@ class Mocha(Talker):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        stored = {"words": self._words, "cues": self._cues.cues, "frames": self._cues.frames}
+        cues = self._cues
+        stored = {"words": self._words, "cues": cues.cues, "frames": cues.frames, "asides": sorted(cues.asides)}
         (folder / "language.json").write_text(json.dumps(stored), "utf-8")
 
     def load(self, folder: Path) -> None:
         stored = json.loads((folder / "language.json").read_bytes())
         self._words = stored["words"]
         self._meta_paths = MetaPaths(self.graph.size, TRANSE, self.settings.dim)
-        cues = Cues(
-            *({key: {int(r): n for r, n in row.items()} for key, row in stored[t].items()} for t in ("cues", "frames"))
+        words, frames = (
+            {key: {int(r): n for r, n in row.items()} for key, row in stored[t].items()} for t in ("cues", "frames")
         )
+        cues = Cues(words, frames, stored["asides"])
         self._build(cues, torch.zeros(len(self.graph.relations), self.linker.encoder.dim))
         super().load(folder)
 
