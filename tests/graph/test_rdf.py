@@ -103,7 +103,7 @@ def test_every_syntax_gives_the_same_graph_however_it_was_saved(write, extension
         b"<?xml version='1.0'?><graphml/>",
         b"PK\x03\x04\0\xff",
         b"\x1f\x8b broken",
-        gzip.compress(b"a,b,c\n" * 99)[:-12],
+        gzip.compress(b"a,b,c\n" * 99, mtime=0)[:-12],
         b"",
     ],
 )
