@@ -1,5 +1,8 @@
 """The one exception that a user's mistake raises."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
 
 
@@ -13,3 +16,12 @@ def first_problem(error: ValidationError) -> str:
     where = ".".join(str(part) for part in problem["loc"])
     what = "unknown name" if problem["type"] == "extra_forbidden" else problem["msg"].removeprefix("Value error, ")
     return f"{where}: {what}" if where else what
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around imports that only an extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise WalktalkError(f"{error.name} is not installed; install walktalk with its [{extra}] extra") from error

@@ -9,6 +9,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
 
 @dataclass(frozen=True)
 class Reading:
