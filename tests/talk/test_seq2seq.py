@@ -11,8 +11,8 @@ from walktalk.talk.baselines import Attn, Fact, GenDS, Hred
 from walktalk.talk.paper import PaperMocha
 from walktalk.talk.seq2seq.beam import beam_search
 from walktalk.talk.seq2seq.collector import Collector
-from walktalk.talk.seq2seq.vocabulary import END, UNKNOWN, Vocabulary, detokenise
 from walktalk.talk.talker import Brief, Draft, Lesson
+from walktalk.text.vocabulary import END, UNKNOWN, Vocabulary, detokenise
 
 COPYING = [PaperMocha, GenDS]
 ALL = [*COPYING, Attn, Hred, Fact]

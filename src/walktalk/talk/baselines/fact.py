@@ -10,15 +10,15 @@ from torch.nn.functional import embedding_bag
 from walktalk.dialogue import Message, Turn
 from walktalk.graph.change import Change
 from walktalk.link import Linker
+from walktalk.nn.recurrent import Context, padded
 from walktalk.settings import Recipe
 from walktalk.talk.choice import masked_log_softmax
-from walktalk.talk.seq2seq.batch import Example, padded
+from walktalk.talk.seq2seq.batch import Example
 from walktalk.talk.seq2seq.collector import Collector
-from walktalk.talk.seq2seq.layers import Context
 from walktalk.talk.seq2seq.settings import CollectingSettings
 from walktalk.talk.seq2seq.talker import Seq2Seq
-from walktalk.talk.seq2seq.vocabulary import PAD, UNKNOWN
 from walktalk.text.store import TextStore
+from walktalk.text.vocabulary import PAD, UNKNOWN
 from walktalk.text.words import readable
 
 FACT_WORDS = 16

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from walktalk.talk.choice import IMPOSSIBLE
-from walktalk.talk.seq2seq.vocabulary import ASSISTANT, END, PAD, UNKNOWN, USER
+from walktalk.text.vocabulary import ASSISTANT, END, PAD, UNKNOWN, USER
 
 Reply = tuple[int, ...]
 # The replies so far and their states [beams, H], to the next choice's scores [beams, choices] and the new states.

@@ -11,18 +11,19 @@ from torch.nn.functional import logsigmoid
 from walktalk.dialogue import Message, Turn
 from walktalk.graph.change import Change
 from walktalk.link import Linker
+from walktalk.nn.recurrent import padded
 from walktalk.settings import Recipe
 from walktalk.talk.choice import IMPOSSIBLE
 from walktalk.talk.metapaths import mentions_in_order
-from walktalk.talk.seq2seq.batch import Example, padded
+from walktalk.talk.seq2seq.batch import Example
 from walktalk.talk.seq2seq.beam import Reply, beam_search
 from walktalk.talk.seq2seq.collector import COUNTS, MESSAGES, Collector
 from walktalk.talk.seq2seq.settings import CopyingSettings
 from walktalk.talk.seq2seq.talker import Seq2Seq
-from walktalk.talk.seq2seq.vocabulary import detokenise
-from walktalk.talk.talker import Draft
+from walktalk.talk.talker import Brief, Draft, Token
 from walktalk.talk.types import MOST_TYPES
 from walktalk.text.store import TextStore
+from walktalk.text.vocabulary import detokenise
 
 PLACES = 12  # steps of the scale on which a candidate's place in the collector's order is told
 
@@ -71,6 +72,10 @@ class Copying(Seq2Seq):
     def entity_log_probs(self, outputs: Tensor, scores: Tensor, entities: Tensor) -> Tensor:
         """log p_ent from o_t [N, E], the candidates' attention scores [N, C] and the candidates [N, C]."""
         raise NotImplementedError
+
+    def path_weights(self, outputs: Tensor, entities: Tensor) -> dict[str, float]:
+        """α_t by meta-path, for one o_t [1, E] and its candidates [1, C]."""
+        return {}
 
     def can_copy(self, entity: int) -> bool:
         """Whether the entity could be said if it were a candidate. If not, its name is plain words."""
@@ -166,16 +171,34 @@ class Copying(Seq2Seq):
     # Replies
 
     def write(self, example: Example) -> list[Draft]:
-        """Beam search in which choice V + c is candidate c."""
+        return [draft for draft, _ in self._search(example)]
+
+    @torch.no_grad()
+    def weights(self, brief: Brief, draft: Draft) -> list[Token]:
+        """Find the draft's tokens again, and have the decoder read them."""
+        example, size = self.example(brief.history, brief.speaker, None, training=False), len(self.vocabulary)
+        said = next(tokens for written, tokens in self._search(example) if written.text == draft.text)
+        attended, offer = self.teach([replace(example, reply=[*example.reply, *said])])[0], self.offer([example])
+        gates = self.log_probs(attended, offer)[1].exp().sum(dim=1).tolist()
+        return [
+            Token(self.graph.names[token - size], gate, True, self.path_weights(output[None], offer.entities))
+            if token >= size
+            else Token(self.vocabulary[token], gate)
+            for token, gate, output in zip(said, gates, self.decoder.read_out(attended), strict=True)
+        ]
+
+    def _search(self, example: Example) -> list[tuple[Draft, list[int]]]:
+        """Beam search in which choice V + c is candidate c. Each draft comes with its tokens."""
         context, offer, size = self.encode([example]), self.offer([example]), len(self.vocabulary)
         entities: list[int] = offer.entities[0].tolist()
         edges: list[int] = example.candidates.edges.tolist() if example.candidates else []
 
+        def token(choice: int) -> int:
+            return choice if choice < size else size + entities[choice - size]
+
         def step(replies: Sequence[Reply], states: Tensor) -> tuple[Tensor, Tensor]:
-            last = [(*example.reply, *reply)[-1] for reply in replies]
-            attended, states = self.advance(
-                [c if c < size else size + entities[c - size] for c in last], states, context
-            )
+            last = [token((*example.reply, *reply)[-1]) for reply in replies]
+            attended, states = self.advance(last, states, context)
             words, copies = self.log_probs(attended, offer)
             for row, reply in zip(copies, replies, strict=True):
                 row[[choice - size for choice in reply if choice >= size]] = IMPOSSIBLE
@@ -191,4 +214,4 @@ class Copying(Seq2Seq):
 
         settings = self.settings
         replies = beam_search(step, context.first, settings.beam, settings.reply_tokens, settings.length_power)
-        return [draft(reply) for reply in replies]
+        return [(draft(reply), [*map(token, reply)]) for reply in replies]

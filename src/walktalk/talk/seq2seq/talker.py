@@ -1,6 +1,5 @@
 """An encoder and a decoder as a `Talker`. A model says how it encodes; the rest is here."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,17 +12,17 @@ from walktalk.dialogue import Message, Turn
 from walktalk.graph import Route
 from walktalk.link import Linker
 from walktalk.link.linker import MAX_CHARACTERS
+from walktalk.nn.recurrent import Context, padded, run_rnn
 from walktalk.settings import Recipe
-from walktalk.talk.seq2seq.batch import Example, padded
+from walktalk.talk.seq2seq.batch import Example
 from walktalk.talk.seq2seq.beam import Reply, beam_search
-from walktalk.talk.seq2seq.layers import Context, Decoder, run_gru
+from walktalk.talk.seq2seq.layers import Decoder
 from walktalk.talk.seq2seq.settings import Seq2SeqSettings
-from walktalk.talk.seq2seq.vocabulary import ASSISTANT, END, PAD, USER, Vocabulary, detokenise
 from walktalk.talk.talker import Brief, Draft, Lesson, Talker
 from walktalk.text.store import TextStore
+from walktalk.text.vocabulary import ASSISTANT, END, PAD, SPEAKERS, USER, Vocabulary, detokenise
 from walktalk.text.words import words
 
-SPEAKERS = {"user": USER, "assistant": ASSISTANT}
 OUTPUT_GAIN = 3.0  # embeddings have unit variance, so unscaled logits would start far too sharp
 
 
@@ -55,7 +54,7 @@ class Seq2Seq(Talker):
     def encode(self, batch: Sequence[Example]) -> Context:
         """A bidirectional GRU over the history as one sequence."""
         tokens = padded([example.history for example in batch])  # [B, S]
-        states, last = run_gru(self.encoder, self.embed(tokens), tokens != PAD)
+        states, last = run_rnn(self.encoder, self.embed(tokens), tokens != PAD)
         return Context(last, states, tokens != PAD)
 
     def word_log_probs(self, outputs: Tensor) -> Tensor:
@@ -67,7 +66,7 @@ class Seq2Seq(Talker):
         """Decode given replies: attended states [tokens, 2H], their next tokens, and which of [B, T] they are."""
         context, replies = self.encode(batch), padded([example.reply for example in batch])
         real = replies[:, 1:] != PAD
-        states, _ = run_gru(self.decoder.gru, self.embed(replies[:, :-1]), real, context.first)
+        states, _ = run_rnn(self.decoder.gru, self.embed(replies[:, :-1]), real, context.first)
         return self.decoder.attend(states, context)[real], replies[:, 1:][real], real
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
@@ -152,9 +151,9 @@ class Seq2Seq(Talker):
 
     def save(self, folder: Path) -> None:
         super().save(folder)
-        (folder / "vocabulary.json").write_text(json.dumps(self.vocabulary.words), "utf-8")
+        self.vocabulary.save(folder)
 
     def load(self, folder: Path) -> None:
         with torch.random.fork_rng(devices=[]):
-            self._adopt(Vocabulary(json.loads((folder / "vocabulary.json").read_bytes())))
+            self._adopt(Vocabulary.load(folder))
         super().load(folder)

@@ -1,11 +1,14 @@
 """Text to word numbers, and back to text that is spaced and cased."""
 
+import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 PAD, UNKNOWN, END, USER, ASSISTANT = range(5)
 SPECIAL = ("<pad>", "<unk>", "<end>", "<user>", "<assistant>")
+SPEAKERS = {"user": USER, "assistant": ASSISTANT}
 FEWEST_WORDS = 1000  # kept however rare they are, or a small corpus would have none
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # kana and Han: each character is a word
@@ -71,3 +74,10 @@ class Vocabulary:
 
     def encode(self, text: str) -> list[int]:
         return [self._numbers.get(token.lower(), UNKNOWN) for token in tokenise(text)]
+
+    def save(self, folder: Path) -> None:
+        (folder / "vocabulary.json").write_text(json.dumps(self.words), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Vocabulary":
+        return cls(json.loads((folder / "vocabulary.json").read_bytes()))
