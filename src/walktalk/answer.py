@@ -1,6 +1,6 @@
 """What a `Bot` returns."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "unknown", "ambiguous", "no_entity"]
@@ -22,7 +22,8 @@ class Path:
     sources: list[list[str]] = field(default_factory=list)  # of each triple, if the graph has any
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "sources" or value}
+        sources = {"sources": self.sources} if self.sources else {}
+        return {"triples": self.triples, "ids": self.ids, "score": self.score, **sources}
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Answer:
             "status": self.status,
             **({"reply": self.text, "evidence": self.evidence} if reply else {}),
             **({"sources": self.sources} if reply and self.sources else {}),
-            "answers": [asdict(entity) for entity in self.answers],
+            "answers": [{"id": entity.id, "name": entity.name} for entity in self.answers],
             "total": self.total,
             "confidence": self.confidence,
             "graph_version": self.graph_version,

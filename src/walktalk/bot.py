@@ -16,6 +16,7 @@ from walktalk.graph.change import Change
 from walktalk.graph.edit import with_facts, without_facts
 from walktalk.graph.scope import Scope
 from walktalk.model import Model, needs_no_dialogues
+from walktalk.request import Request
 from walktalk.settings import Settings, read_config
 from walktalk.turn import find_routes, take_turn
 
@@ -127,6 +128,9 @@ class Bot:
     ) -> Answer:
         """The next turn, with the facts behind it. The other arguments are those of `walk`."""
         return self._answer(messages, starts, True, relations, types)
+
+    def _respond(self, request: Request, talk: bool) -> dict[str, Any]:
+        return self._answer(request.messages, request.starts, talk, request.relations, request.types).as_json(talk)
 
     def _answer(
         self, messages: Messages, starts: Names, talk: bool, relations: Names = None, types: Names = None

@@ -7,23 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from walktalk.cli.terminal import print_json
-from walktalk.dialogue import Message
 from walktalk.errors import WalktalkError, first_problem
+from walktalk.request import Request
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
 
 BATCH = 128
-
-
-class Request(BaseModel, coerce_numbers_to_str=True):
-    messages: list[Message]
-    starts: list[str] | None = None
-    relations: list[str] | None = None
-    types: list[str] | None = None
 
 
 def open_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -69,6 +62,6 @@ def _parsed(line: str) -> tuple[Any, Request | str]:
 
 def _answer(bot: "Bot", request: Request, reply: bool) -> dict[str, Any] | str:
     try:
-        return bot._answer(request.messages, request.starts, reply, request.relations, request.types).as_json(reply)
+        return bot._respond(request, reply)
     except WalktalkError as error:
         return str(error)

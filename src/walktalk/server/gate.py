@@ -1,0 +1,101 @@
+"""What every request passes: the API key, the limit on its body, and the counting of its outcome."""
+
+import asyncio
+import hashlib
+import hmac
+import logging
+import time
+import traceback
+from collections.abc import Container
+
+from fastapi import HTTPException, Response
+from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from walktalk.server.docs import docs_page
+from walktalk.server.service import Service
+from walktalk.server.settings import MOST_BYTES
+from walktalk.server.wire import failure
+
+GONE = 499  # counted, and never sent: the client left first
+BODY_SECONDS = 30
+_CHALLENGE = {"WWW-Authenticate": "Bearer"}
+_TOO_LARGE = f"a body may have at most {MOST_BYTES:,} bytes"
+
+log = logging.getLogger(__name__)
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, service: Service, routes: Container[str]) -> None:
+        self._app, self._settings, self._metrics, self._routes = app, service.settings, service.metrics, routes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        began, route, status = time.perf_counter(), self._route(scope["path"]), GONE
+
+        async def sending(message: Message) -> None:
+            nonlocal status
+            status = message.get("status", status)
+            await send(message)
+
+        try:
+            await (self._refusal(scope, route) or self._app)(scope, _limited(receive), sending)
+        except ClientDisconnect:
+            pass
+        except Exception as error:  # its message may quote the user's, so only its place is logged
+            places = (f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)[-8:])
+            cause = repr(error) if self._settings.log_text else type(error).__name__
+            log.error("%s failed with %s at %s", route, cause, " > ".join(places))
+            if status == GONE:
+                await failure(scope, 500, "the server failed; its log has the cause")(scope, receive, sending)
+        finally:
+            seconds = time.perf_counter() - began
+            self._metrics.requests.labels(route, status).inc()
+            self._metrics.seconds.labels(route).observe(seconds)
+            if self._settings.log_requests:
+                client = (scope.get("client") or "-")[0]
+                log.info("%s %s %s %d %.0f ms", client, scope["method"], route, status, 1000 * seconds)
+
+    def _route(self, path: str) -> str:
+        """One of a few names, since a path or a query may hold anything."""
+        if path in self._routes:
+            return path
+        return next((start for start in ("/static/", "/v1/models/") if path.startswith(start)), "other")
+
+    def _refusal(self, scope: Scope, route: str) -> Response | None:
+        headers = Headers(scope=scope)
+        if self._settings.key and route not in ("/", "/health", "/static/") and not self._has_key(headers):
+            if route == "/docs":  # a browser cannot send the key until this page has asked for it
+                return docs_page(401, _CHALLENGE)
+            return failure(scope, 401, "send the server's API key as `Authorization: Bearer KEY`", _CHALLENGE)
+        length = headers.get("content-length", "")
+        return failure(scope, 413, _TOO_LARGE) if length.isdecimal() and float(length) > MOST_BYTES else None
+
+    def _has_key(self, headers: Headers) -> bool:
+        scheme, _, given = headers.get("authorization", "").partition(" ")
+        given_, own = (hashlib.sha256(key.encode()).digest() for key in (given.strip(), self._settings.key))
+        return hmac.compare_digest(given_, own) and scheme.lower() == "bearer"
+
+
+def _limited(receive: Receive) -> Receive:
+    """Refuse a body, whatever length it declared, as soon as it is too long or too slow."""
+    size, deadline = 0, asyncio.get_running_loop().time() + BODY_SECONDS
+    whole = False
+
+    async def limited() -> Message:
+        nonlocal size, whole
+        if whole:
+            return await receive()
+        try:
+            async with asyncio.timeout_at(deadline):
+                message = await receive()
+        except TimeoutError:
+            raise HTTPException(408, f"the body took over {BODY_SECONDS} seconds", {"Connection": "close"}) from None
+        size, whole = size + len(message.get("body", b"")), not message.get("more_body")
+        if size > MOST_BYTES:
+            raise HTTPException(413, _TOO_LARGE)
+        return message
+
+    return limited
