@@ -33,6 +33,9 @@ log = logging.getLogger(__name__)
 
 FEW = 100  # replies, below which a talker gets a warning
 REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
+LIMITS = ("epochs", "minutes")  # a resumed run may change these
+# Settings that the first release lacked. At their defaults they stay out of a run's digest, so that its runs resume.
+LATER = ("minutes",)
 
 
 def train(
@@ -62,14 +65,35 @@ def train(
     and only the talker is trained. Under `torchrun`, the processes share each batch and the first writes `out`.
     """
     options = {"walker": walker, "talker": talker, "supervision": supervision, "epochs": epochs, "seed": seed}
-    settings = _settings(config, options | {"encoder": encoder, "device": device}, bool(dialogues))
+    values = read_config(Path(config) if config else None, options | {"encoder": encoder, "device": device})
+    settings = training_settings({"talker": "mocha" if dialogues else "plain"} | values, epochs)
+    if not dialogues:
+        needs_no_dialogues(settings)
     if valid and not dialogues:
         raise WalktalkError("--valid needs --dialogues to train on")
     if walker_from and (walker or supervision or encoder):
         raise WalktalkError(
             "--walker-from keeps that model's walker, so --walker, --supervision and --encoder do not apply"
         )
-    out = Path(out)
+    return train_with(
+        settings, graph, Path(out), dialogues, valid, walker_from, resume, entities, aliases, examples, layout
+    )
+
+
+def train_with(
+    settings: Settings,
+    graph: object,
+    out: Path,
+    dialogues: File | None,
+    valid: File | None,
+    walker_from: File | None,
+    resume: bool,
+    entities: object = None,
+    aliases: object = None,
+    examples: object = None,
+    layout: Layout | None = None,
+) -> Bot:
+    """`train`, once its settings are settled."""
     team = Team(chosen_device(settings.device))
     if team.leads:
         check_destination(out)
@@ -87,7 +111,7 @@ def train(
     model = donor.with_aliases(aliases).with_talker(settings) if donor else Model.untrained(facts, settings, aliases)
     model = model.with_examples(examples)
     files = [dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
-    identity, whole_run = _identity(model, files), _identity(model, files, epochs=True)
+    identity, whole_run = _identity(model, files), _identity(model, files, limits=True)
     if team.told(identity) != identity:
         raise WalktalkError(f"process {team.rank} has other files or settings than the first")
     if team.told(resume and not run_folder(out).exists() and _finished(out, whole_run)):
@@ -118,17 +142,15 @@ def _opened(out: Path, model: Model, team: Team) -> Bot:
     return Bot.load(out) if team.told(True) and (team.leads or (out / MANIFEST).exists()) else Bot(model)
 
 
-def _settings(config: File | None, options: dict[str, Any], has_dialogues: bool) -> Settings:
-    default: dict[str, Any] = {"talker": "mocha" if has_dialogues else "plain"}
-    settings = Settings(**default | read_config(Path(config) if config else None, options))
+def training_settings(values: dict[str, Any], epochs: int | None = None) -> Settings:
+    """A config file's values, checked down to each model's own. `epochs` is the option."""
+    settings = Settings(**values)
     if settings.epochs is not None:
         # The option beats a file's tables, and they beat the file's general figure.
         general = {"epochs": settings.epochs}
-        option = {} if options["epochs"] is None else general
+        option = {} if epochs is None else general
         settings = settings.model_copy(update={t: general | getattr(settings, t) | option for t in ("walk", "talk")})
     part_settings(settings)
-    if not has_dialogues:
-        needs_no_dialogues(settings)
     return settings
 
 
@@ -185,12 +207,17 @@ def _fit(
 ) -> dict[str, Any]:
     log.info("%s: %s examples, and %s to validate on", file.stem, f"{len(train):,}", f"{len(valid):,}")
     progress = fit(part, train, valid, recipe, seed, file, team)
-    return {file.stem: {"examples": len(train), **progress.model_dump(exclude={"learning_rate"})}}
+    # With no cap the time is left out, so that a seed gives the same manifest.
+    kept = {"epoch", "best_epoch", "best_score", *(("seconds", "capped") if recipe.minutes else ())}
+    return {file.stem: {"examples": len(train), **progress.model_dump(include=kept)}}
 
 
-def _identity(model: Model, files: Sequence[File | None], epochs: bool = False) -> str:
-    """A digest of the inputs and settings. A resumed run may change the number of epochs."""
-    skipped = None if epochs else {"walk": {"epochs"}, "talk": {"epochs"}}
+def _identity(model: Model, files: Sequence[File | None], limits: bool = False) -> str:
+    """A digest of the inputs and settings, with or without the `LIMITS`."""
+    skipped = {
+        table: {*(() if limits else LIMITS), *(set(LATER) - set(recipe.model_dump(exclude_defaults=True)))}
+        for table, recipe in (("walk", model.walker.settings), ("talk", model.talker.settings))
+    }
     digest = hashlib.sha256(
         json.dumps(model.settings.model_dump(mode="json", exclude=skipped), sort_keys=True).encode()
     )

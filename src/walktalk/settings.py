@@ -34,6 +34,7 @@ class Recipe(Strict):
     patience: PositiveInt = 3  # epochs without a better validation score before stopping
     plateau: Share = 0.0  # multiply the learning rate by this after two such epochs; 0 keeps it
     averaging: Share = 0.0  # the weight that the running average of the weights keeps over one epoch; 0 has none
+    minutes: PositiveFloat | None = None  # stop after this much training, even within an epoch
 
 
 class Settings(Strict):
@@ -64,12 +65,16 @@ def checked(kind: type[S], values: Mapping[str, Any], where: str) -> S:
         raise WalktalkError(f"bad setting in {where}: {first_problem(error)}{hint}") from error
 
 
-def read_config(path: Path | None, options: Mapping[str, Any]) -> dict[str, Any]:
-    """The checked values of a TOML file, overridden by the options that are not None."""
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        values = tomllib.loads(read_text(path)) if path else {}
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise WalktalkError(f"{path} is not valid TOML: {error}") from error
+
+
+def read_config(path: Path | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked values of a TOML file, overridden by the options that are not None."""
+    values = read_toml(path) if path else {}
     checked(Settings, values, str(path))
     values |= {name: value for name, value in options.items() if value is not None}
     settings = checked(Settings, values, "the options")

@@ -18,6 +18,9 @@ class Progress(BaseModel):
     learning_rate: float
     best_epoch: int = 0
     best_score: float | None = None
+    seconds: float = 0.0  # that the finished epochs took, with their validation
+    cut_short: bool = False  # the last epoch, by the time cap
+    capped: bool = False  # training would have gone on, but for the time cap
 
 
 def write_checkpoint(file: Path, progress: Progress, groups: Groups) -> None:

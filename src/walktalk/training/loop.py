@@ -36,7 +36,8 @@ def fit(
     """Leave `model` with the weights of its best epoch. An existing `checkpoint` is continued.
 
     Each epoch's randomness comes from the seed and its number alone, so a resumed run ends as an unbroken one does.
-    The team shares each batch, and its gradient is the one that a single process would get.
+    The team shares each batch, and its gradient is the one that a single process would get. Once `recipe.minutes` are
+    spent, by the leader's clock, the epoch ends there and is validated like any other.
     """
     team = team or Team()
     accelerator, mixed = team.accelerator, mixes_precision(team.device)
@@ -55,7 +56,8 @@ def fit(
         log.info("%s: resuming after epoch %d", checkpoint.stem, progress.epoch)
     wrapped, stepper = accelerator.prepare(model, optimizer)
 
-    while progress.epoch < recipe.epochs and progress.epoch - progress.best_epoch < recipe.patience:
+    cap = 60 * (recipe.minutes or math.inf)
+    while _unfinished(progress, recipe) and progress.seconds < cap:
         progress.epoch += 1
         began, rng = time.monotonic(), np.random.default_rng([seed, progress.epoch])
         torch.manual_seed(int(rng.integers(2**62)) + team.rank)
@@ -63,7 +65,7 @@ def fit(
         for group in optimizer.param_groups:
             group["lr"] = progress.learning_rate
         model.train()
-        total = 0.0
+        total, steps = 0.0, 0
         for step, batch in enumerate(
             track(batches, f"{checkpoint.stem}, epoch {progress.epoch}" if team.leads else None),
             (progress.epoch - 1) * len(batches),
@@ -84,6 +86,9 @@ def fit(
                 share = max(1 - recipe.averaging ** (1 / len(batches)), 4 / (step + 4))
                 for name, value in model.named_parameters():
                     average[name].lerp_(value.detach(), share)
+            steps += 1
+            if recipe.minutes and team.told(progress.seconds + time.monotonic() - began >= cap):
+                break
 
         current = _weights(model)
         if recipe.averaging:
@@ -95,20 +100,26 @@ def fit(
         elif recipe.plateau and (progress.epoch - progress.best_epoch) % 2 == 0:
             progress.learning_rate *= recipe.plateau
         model.load_state_dict(current)
+        seconds = team.told(time.monotonic() - began)
+        progress.seconds, progress.cut_short = progress.seconds + seconds, steps < len(batches)
         if team.leads:
             kept = {"model": current, "best": best, "average": average if recipe.averaging else {}}
             moments = {f"adam{number}": state for number, state in optimizer.state_dict()["state"].items()}
             write_checkpoint(checkpoint, progress, kept | moments)
         verdict = "" if score is None else f", valid {score:.4f}" + " (best)" * (progress.best_epoch == progress.epoch)
-        seconds = time.monotonic() - began
-        log.info(
-            "%s: epoch %d, loss %.4f%s, %.0f s", checkpoint.stem, progress.epoch, total / len(batches), verdict, seconds
-        )
+        log.info("%s: epoch %d, loss %.4f%s, %.0f s", checkpoint.stem, progress.epoch, total / steps, verdict, seconds)
 
+    progress.capped = progress.cut_short or _unfinished(progress, recipe)
+    if progress.capped:
+        log.info("%s: stopped by the time cap, after %.1f minutes", checkpoint.stem, progress.seconds / 60)
     model.load_state_dict(best)
     model.to(CPU).eval()
     accelerator.free_memory()
     return progress
+
+
+def _unfinished(progress: Progress, recipe: Recipe) -> bool:
+    return progress.epoch < recipe.epochs and progress.epoch - progress.best_epoch < recipe.patience
 
 
 def _batches(examples: int, size: int, rng: np.random.Generator) -> list[np.ndarray]:
