@@ -4,35 +4,81 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
+import numpy as np
+
 from walktalk.dialogue import Turn
+from walktalk.evaluation.bootstrap import Metric, Sums, Values, percent
 from walktalk.link import Form, Linker
 from walktalk.text.words import words
 
 Names = frozenset[str]
+ORDER = 3  # of BLEU
+COUNTS = (
+    *(f"{kind}{n}" for kind in ("matched", "grams") for n in range(1, ORDER + 1)), "length", "human_length",
+    *(f"{new}{kind}" for new in ("", "new_") for kind in ("right", "said", "wanted")),
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
-class _Case:
+class Case:
+    turn: Turn
     speaker: str
     reply: str
-    reference: str
-    said: Names  # by the reply
-    wanted: Names  # by the reference
-    known: Names  # by the history
+    counts: dict[str, int]  # each of `COUNTS`
+
+
+def _bleu3(sums: Sums) -> Values:
+    from sacrebleu.metrics.bleu import BLEU
+
+    rows = np.column_stack([sums[name] for name in COUNTS[: 2 * ORDER + 2]]).astype(int).tolist()
+    score = partial(BLEU.compute_bleu, smooth_method="exp", max_ngram_order=ORDER)
+    return np.array([score(row[:ORDER], row[ORDER:-2], row[-2], row[-1]).score for row in rows])
+
+
+def _agreement(new: str) -> dict[str, Metric]:
+    """Micro-averaged: each entity of each case weighs the same."""
+    right, said, wanted = f"{new}right", f"{new}said", f"{new}wanted"
+    return {
+        f"{new}precision": lambda sums: percent(sums[right], sums[said]),
+        f"{new}recall": lambda sums: percent(sums[right], sums[wanted]),
+        f"{new}f1": lambda sums: percent(2 * sums[right], sums[said] + sums[wanted]),
+    }
+
+
+REPLY_METRICS: dict[str, Metric] = {"bleu3": _bleu3} | _agreement("") | _agreement("new_")
 
 
 def score_replies(linker: Linker, turns: Sequence[Turn], replies: Sequence[str]) -> dict[str, dict[str, float]]:
     """Score one reply for each turn against the human's, over all turns and over the assistant's.
 
-    A turn with no human reply is not a case. `cases` is a count, and the rest are percentages.
+    `cases` is a count, and the rest are percentages.
     """
+    cases = reply_cases(linker, turns, replies)
+    return {"all": _scores(cases), "assistant": _scores([case for case in cases if case.speaker == "assistant"])}
+
+
+def reply_cases(linker: Linker, turns: Sequence[Turn], replies: Sequence[str]) -> list[Case]:
+    """What each reply adds to the sums behind `REPLY_METRICS`. A turn with no human reply is not a case."""
+    from sacrebleu.metrics.bleu import BLEU
+
+    metric = BLEU(lowercase=True, max_ngram_order=ORDER, force=True)  # force: no warning about replies that end in " ."
     names = cache(partial(named_in, linker))
     cases = []
     for turn, reply in zip(turns, replies, strict=True):
         if (human := turn.reply) and human.content.strip():
-            known = frozenset(name for message in turn.history for name in names(message.content))
-            cases.append(_Case(human.role, reply, human.content, names(reply), names(human.content), known))
-    return {"all": _scores(cases), "assistant": _scores([case for case in cases if case.speaker == "assistant"])}
+            bleu = metric.corpus_score([reply], [[human.content]])
+            counts = [*bleu.counts, *bleu.totals, bleu.sys_len, bleu.ref_len]
+            for known in ((), [name for message in turn.history for name in names(message.content)]):
+                said, wanted = names(reply).difference(known), names(human.content).difference(known)
+                counts += [len(said & wanted), len(said), len(wanted)]
+            cases.append(Case(turn, human.role, reply, dict(zip(COUNTS, counts, strict=True))))
+    return cases
+
+
+def dist1(cases: Sequence[Case]) -> float:
+    """Different words over all words. It is no sum over cases, and falls as they grow in number."""
+    spoken = [word for case in cases for word in words(case.reply)]
+    return 100 * len(set(spoken)) / max(len(spoken), 1)
 
 
 def named_in(linker: Linker, text: str) -> Names:
@@ -44,35 +90,7 @@ def named_in(linker: Linker, text: str) -> Names:
     return frozenset(" ".join(words(linker.graph.names[entity])) for entity in entities.values())
 
 
-def _scores(cases: Sequence[_Case]) -> dict[str, float]:
-    spoken = [word for case in cases for word in words(case.reply)]
-    every = _agreement([(case.said, case.wanted) for case in cases])
-    new = _agreement([(case.said - case.known, case.wanted - case.known) for case in cases])
-    text = {"cases": len(cases), "bleu3": _bleu3(cases), "dist1": _percent(len(set(spoken)), len(spoken))}
-    return text | every | {f"new_{metric}": value for metric, value in new.items()}
-
-
-def _agreement(pairs: Sequence[tuple[Names, Names]]) -> dict[str, float]:
-    """Micro-averaged: each entity of each case weighs the same."""
-    right = sum(len(said & wanted) for said, wanted in pairs)
-    extra = sum(len(said - wanted) for said, wanted in pairs)
-    missed = sum(len(wanted - said) for said, wanted in pairs)
-    return {
-        "precision": _percent(right, right + extra),
-        "recall": _percent(right, right + missed),
-        "f1": _percent(2 * right, 2 * right + extra + missed),
-    }
-
-
-def _bleu3(cases: Sequence[_Case]) -> float:
-    if not cases:
-        return 0.0
-    from sacrebleu.metrics.bleu import BLEU
-
-    metric = BLEU(lowercase=True, max_ngram_order=3, force=True)  # force: no warning about replies that end in " ."
-    result = metric.corpus_score([case.reply for case in cases], [[case.reference for case in cases]])
-    return round(float(result.score), 1)
-
-
-def _percent(part: int, whole: int) -> float:
-    return round(100 * part / whole, 1) if whole else 0.0
+def _scores(cases: Sequence[Case]) -> dict[str, float]:
+    sums = {name: np.array([sum(case.counts[name] for case in cases)], dtype=float) for name in COUNTS}
+    scores = {name: round(float(np.nan_to_num(metric(sums)[0])), 1) for name, metric in REPLY_METRICS.items()}
+    return {"cases": len(cases), "bleu3": scores["bleu3"], "dist1": round(dist1(cases), 1)} | scores
