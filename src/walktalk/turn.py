@@ -13,7 +13,7 @@ from walktalk.talk.grounding import Grounding
 from walktalk.talk.plan import Plan, Situation, clarified
 from walktalk.talk.plan.planner import Understood
 from walktalk.talk.talker import Brief, Ranked
-from walktalk.walk import Walk
+from walktalk.walk import Flow, Walk
 from walktalk.walk.ranking import leading
 
 TARGETS = 25  # a turn's routes reach this many different entities
@@ -26,6 +26,7 @@ class Outcome:
     draft: Draft
     faults: Sequence[str] = ()  # of the drafts that the check turned down
     fell_back: bool = False  # to the plain sentence
+    reordered: bool = False  # the question, and not the walker, put `ranked` in order
 
 
 def find_routes(
@@ -50,13 +51,17 @@ def take_turn(
     talk: bool = True,
     scope: Scope | None = None,
 ) -> Outcome:
-    if starts is None and (picked := clarified(history, model.linker)) is not None:
-        history, starts = history[:-2], [picked]  # the question that was held up
-    turn, understood = situate(model, history, starts, scope, TARGETS)
+    turn, understood = situate(model, *_resumed(model, history, starts), scope, TARGETS)
+    reordered = not model.walker.trained and understood.weighed is not None
     plan = model.planner.plan(turn, understood, model.settings.confidence)
     if not talk or plan.brief is None:
-        return Outcome(turn.ranked, plan, Draft(plan.text, ()))
-    return Outcome(turn.ranked, plan, *_write(model, plan.brief, turn.scope))
+        return Outcome(turn.ranked, plan, Draft(plan.text, ()), reordered=reordered)
+    return Outcome(turn.ranked, plan, *_write(model, plan.brief, turn.scope), reordered=reordered)
+
+
+def trace_turn(model: Model, history: Sequence[Message], starts: Sequence[int] | None) -> list[Flow]:
+    """The walker's attention in the walk that `take_turn` takes."""
+    return model.walker.walk(*_resumed(model, history, starts), 1, trace=True).trace or []
 
 
 def situate(
@@ -70,6 +75,15 @@ def situate(
     if not model.walker.trained:
         turn = replace(turn, ranked=_leading(model, model.planner.rerank(turn, understood, k), k, targets=True))
     return turn, understood
+
+
+def _resumed(
+    model: Model, history: Sequence[Message], starts: Sequence[int] | None
+) -> tuple[Sequence[Message], Sequence[int] | None]:
+    """A message that says which entity was meant takes up the question that was held up."""
+    if starts is None and (picked := clarified(history, model.linker)) is not None:
+        return history[:-2], [picked]
+    return history, starts
 
 
 def _leading(model: Model, ranked: Ranked, k: int, targets: bool) -> Ranked:

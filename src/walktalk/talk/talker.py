@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 from walktalk.dialogue import Label, Message, Turn
@@ -39,6 +39,16 @@ class Draft:
 
     text: str
     evidence: Sequence[Route]
+
+
+@dataclass(frozen=True)
+class Token:
+    """A word or a whole name of a draft, with what the decoder weighed just before it."""
+
+    text: str
+    gate: float  # g: the chance of a name, and not a word
+    is_name: bool = False
+    meta_paths: dict[str, float] = field(default_factory=dict)  # α, at a name
 
 
 @dataclass(frozen=True)
@@ -80,6 +90,10 @@ class Talker(Learner):
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         """A few replies, best first. The same brief gives the same drafts, on any thread."""
         raise NotImplementedError
+
+    def weights(self, brief: Brief, draft: Draft) -> list[Token]:
+        """How one of the brief's drafts was written, if the talker has a gate."""
+        return []
 
     def describe(self) -> dict[str, Any]:
         """What `inspect` shows of the talker, as JSON values."""

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from walktalk.talk.choice import entity_log_probs
+from walktalk.talk.choice import entity_log_probs, masked_log_softmax
 from walktalk.talk.metapaths import MetaPaths
 from walktalk.talk.mocha.candidates import FEATURES
 from walktalk.talk.mocha.settings import MochaSettings
@@ -106,9 +106,21 @@ class Network(nn.Module):
         logits = (
             context.candidates[turn] @ self.w_e(states)[..., None] + self.relations(links) @ self.w_r(states)[..., None]
         )
-        scale = states.shape[1] ** -0.5 * 4
         return entity_log_probs(
-            self.w_p(states) @ context.paths.T * scale,
-            logits.squeeze(2) * scale,
+            self._path_logits(context, states),
+            logits.squeeze(2) * _scale(states),
             context.ends_in[turn] & open_[:, None],
         )
+
+    def path_weights(self, context: Context, states: Tensor, open_: Tensor) -> Tensor:
+        """α [S, P + 1] at one turn's states [S, d], given which candidates are unsaid [S, C]."""
+        able = (context.ends_in & open_[:, None]).any(dim=2)
+        return masked_log_softmax(self._path_logits(context, states), able).exp()
+
+    def _path_logits(self, context: Context, states: Tensor) -> Tensor:
+        logits: Tensor = self.w_p(states) @ context.paths.T * _scale(states)
+        return logits
+
+
+def _scale(states: Tensor) -> float:
+    return float(states.shape[1] ** -0.5 * 4)

@@ -67,6 +67,15 @@ class Story:
             self, tokens=self.tokens[: next(n for n, t in enumerate(self.tokens, 1) if n > last and t in ENDS)]
         )
 
+    def steps(self) -> list["Story"]:
+        """The story before its first token, and after each."""
+        steps = [Story(self.topic)]
+        for token in self.tokens:
+            last = steps[-1]
+            named = isinstance(token, int) and last.with_name(token, self.links[len(last.said)])
+            steps.append(named or last.with_word(str(token)))
+        return steps
+
     def evidence(self, table: Candidates) -> list[Route]:
         """The route to each name that is news, and each other fact that is stated."""
         routes: list[Route] = []

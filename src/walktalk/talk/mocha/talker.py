@@ -19,14 +19,14 @@ from walktalk.link import Linker
 from walktalk.talk.metapaths import MetaPaths
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, Use, frame_after, frame_before
-from walktalk.talk.mocha.network import TRANSE, Inputs, Network
+from walktalk.talk.mocha.network import TRANSE, Context, Inputs, Network
 from walktalk.talk.mocha.rules import Goal
 from walktalk.talk.mocha.script import retold, sentences, spoken_routes
 from walktalk.talk.mocha.search import END, Search
 from walktalk.talk.mocha.settings import MochaSettings
 from walktalk.talk.mocha.story import ENDS, Story
 from walktalk.talk.plan.vocabulary import Vocabulary
-from walktalk.talk.talker import Brief, Draft, Lesson, Talker
+from walktalk.talk.talker import Brief, Draft, Lesson, Talker, Token
 from walktalk.text.encoder import Encoded
 from walktalk.text.store import TextStore
 from walktalk.text.words import readable
@@ -34,6 +34,7 @@ from walktalk.text.words import readable
 DRAFTS = 12
 LISTED = 3  # a specific question with no more answers than this gets them all
 HEARD = 40  # tokens of the last message
+CATCH_ALL = "any type"
 _GENDERED = ({"he", "him", "his", "he's"}, {"she", "her", "hers", "she's"})
 _VERDICTS = {"yes", "yeah", "yep", "yup", "no", "nope"}
 _OPEN = {"who", "what", "which", "when", "where", "why", "how", "if", "whether"}  # "yes" would not answer these
@@ -131,6 +132,27 @@ class Mocha(Talker):
         return sum(len(one.tokens) - 1 for one in batch)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
+        return (draft for draft, *_ in self._told(brief))
+
+    @torch.no_grad()
+    def weights(self, brief: Brief, draft: Draft) -> list[Token]:
+        """Find the draft's story again, and have the decoder read it."""
+        story, table, context = next(told[1:] for told in self._told(brief) if told[0] == draft)
+        network, steps = self.network, story.steps()
+        read = torch.tensor([[self._search.token(step, table) for step in steps[:-1]]])
+        states = network.decode(context, *read.unbind(dim=2))[0][0]
+        unsaid = torch.tensor([[at not in step.said for at in range(len(table.entities))] for step in steps[:-1]])
+        gates, alphas = network.word_log_probs(states)[1].exp(), network.path_weights(context, states, unsaid)
+        labels, tokens = network.meta_paths.describe()["meta_paths"], []
+        for (before, after), gate, alpha in zip(pairwise(steps), gates.tolist(), alphas.tolist(), strict=True):
+            if isinstance(last := after.tokens[-1], int):
+                paths = dict(zip(labels, alpha, strict=False)) | {CATCH_ALL: alpha[-1]}
+                tokens.append(Token(self.graph.names[int(table.entities[last])], gate, True, paths))
+            else:
+                tokens.append(Token(after.text(table).removeprefix(before.text(table)).strip() or last, gate))
+        return tokens
+
+    def _told(self, brief: Brief) -> Iterator[tuple[Draft, Story, Candidates, Context]]:
         starts = {self.graph.head(route[0]) for route in brief.answer[:LISTED]}
         if brief.support or brief.counted or len(starts) > 1:  # no reply that it learned from joins or counts answers
             return
@@ -142,11 +164,11 @@ class Mocha(Talker):
             context = self.network.encode(_batched([one]))
         for story in self._search(context, table, goal)[:DRAFTS]:
             left_out = len(brief.answer) - len(set(goal.answers) & set(story.said)) if brief.specific else 0
+            more = ""
             if left_out:  # the count takes the place of any closing words
+                story = story.until_last_name()
                 more = f" There {'is' if left_out == 1 else 'are'} {left_out} more."
-                yield Draft(story.until_last_name().text(table) + more, story.evidence(table))
-            else:
-                yield Draft(story.text(table), story.evidence(table))
+            yield Draft(story.text(table) + more, story.evidence(table)), story, table, context
 
     def _goal(self, brief: Brief, table: Candidates) -> Goal:
         ends = self.graph.edge_tail[[route[-1] for route in brief.answer]].tolist()

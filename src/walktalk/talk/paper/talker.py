@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from walktalk.dialogue import Turn
 from walktalk.link import Linker
 from walktalk.settings import Recipe
-from walktalk.talk.choice import entity_log_probs
+from walktalk.talk.choice import entity_log_probs, masked_log_softmax
 from walktalk.talk.metapaths import MetaPaths
 from walktalk.talk.seq2seq.copying import Copying
 from walktalk.talk.seq2seq.settings import CopyingSettings
@@ -53,9 +53,18 @@ class PaperMocha(Copying):
 
     def entity_log_probs(self, outputs: Tensor, scores: Tensor, entities: Tensor) -> Tensor:
         """p_ent(e_j) = Σ_i α_ti·β_tj over the meta-paths i that end in e_j's type, with α_t ∝ exp(P W_p o_t)."""
+        path_logits, ends_in = self._paths(outputs, entities)
+        return entity_log_probs(path_logits, scores, ends_in)
+
+    def path_weights(self, outputs: Tensor, entities: Tensor) -> dict[str, float]:
+        path_logits, ends_in = self._paths(outputs, entities)
+        alpha = masked_log_softmax(path_logits, ends_in.any(-1)).exp()[0].tolist()
+        return dict(zip(self.meta_paths.describe()["meta_paths"], alpha, strict=False))
+
+    def _paths(self, outputs: Tensor, entities: Tensor) -> tuple[Tensor, Tensor]:
         path_logits = self.path_query(outputs) @ self.meta_paths().T  # [N, P]
         ends_in = self.types(entities)[:, None] == self.meta_paths.ends[:, None]  # [N, P, C]: e_j ↦ A_i
-        return entity_log_probs(path_logits, scores, ends_in & (entities >= 0)[:, None])
+        return path_logits, ends_in & (entities >= 0)[:, None]
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | self.meta_paths.describe()

@@ -1,0 +1,83 @@
+"""The attention that a picture shows, and the part of the graph that it has room for."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from walktalk.graph import Fact, Graph, Route
+from walktalk.talk.talker import Ranked
+from walktalk.walk import Flow
+
+STARTS = 3  # the first column's entities, and
+ROWS = 8  # a later one's, unless the routes that must be drawn need more
+LINKS = 3  # the entities from which one may be reached
+START_FLOOR = 0.03
+EDGE_FLOOR = 0.03  # of a hop's strongest edge
+SIDEWAYS = 0.1  # the attention for which an edge is drawn even though it leads to no next column
+
+
+def route_flow(graph: Graph, ranked: Ranked, hops: int) -> list[Flow]:
+    """Each route's share of all the scores, carried along it. That of a short route stays at its end."""
+    total = sum(score for _, score in ranked)
+    steps = [Flow({}, {}) for _ in range(hops + 1)] if total else []
+    for route, score in ranked:
+        entities = graph.entities_on(route)
+        for hop, step in enumerate(steps):
+            entity = entities[min(hop, len(route))]
+            step.nodes[entity] = step.nodes.get(entity, 0.0) + score / total
+            if 0 < hop <= len(route):
+                step.edges[route[hop - 1]] = step.edges.get(route[hop - 1], 0.0) + score / total
+    return steps
+
+
+class Subgraph:
+    """The `required` routes, and as much more of the attention as can be read. No edge skips a column."""
+
+    def __init__(self, graph: Graph, required: Sequence[Route], steps: Sequence[Flow]) -> None:
+        self._graph = graph
+        self.columns: dict[int, int] = {}  # of each entity, the most important first
+        self.edges: dict[Fact, int] = {}  # as each fact was first walked
+        self._joined: dict[int, set[int]] = {}
+        for route in required:
+            self.columns.setdefault(graph.head(route[0]), 0)
+            for edge in route:
+                self._add(edge)
+        for entity, share in _strongest(steps[0].nodes) if steps else ():
+            if share >= START_FLOOR and Counter(self.columns.values())[0] < STARTS:
+                self.columns.setdefault(entity, 0)
+        for step in steps[1:]:
+            floor = EDGE_FLOOR * max(step.edges.values(), default=0.0)
+            for edge, share in _strongest(step.edges)[:200]:
+                if share >= floor and self._has_room(edge, share, len(steps) - 1):
+                    self._add(edge)
+        for _ in steps:
+            self._pull_in()
+
+    def _ends(self, edge: int) -> tuple[int, int]:
+        return next(pairwise(self._graph.entities_on((edge,))))
+
+    def _add(self, edge: int) -> None:
+        head, tail = self._ends(edge)
+        self.columns.setdefault(tail, self.columns[head] + 1)
+        self.edges.setdefault(self._graph.fact(edge), edge)
+        self._joined.setdefault(head, set()).add(tail)
+        self._joined.setdefault(tail, set()).add(head)
+
+    def _has_room(self, edge: int, share: float, hops: int) -> bool:
+        (head, tail), columns = self._ends(edge), self.columns
+        if head not in columns:
+            return False
+        if tail not in columns:
+            return columns[head] < hops and Counter(columns.values())[columns[head] + 1] < ROWS
+        if abs(columns[head] - columns[tail]) != 1:
+            return share >= SIDEWAYS
+        near, far = sorted((head, tail), key=columns.__getitem__)
+        return len({near, *(other for other in self._joined.get(far, ()) if columns[other] < columns[far])}) <= LINKS
+
+    def _pull_in(self) -> None:
+        for entity, others in self._joined.items():
+            self.columns[entity] = min(self.columns[entity], *(self.columns[other] + 1 for other in others))
+
+
+def _strongest(shares: dict[int, float]) -> list[tuple[int, float]]:
+    return sorted(shares.items(), key=lambda item: -item[1])
