@@ -20,6 +20,7 @@ def mentions_in(linker: Linker, text: str, drawn: Collection[str], begun: Collec
         {
             "start": unread + words[one.first].start,
             "end": unread + words[one.stop - 1].end,
+            "text": reading.utterance.surface(*one.span),
             "id": graph.ids[one.entity],
             "name": graph.names[one.entity],
             "confidence": float(one.confidence),

@@ -24,6 +24,7 @@ SAMPLED = 20_000  # edges
 TRIES = 24  # turns
 LONGEST = 40  # characters of a name
 FEW = 12  # answers
+BACKWARD = 0.3  # how much a relation counts when it is walked backwards
 
 
 def first_questions(bot: Bot) -> list[str]:
@@ -68,7 +69,7 @@ def _telling_edges(graph: Graph) -> Iterator[int]:
     edges, heads, relations = (column[fit][by_degree] for column in (edges, heads, relations))
     kinds, counts = np.unique(relations, return_counts=True)
     rows = []
-    for kind in kinds[np.argsort(-counts, kind="stable")[:TRIES]]:
+    for kind in kinds[np.argsort(-counts * np.where(kinds & 1, BACKWARD, 1), kind="stable")[:TRIES]]:
         own = np.flatnonzero(relations == kind)
         firsts = edges[own[np.sort(np.unique(heads[own], return_index=True)[1])]][:20].tolist()
         rows.append([edge for edge in firsts if _short(graph.names[graph.head(edge)])])
@@ -100,9 +101,10 @@ def _asking_for(model: Model, edge: int) -> Iterator[str]:
         yield f"{'Who' if person else 'What'} {noun[2]} the {noun[1]}?".replace(known, name)
         return
     which = bool(kind) and not person and singular(kind[-1]) == kind[-1]
-    for template in (
-        shape.template(way, many and which and way == backward, False) for way in (backward, not backward)
-    ):
+    templates = [shape.template(backward, many and which, False)]
+    if not (many and which):  # or else its verb would be singular
+        templates.append(shape.template(not backward, False, False))
+    for template in templates:
         if template.startswith(f"{asked} ") and known in template:
             opening = "Who" if person else f"Which {inflected(kind, many)}" if which else "What"
             yield f"{opening}{template.removeprefix(asked)}?".replace(known, name)

@@ -1,0 +1,140 @@
+// One explanation: the subgraph with its steps, the evidence, the ranked paths and the talker's weights.
+
+import { fill, h, marked, percent, still } from "./dom.js";
+import { GraphView } from "./graph.js";
+
+const PAUSE = 750; // milliseconds on each step
+const META_PATHS = 4;
+const STATUSES = { answered: "Answered", unknown: "Not known", ambiguous: "Ambiguous", no_entity: "No entity" };
+
+export function lastMentions({ mentions, question }) {
+  return mentions.filter((mention) => mention.message === question.message);
+}
+
+export class View {
+  #root;
+  #onEntity;
+  #graph;
+  #shown;
+  #timer;
+  #steps = h("div.steps", { role: "radiogroup", "aria-label": "Step" });
+  #note = h("p.note.left-out");
+
+  /** With `onEntity({id, name})`, entities can be clicked. */
+  constructor(root, onEntity) {
+    [this.#root, this.#onEntity, this.#graph] = [root, onEntity, new GraphView(onEntity)];
+  }
+
+  /** With `play`, go through the steps as far as the answer. */
+  show(shown, play = false) {
+    const { answer, graph, question, talker } = (this.#shown = shown);
+    const linked = shown.mentions.filter((mention) => mention.shown);
+    const sure = answer.confidence != null && answer.status === "answered" && `${percent(answer.confidence)} sure`;
+    clearTimeout(this.#timer);
+    fill(
+      this.#root,
+      h("h2.question", { dir: "auto" }, marked(question.text, lastMentions(shown))),
+      h("p.reply", { dir: "auto" }, answer.reply),
+      h(
+        "p.facts",
+        {},
+        h(`span.status.${answer.status}`, {}, [STATUSES[answer.status], sure].filter(Boolean).join(" · ")),
+        answer.total > 1 && h("span", {}, `${answer.total.toLocaleString("en")} answers`),
+        linked.length && h("span.linked", {}, "Linked: ", linked.map((one, at) => [at && ", ", this.#linked(one)])),
+      ),
+      graph.nodes.length ? this.#figure(graph) : h("p.card.nothing", {}, graph.caption),
+      h("div.lists", {}, this.#evidence(answer, graph), this.#paths(answer.paths.slice(0, graph.paths))),
+      talker.note && this.#talker(talker),
+    );
+    if (!graph.nodes.length) return;
+    this.#graph.draw(graph);
+    this.#go(play && !still.matches ? 0 : graph.focus, graph.focus);
+  }
+
+  clear() {
+    clearTimeout(this.#timer);
+    fill(this.#root);
+  }
+
+  #go(step, until = step) {
+    clearTimeout(this.#timer);
+    this.#steps.querySelectorAll("input")[step].checked = true;
+    fill(this.#note, this.#shown.graph.steps[step].note);
+    this.#graph.paint(step);
+    if (step < until) this.#timer = setTimeout(() => this.#go(step + 1, until), PAUSE);
+  }
+
+  #figure({ steps, caption }) {
+    const radio = (at) => h("input", { type: "radio", name: "step", onclick: () => this.#go(at) });
+    fill(this.#steps, steps.map(({ title }, at) => h("label", {}, radio(at), h("span", {}, title))));
+    const replay = h("button.quiet", { type: "button", onclick: () => this.#go(0, steps.length - 1) }, "Replay");
+    const key = h("p.key", { "aria-hidden": true }, h("i.hot"), "attention", h("i.cited"), "evidence");
+    const hint = this.#onEntity && " Choose an entity to continue from it.";
+    return h(
+      "figure.card",
+      {},
+      h("div.controls", {}, this.#steps, replay, key),
+      this.#graph.element,
+      h("figcaption", {}, h("p.note", {}, caption, hint), this.#note),
+    );
+  }
+
+  #entity(entity) {
+    if (!this.#onEntity || entity.id == null) return h("bdi.entity", {}, entity.name);
+    const onclick = () => this.#onEntity(entity);
+    return h("button.entity", { type: "button", dir: "auto", title: `Continue from ${entity.name}`, onclick }, entity.name);
+  }
+
+  #linked(mention) {
+    const earlier = mention.message !== this.#shown.question.message;
+    return [mention.text !== mention.name && `“${mention.text}” → `, this.#entity(mention), earlier && " (earlier)"];
+  }
+
+  /** A list item that picks its path out in the graph. */
+  #walk(triples, ids, before, sources = []) {
+    const hops = triples.map(([, relation, name], at) => [
+      " ",
+      h("span.relation", {}, relation.startsWith("~") ? `← ${relation.slice(1)}` : `${relation} →`),
+      " ",
+      this.#entity({ id: ids[at + 1], name }),
+    ]);
+    const cited = sources.length && h("span.note", {}, ` [${sources.join("; ")}]`);
+    const [light, dark] = [() => this.#graph.spotlight(ids), () => this.#graph.spotlight()];
+    const events = { onpointerenter: light, onpointerleave: dark, onfocusin: light, onfocusout: dark };
+    return h("li", events, before, h("span", {}, this.#entity({ id: ids[0], name: triples[0][0] }), hops, cited));
+  }
+
+  #evidence({ evidence, sources }, graph) {
+    const items = evidence.map((triple, at) => this.#walk([triple], graph.evidence[at], null, sources?.[at]));
+    return items.length && h("section.card.evidence", {}, h("h3", {}, "Evidence"), h("ul", {}, items));
+  }
+
+  #paths(paths) {
+    const items = paths.map((path) => this.#walk(path.triples, path.ids, bar(path.score)));
+    return items.length && h("section.card.paths", {}, h("h3", {}, "Ranked paths"), h("ol", {}, items));
+  }
+
+  #talker({ name, note, tokens }) {
+    const word = ({ text, gate, is_name }) =>
+      h(is_name ? "li.name" : "li", { style: { "--share": Math.sqrt(gate) } }, text, h("small", {}, percent(gate)));
+    const chosen = ({ text, meta_paths }) =>
+      h(
+        "div",
+        {},
+        h("h4", {}, `Meta-paths for ${text}`),
+        h("ol", {}, meta_paths.slice(0, META_PATHS).map(({ path, weight }) => h("li", {}, bar(weight), path))),
+      );
+    return h(
+      "section.card.talker",
+      {},
+      h("h3", {}, `Talker: ${name}`),
+      h("p.note", {}, note),
+      tokens.length && h("ol.tokens", {}, tokens.map(word)),
+      h("div.meta-paths", {}, tokens.filter((token) => token.meta_paths.length).map(chosen)),
+    );
+  }
+}
+
+function bar(share) {
+  return h("span.score", {}, h("i", { style: { "--share": Math.min(share, 1) } }), percent(share));
+}
