@@ -1,0 +1,115 @@
+"""A turn's answer as facts for a language model to read."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Any
+
+from walktalk.answer import Status
+from walktalk.bot import Bot, Names, _entities, _history
+from walktalk.dialogue import Messages
+from walktalk.errors import WalktalkError
+from walktalk.graph import Graph, Route
+from walktalk.graph.scope import Scope
+from walktalk.talk.english import Wording
+from walktalk.turn import Outcome, take_turn
+
+K = 10
+ANSWERS_FROM = 0.5  # an answer scores from this up to 1, and any other fact below it
+FAINTEST = 0.01  # of the best path's score, that a related path needs
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Facts of the graph in words. Its id is the same whichever way they were walked."""
+
+    id: str
+    text: str
+    triples: list[list[str]]
+    entity_ids: list[str]
+    sources: list[str]
+
+
+@dataclass(frozen=True)
+class Fact(Statement):
+    """`is_answer` is false for a fact that is true and related, and does not answer the question."""
+
+    score: float
+    is_answer: bool
+
+
+@dataclass(frozen=True)
+class Retrieved:
+    """`total` is how many entities answer the question, listed or not."""
+
+    status: Status
+    reply: str
+    total: int
+    facts: list[Fact]
+
+    def metadata(self, fact: Fact) -> dict[str, Any]:
+        own = {name: value for name, value in asdict(fact).items() if name != "text"}
+        return own | {"status": self.status, "total": self.total}
+
+
+def retrieve(
+    bot: Bot,
+    messages: Messages,
+    k: int,
+    related: bool,
+    relations: Names,
+    types: Names,
+    starts: Names = None,
+    talk: bool = False,
+) -> Retrieved:
+    """Up to `k` facts: one for each answer and then, with `related`, the walker's other paths.
+
+    It reads the turn's outcome, since an `Answer` has paths to only the first of a long list's answers.
+    """
+    if not isinstance(k, int) or k < 1:
+        raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
+    model = bot._model
+    graph, wording = model.linker.graph, Wording(model.settings.wording)
+    outcome = take_turn(model, _history(messages), _entities(model, starts), talk, Scope.of(graph, relations, types))
+    facts = [
+        Fact(**vars(stated(graph, wording, routes)), score=score, is_answer=is_answer)
+        for routes, score, is_answer in islice(_ranked(graph, outcome, related), k)
+    ]
+    answers = outcome.plan.brief.answer if outcome.plan.brief else ()
+    total = len({*graph.edge_tail[[route[-1] for route in answers]].tolist()})
+    return Retrieved(outcome.plan.status, outcome.draft.text, total, facts)
+
+
+def stated(graph: Graph, wording: Wording, routes: Sequence[Route]) -> Statement:
+    edges = [edge for route in routes for edge in route]
+    stored = {(graph.ids[h], graph.relations[r], graph.ids[t]) for h, r, t in map(graph.fact, edges)}
+    return Statement(
+        id=hashlib.sha256(json.dumps(sorted(stored)).encode()).hexdigest()[:32],
+        text=" ".join(wording.say([[graph.triple(edge) for edge in route]]) for route in routes),
+        triples=[list(graph.triple(edge)) for edge in edges],
+        entity_ids=list(dict.fromkeys(graph.ids[entity] for route in routes for entity in graph.entities_on(route))),
+        sources=list(dict.fromkeys(source for edge in edges for source in graph.sources_of(edge))),
+    )
+
+
+def _ranked(graph: Graph, outcome: Outcome, related: bool) -> Iterator[tuple[list[Route], float, bool]]:
+    """An answer's routes include those from the question's other names. A related path must say something new."""
+    plan, walked = outcome.plan, dict(outcome.ranked)
+    said: set[tuple[int, int, int]] = set()
+    if plan.brief:
+        support: dict[int, list[Route]] = defaultdict(list)
+        for route in plan.brief.support:
+            support[int(graph.edge_tail[route[-1]])].append(route)
+        for route in plan.brief.answer:
+            routes = list(dict.fromkeys([route, *support[int(graph.edge_tail[route[-1]])]]))
+            said |= {graph.fact(edge) for one in routes for edge in one}
+            belief = walked.get(route, 0.0) if plan.confidence is None else plan.confidence
+            yield routes, ANSWERS_FROM + (1 - ANSWERS_FROM) * belief, True
+    if related and plan.status != "no_entity":
+        for route, score in outcome.ranked:
+            if score >= FAINTEST * outcome.ranked[0][1] and not said >= (facts := set(map(graph.fact, route))):
+                said |= facts
+                yield [route], ANSWERS_FROM * min(score, 0.999), False
