@@ -4,16 +4,18 @@ import shutil
 
 import pytest
 
-from walktalk import Bot, WalktalkError
+from walktalk import Bot, WalktalkError, pipeline
 from walktalk.dialogue import cut_turns, read_dialogues, spoken
-from walktalk.evaluation.paths import score_walker
 from walktalk.model import Model
 from walktalk.talk import TALKERS
+from walktalk.training.loop import fit
 from walktalk.turn import take_turn
 from walktalk.walk import WALKERS
 
 QUESTION = [{"role": "user", "content": "Who directed Ponyo?"}]
 ODD_TEXTS = ["", "Ponyo " * 16_000, "崖の上のポニョ Ponyo は誰が？", "\x00\ud83d Ponyo"]
+FLOWS = "encoder = '{albert}'\nlearning_rate = 0.01\nbatch_size = 32\nepochs = 2"
+QUICK = {"attnio": "epochs = 2", "attnio-paper": FLOWS, "attnflow": FLOWS}
 
 
 @pytest.fixture
@@ -26,16 +28,25 @@ def saved(monkeypatch):
 
 @pytest.mark.parametrize("supervision", ["paths", "targets"])
 @pytest.mark.parametrize("name", WALKERS)
-def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, saved, tmp_path):
-    paper = f"[walk]\nencoder = '{tiny_albert}'\nlearning_rate = 0.004\n" if name == "attnio-paper" else ""
-    options = {"walker": name, "talker": "plain", "supervision": supervision}
-    before = train(tmp_path / "before", paper, epochs=0, **options)
-    train(tmp_path / "after", paper, epochs=6 if paper else 2, valid=few_dialogues, **options)
-    after = Bot.load(shutil.move(tmp_path / "after", tmp_path / "moved"))
+def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, saved, tmp_path, monkeypatch):
+    turns, scores = [turn for turn in cut_turns(read_dialogues(few_dialogues), graph)[0] if turn.labels][:30], []
 
-    turns, _ = cut_turns(read_dialogues(few_dialogues), graph)
-    was, now = (score_walker(graph, bot._model.walker.walk, turns[:40])["given"]["tgt@1"] for bot in (before, after))
-    assert now > was + 5
+    def score(walker):
+        best = (walker.walk(turn.history, turn.labels[0].starts, 1).routes[0][0] for turn in turns)
+        return sum(
+            graph.edge_tail[route[-1]] in turn.labels[0].targets for route, turn in zip(best, turns, strict=True)
+        )
+
+    def fit_once_scored(walker, examples, _, *arguments):
+        scores.append(score(walker.eval()))
+        return fit(walker, examples, examples[:5], *arguments)
+
+    monkeypatch.setattr(pipeline, "fit", fit_once_scored)
+    toml = "[walk]\n" + QUICK.get(name, "hidden = 16\nlearning_rate = 0.03\nepochs = 2").format(albert=tiny_albert)
+    train(tmp_path / "model", toml, walker=name, talker="plain", supervision=supervision, valid=few_dialogues)
+    after = Bot.load(shutil.move(tmp_path / "model", tmp_path / "moved"))
+
+    assert score(after._model.walker) > scores[0] + 2
     assert after.walk(QUESTION, k=10) == Bot(saved[-1]).walk(QUESTION, k=10)
     assert [sum(step.nodes.values()) for step in after.trace(QUESTION)] == pytest.approx([1, 1, 1], abs=1e-5)
     paths = after.reply(QUESTION).paths
@@ -44,7 +55,7 @@ def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, sav
     assert all(len(set(path.ids)) == len(path.ids) == len(path.triples) + 1 for path in paths)
     assert after.walk([{"role": "user", "content": "nothing here"}]) == []
     assert {path.triples[0][1] for path in after.walk(QUESTION, relations=["genre"])} == {"genre"}
-    follows_a_change(after, refuses=name == "attnio-paper")
+    follows_a_change(after, refuses=name != "attnio")
 
 
 @pytest.mark.parametrize("name", [name for name, talker in TALKERS.items() if talker.learns])

@@ -1,7 +1,13 @@
 """TransE (Bordes et al., 2013): vectors in which head + relation lies near tail."""
 
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
 import numpy as np
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load, save
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -17,6 +23,19 @@ LEARNING_RATE = 0.3  # falls linearly to zero
 def transe(graph: Graph, dim: int, seed: int) -> Tensor:
     """One unit vector for each entity: [entities, dim]."""
     return train_transe(graph, dim, seed)[0]
+
+
+def cached_transe(graph: Graph, dim: int, folder: Path) -> tuple[Tensor, Tensor]:
+    """`train_transe` with a fixed seed, done once for each graph and size that `folder` sees."""
+    file = folder / f"{graph.version}-{dim}.transe"
+    with suppress(FileNotFoundError, SafetensorError):
+        stored = load(file.read_bytes())
+        return stored["entities"], stored["relations"]
+    entities, relations = train_transe(graph, dim, seed=0)
+    partial = file.with_suffix(f".{uuid4().hex}")  # other runs may share the folder
+    partial.write_bytes(save({"entities": entities, "relations": relations}))
+    partial.replace(file)
+    return entities, relations
 
 
 @torch.no_grad()

@@ -8,10 +8,14 @@ from walktalk.walk.prefixes import STOP, Odds, Prefixes, Transition
 from walktalk.walk.walker import Flow
 
 TRACE_FLOOR = 1e-4
+ROUNDING = 1e-9
 
 
 def attention_flow(graph: Graph, starts: Ints, attention: Odds, transition: Transition, hops: int) -> list[Flow]:
-    """Node and edge attention at each step (AttnIO, equation 7). A walk below `TRACE_FLOOR` stays where it is."""
+    """Node and edge attention at each step (AttnIO, equation 7). A walk below `TRACE_FLOOR` stays where it is.
+
+    So does the share that a transition gives to none of a walk's choices.
+    """
     walks, odds = Prefixes.of(graph, starts[:, None]), attention
     resting: dict[int, float] = {}
     steps = [Flow(_totals(starts, odds, resting), {})]
@@ -20,6 +24,8 @@ def attention_flow(graph: Graph, starts: Ints, attention: Odds, transition: Tran
         resting, walks = _totals(walks.nodes[~moving, -1], odds[~moving], resting), walks[moving]
         edges, owners = walks.choices(graph)
         flow = odds[moving][owners] * transition(walks, edges, owners)[0] if len(edges) else np.zeros(0)
+        lost = odds[moving] - np.bincount(owners, flow, len(walks))
+        resting = _totals(walks.nodes[lost > ROUNDING, -1], lost[lost > ROUNDING], resting)
         stops = edges == STOP
         resting = _totals(walks.nodes[owners[stops], -1], flow[stops], resting)
         walks, odds = walks.extended(graph, edges[~stops], owners[~stops]), flow[~stops]

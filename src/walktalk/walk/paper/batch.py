@@ -11,23 +11,12 @@ from walktalk.graph.arrays import Ints
 from walktalk.walk.paper.flows import Edges
 
 
-def bearing_on(graph: Graph, targets: Sequence[int], edges: Ints, heads: Ints) -> tuple[Ints, Ints]:
-    """A subgraph without the leaves that cannot change the attention on `targets`, which are most of it.
-
-    A leaf gives no edge, so it only matters as a rival of a target, in the softmax of a node that leads to one.
-    """
-    tails = graph.edge_tail[edges]
-    leading = np.isin(heads, np.r_[heads[np.isin(tails, targets)], targets])
-    kept = np.isin(tails, np.r_[heads, tails[leading]])
-    return edges[kept], heads[kept]
-
-
 @dataclass(frozen=True)
 class Subgraphs:
     size: int  # of the whole graph
     keys: Ints  # [N], sorted: turn * size + entity
     edge_ids: Ints  # the graph's numbers for the edges, which come before the self-loops
-    edges: Edges
+    columns: tuple[Ints, Ints, Ints]  # as in `Edges`
     starts: Ints  # nodes
 
     @classmethod
@@ -47,7 +36,11 @@ class Subgraphs:
             np.r_[graph.edge_relation[edge_ids], np.full(len(keys), 2 * len(graph.relations))],
             np.r_[places[: len(tails)], loops],
         )
-        return cls(graph.size, keys, edge_ids, Edges(*map(torch.as_tensor, columns)), places[len(tails) :])
+        return cls(graph.size, keys, edge_ids, columns, places[len(tails) :])
+
+    @property
+    def edges(self) -> Edges:
+        return Edges(*map(torch.as_tensor, self.columns))
 
     @property
     def entities(self) -> Ints:

@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from walktalk.nn.segment import segment_softmax, segment_sum
+from walktalk.walk.paper.products import edge_dots, edge_sums
 
 
 class Edges(NamedTuple):
@@ -18,11 +19,6 @@ class Edges(NamedTuple):
     head: Tensor  # [E]
     relation: Tensor  # [E]
     tail: Tensor  # [E]
-
-
-def _per_edge(layer: nn.Module, h: Tensor, nodes: Tensor, r: Tensor, relations: Tensor) -> Tensor:
-    product: Tensor = layer(h).index_select(0, nodes) + layer(r).index_select(0, relations)
-    return product
 
 
 class Inflow(nn.Module):
@@ -35,14 +31,13 @@ class Inflow(nn.Module):
         self.w_h = nn.Linear(dim + context, dim, bias=False)
 
     def forward(self, h: Tensor, r: Tensor, edges: Edges, context: Tensor, turn: Tensor) -> Tensor:
-        """h [N, d], r [relations, d], context [turns, c] and each node's turn [N], to the next h [N, d]."""
-        size, dim = h.shape
-        split = (len(edges.head), self.heads, -1)
-        messages = _per_edge(self.w_m, h, edges.head, r, edges.relation).view(split)  # (1)
-        keys = _per_edge(self.w_k, h, edges.head, r, edges.relation).view(split)
-        queries = self.w_q(h).index_select(0, edges.tail).view(split)
-        attention = segment_softmax(F.leaky_relu((queries * keys).sum(dim=2)), edges.tail, size)  # (3): [E, K]
-        gathered = segment_sum((attention[..., None] * messages).flatten(1), edges.tail, size)  # (2) and (4)
+        """From h [N, d], r [relations, d], context [turns, c] and the first M nodes' turns, to their next h [M, d]."""
+        size, dim = len(turn), h.shape[1]
+        ends = edges.tail, edges.relation, edges.head
+        products = self.w_q(h[:size]), self.w_k(h), self.w_k(r), self.w_m(h), self.w_m(r)
+        q, k_h, k_r, m_h, m_r = (rows.unflatten(1, (self.heads, -1)) for rows in products)
+        attention = segment_softmax(F.leaky_relu(edge_dots(q, k_h, k_r, ends)), edges.tail, size)  # (3): [E, K]
+        gathered = edge_sums(attention, m_h, m_r, ends, size).flatten(1)  # (1), (2), (4)
         for_nodes, for_context = self.w_h.weight[:, :dim], self.w_h.weight[:, dim:]
         return F.linear(gathered, for_nodes) + F.linear(context, for_context).index_select(0, turn)  # (5)
 
@@ -65,9 +60,10 @@ class Outflow(nn.Module):
         """Node attention [N] to the next step's node attention [N] and edge attention [E]."""
         live = torch.nonzero(attention[edges.head] > 0).squeeze(1)  # the others carry nothing
         head, relation, tail = (column[live] for column in edges)
-        split = (len(live), self.heads, -1)
-        queries = self.w_q(h).index_select(0, head).view(split)
-        keys = _per_edge(self.w_k, h, tail, r, relation).view(split)
-        transition = segment_softmax(F.leaky_relu((queries * keys).sum(dim=2)), head, len(h)).mean(dim=1)  # (8)
+        senders, sender = head.unique(return_inverse=True)
+        products = self.w_q(h.index_select(0, senders)), self.w_k(h), self.w_k(r)
+        q, k_h, k_r = (rows.unflatten(1, (self.heads, -1)) for rows in products)
+        scores = edge_dots(q, k_h, k_r, (sender, relation, tail))
+        transition = segment_softmax(F.leaky_relu(scores), sender, len(senders)).mean(dim=1)  # (8)
         flow = transition * attention.index_select(0, head)  # (7)
-        return segment_sum(flow, tail, len(h)), segment_sum(flow, live, len(edges.head))
+        return segment_sum(flow, tail, len(attention)), segment_sum(flow, live, len(edges.head))

@@ -1,0 +1,30 @@
+"""`seq2seq` (Sutskever et al., 2014, as Moon et al., 2019 use it): each output is matched against TransE vectors."""
+
+from torch import Tensor, nn
+
+from walktalk.link import Linker
+from walktalk.nn.recurrent import Context
+from walktalk.walk.baselines.layers import Decoder, Reader
+from walktalk.walk.baselines.unmasked import Unmasked, UnmaskedSettings
+
+
+class Seq2SeqSettings(UnmaskedSettings):
+    pass
+
+
+class Seq2Seq(Unmasked):
+    Settings = Seq2SeqSettings
+
+    def __init__(self, linker: Linker, settings: Seq2SeqSettings) -> None:
+        super().__init__(linker, settings)
+        self.encoder = Reader(settings.embedding, settings.hidden)
+        self.decoder = Decoder(self.dim, settings.hidden)
+        self.query = nn.Linear(settings.hidden, self.dim)
+
+    @property
+    def outputs(self) -> Tensor:
+        return self.transe
+
+    def decode(self, context: Context, visited: Tensor) -> Tensor:
+        queries: Tensor = self.query(self.dropout(self.decoder.unrolled(context.first, visited)))
+        return queries
