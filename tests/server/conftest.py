@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import httpx
 import pytest
 import uvicorn
+from prometheus_client.parser import text_string_to_metric_families
 
 from walktalk.server.app import create_app
 from walktalk.server.live import Live
@@ -56,6 +57,23 @@ def server(serving):
 
 
 @pytest.fixture(scope="session")
-def http(server):
-    with httpx.Client(base_url=server, timeout=120, trust_env=False) as client:
+def http(server, connect):
+    with connect(server) as client:
         yield client
+
+
+@pytest.fixture(scope="session")
+def connect():
+    """An HTTP client for a base URL. It is plain HTTP, so no certificates are loaded."""
+    return lambda url, **options: httpx.Client(base_url=url, timeout=120, trust_env=False, verify=False, **options)
+
+
+@pytest.fixture(scope="session")
+def metric():
+    """The sum of a server's samples with this name and these labels."""
+
+    def read(client, name, **labels):
+        samples = [s for family in text_string_to_metric_families(client.get("/metrics").text) for s in family.samples]
+        return sum(s.value for s in samples if s.name == f"walktalk_{name}" and labels.items() <= s.labels.items())
+
+    return read

@@ -12,7 +12,7 @@ from walktalk.cli.options import Answering
 from walktalk.cli.source import Source, load
 from walktalk.cli.terminal import Notes
 from walktalk.errors import WalktalkError, needing
-from walktalk.server.settings import KEY_VARIABLE, Serving, cores
+from walktalk.server.settings import KEY_VARIABLE, Serving, share_of
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
@@ -41,7 +41,7 @@ def serve(
     with needing("serve"):
         from walktalk.server import run
 
-    threads = threads or min(4, max(1, cores() // workers))
+    threads = threads or share_of(workers)
     origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
     settings = Serving(workers, threads, queue, origins, log_requests, log_text, key)
     run.serve(source, partial(_load, source, options), host, port, settings)

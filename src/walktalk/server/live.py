@@ -3,42 +3,30 @@
 import gc
 import logging
 import threading
-import time
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prometheus_client import Counter
 
-from walktalk.bot import Bot
 from walktalk.errors import WalktalkError
-from walktalk.explain import first_questions
-from walktalk.folder import MANIFEST, current_parts
-from walktalk.server.search import EntitySearch
+from walktalk.folder import MANIFEST, current_parts, read_manifest
+
+if TYPE_CHECKING:
+    from walktalk.bot import Bot
+    from walktalk.server.served import Served
 
 POLL = 0.5  # seconds
 
 log = logging.getLogger(__name__)
 
 
-class Served:
-    """A warm bot, and what is worked out once for it."""
-
-    def __init__(self, bot: Bot) -> None:
-        self.bot, self.search, self.since = bot, EntitySearch(bot._model.linker), int(time.time())
-        self.questions = first_questions(bot)
-        name = bot._model.linker.graph.names[0]
-        talks = bot._model.settings.talker != "llm" or not bot._model.settings.talk.get("base_url")  # calls may cost
-        for text in (*self.questions[:2], f"I like {name[:200]}."):
-            bot._answer([{"role": "user", "content": text}], None, talks)
-        self.search.find(f"{name[:20]} warming", 1)
-
-
 class Live:
-    def __init__(self, source: Path, load: Callable[[], Bot]) -> None:
+    def __init__(self, source: Path, load: Callable[[], "Bot"]) -> None:
         self._source, self._load = source, load
         self._seen = _state(source) if current_parts(source) else None  # before loading, so that no change is missed
-        self.now = Served(load())
+        self.now = _warmed(load())
         self._stopping = threading.Event()
         self._watcher: threading.Thread | None = None
 
@@ -53,7 +41,7 @@ class Live:
             self._watcher.join()
 
     def _watch(self, reloads: Counter) -> None:
-        last, retired = self._seen, list[weakref.ref[Bot]]()
+        last, retired = self._seen, list["weakref.ref[Bot]"]()
         while not self._stopping.wait(POLL):
             state = _state(self._source)
             if state == last != self._seen:  # changed, and no longer being written
@@ -68,7 +56,9 @@ class Live:
 
     def _reload(self) -> bool:
         try:
-            self.now = Served(self._load())
+            if not current_parts(self._source):
+                read_manifest(self._source)  # says what is wrong, where `load` might take the folder for a graph
+            self.now = _warmed(self._load())
         except Exception as error:  # whatever is wrong with the new model, the old one is still good
             cause = error if isinstance(error, WalktalkError | OSError) else repr(error)
             log.warning("%s changed but does not open, so the old model goes on serving: %s", self._source, cause)
@@ -77,6 +67,12 @@ class Live:
             return True
         _collect()
         return False
+
+
+def _warmed(bot: "Bot") -> "Served":
+    from walktalk.server.served import Served  # imports torch, which a SOURCE that is missing need not wait for
+
+    return Served(bot)
 
 
 def _state(folder: Path) -> list[object]:

@@ -22,8 +22,9 @@ from uvicorn.config import STARTUP_FAILURE
 from uvicorn.supervisors import Multiprocess
 
 from walktalk.errors import WalktalkError
+from walktalk.server.live import Live
 from walktalk.server.metrics import FOLDER_VARIABLE
-from walktalk.server.settings import KEY_VARIABLE, Serving, cores
+from walktalk.server.settings import KEY_VARIABLE, Serving, share_of
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
@@ -87,13 +88,13 @@ def configured(app: Any, **options: Any) -> uvicorn.Config:
 
 def _application(source: Path, load: Callable[[], "Bot"], settings: Serving) -> FastAPI:
     """The cores are shared out among the turns that run at once, before any library sizes its threads."""
-    share = str(max(1, cores() // (settings.workers * settings.threads)))
+    share = str(share_of(settings.workers * settings.threads))
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ.setdefault(pool, share)
+    live = Live(source, load)
     from walktalk.server.app import create_app
-    from walktalk.server.live import Live
 
-    return create_app(Live(source, load), settings)
+    return create_app(live, settings)
 
 
 def _worker(make: Callable[[], FastAPI], folder: Path) -> FastAPI:
@@ -101,12 +102,13 @@ def _worker(make: Callable[[], FastAPI], folder: Path) -> FastAPI:
     threading.Thread(target=_follow_parent, daemon=True).start()
     try:
         return make()
-    except (WalktalkError, OSError) as error:
+    except Exception as error:
+        cause = str(error) if isinstance(error, WalktalkError | OSError) else repr(error)
         if (folder / "ready").exists():  # it replaces a worker, and the others still have a good model
-            log.warning("a new worker cannot start: %s", error)
+            log.warning("a new worker cannot start: %s", cause)
             time.sleep(10)
             os._exit(1)
-        (note := folder / str(os.getpid())).write_text(str(error), "utf-8", "replace")
+        (note := folder / str(os.getpid())).write_text(cause, "utf-8", "replace")
         note.replace(folder / "failed")
         os._exit(STARTUP_FAILURE)
 
@@ -126,11 +128,13 @@ class _Supervisor(Multiprocess):
     ) -> None:
         super().__init__(config, [listener])
         self._folder, self._announce = folder, announce
+        logging.getLogger("uvicorn.error").disabled = True  # in this process alone, which speaks for itself
 
     def keep_subprocess_alive(self) -> None:
         before = {process.pid for process in self.processes}
         super().keep_subprocess_alive()
         for pid in before - {process.pid for process in self.processes}:
+            log.warning("worker %s died, and another takes its place", pid)
             mark_process_dead(pid, str(self._folder))  # type: ignore[no-untyped-call]
         if not (ready := self._folder / "ready").exists() and all(process.is_ready(1) for process in self.processes):
             ready.touch()

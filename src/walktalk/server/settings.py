@@ -21,3 +21,8 @@ class Serving:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def share_of(users: int) -> int:
+    """The cores for each of so many users. One process gains nothing from more than four."""
+    return min(4, max(1, cores() // users))
