@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 
-from walktalk.dialogue import cut_turns, read_dialogues
+from walktalk.dialogue import alternating, cut_turns, read_dialogues, spoken
 from walktalk.graph import build_graph
 from walktalk.link import Linker
 from walktalk.text.store import TextStore
+from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS, START_FEATURES
 from walktalk.walk.attnio.memory import Memory, pair_key
 from walktalk.walk.attnio.settings import AttnIOSettings
 from walktalk.walk.attnio.walker import AttnIO
@@ -64,3 +65,18 @@ def test_any_number_of_hops(train, tmp_path, hops):
     messages = [{"role": "user", "content": "Tell me about Ponyo"}]
     assert max(len(path.triples) for path in bot.walk(messages, k=2000)) == hops
     assert [sum(step.nodes.values()) for step in bot.trace(messages)] == pytest.approx([1] * (hops + 1))
+
+
+def test_the_groups_part_the_features():
+    grouped = [name for names in GROUPS.values() for name in names]
+    assert sorted(["stop", *grouped]) == sorted({*START_FEATURES, *EDGE_FEATURES})
+
+
+def test_without_the_wording_an_untrained_walker_cannot_tell_two_questions_apart(linker):
+    def best(without, question):
+        walk = AttnIO(linker, AttnIOSettings(without=without)).walk(spoken(alternating([question])), ponyo, 3)
+        return [route for route, _ in walk.routes]
+
+    ponyo, questions = linker.graph.find("Ponyo"), ["Who directed Ponyo?", "What genre is Ponyo?"]
+    assert len({best([], question)[0] for question in questions}) == 2
+    assert best(list(GROUPS), questions[0]) == best(list(GROUPS), questions[1])

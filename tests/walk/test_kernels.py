@@ -21,7 +21,7 @@ from walktalk.nn.segment import segment_softmax
 from walktalk.walk.attnio import bearing
 from walktalk.walk.attnio.edges import among_rivals
 from walktalk.walk.attnio.examples import Choices
-from walktalk.walk.attnio.features import EDGE_FEATURES
+from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS
 from walktalk.walk.attnio.inference import Inference
 from walktalk.walk.attnio.memory import Memory, pair_key
 from walktalk.walk.attnio.network import Network
@@ -32,6 +32,7 @@ from walktalk.walk.attnio.starts import start_candidates, start_features
 from walktalk.walk.prefixes import STOP, Prefixes, softmax_by_owner
 
 seeds = st.integers(0, 2**32 - 1)
+groups = st.lists(st.sampled_from(list(GROUPS)), max_size=2)
 OPENINGS = ["Who else directed", "I liked", "What genre is", "Did he write"]
 
 
@@ -154,12 +155,13 @@ def test_the_inflow_from_the_conversation_and_every_edge_feature(scene_of, seed)
             assert dict(zip(EDGE_FEATURES, found[at].tolist(), strict=True)) == pytest.approx(expected, abs=1e-4)
 
 
-@given(seed=seeds, inflow=st.booleans(), members=st.integers(1, 3), untrained=st.booleans())
+@given(seed=seeds, inflow=st.booleans(), members=st.integers(1, 3), untrained=st.booleans(), without=groups)
 @torch.no_grad()
-def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, inflow, members, untrained):
+def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, inflow, members, untrained, without):
     walker, (scene, waves) = bot._model.walker, scene_of(seed)
     torch.manual_seed(seed)
-    network = Network(AttnIOSettings(inflow=inflow, members=members, dim=13), 384, len(scene.graph.relations)).eval()
+    settings = AttnIOSettings(inflow=inflow, members=members, dim=13, without=without)
+    network = Network(settings, 384, len(scene.graph.relations)).eval()
     for weight in () if untrained else network.parameters():
         weight += 0.04 * torch.randn_like(weight)
     quick, names, flags = Inference(network, scene.schema), scene.linker.names, np.append(scene.flags, np.float32(0))

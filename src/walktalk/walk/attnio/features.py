@@ -1,6 +1,7 @@
 """The features of a start and of an edge, and what each is worth before any training."""
 
 import math
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -35,6 +36,26 @@ EDGE_FEATURES = (
     "head_earlier", "head_degree",
 )  # fmt: skip
 
+# What an ablation can leave out. Every feature but `stop` is in one group.
+GROUPS = {
+    "wording": (
+        *MATCH, "offers_asked", "offers_token", "new_match", "type_match", "person", "wanted_person", "agrees",
+    ),
+    "similarity": ("cos_last", "cos_asked", "cos_before", "cos_head", "cos_start"),
+    "mentions": (
+        *MENTION, "last", "previous", "earlier", "times", "overlap", "overlap_before", "unnamed", "displaced", "said",
+        "said_again", "said_stop", "relation_said", "head_last", "head_previous", "head_earlier",
+    ),
+    "nearness": ("near_last", "near_earlier", "spread", "said_neighbours"),
+    "counts": (
+        "with_named", "after_named", "started", "reached", "named", "candidate", "fame_gap", "relation_fame", "walked",
+        "followed", "together", "walked_back", "start_walked", "start_followed", "start_together",
+    ),
+    "structure": (
+        "degree", "degree_gap", "head_degree", "parallel", "backwards", "fanout", "fanin", "hub_exit", "retraces",
+    ),
+}  # fmt: skip
+
 # The untrained walker: a linear model. Training starts from it, and adds a network's opinion.
 START_PRIOR = {
     "log_confidence": 3.0, "age": -1.0, "unnamed": -9.0, "displaced": -2.5, "agrees": 2.0, "degree": 0.6, "length": 0.5,
@@ -47,6 +68,11 @@ EDGE_PRIOR = {
     "new_match": 14.0, "said_stop": -1.0, "hub_exit": -1.5, "near_last": 1.0, "near_earlier": 1.0, "cos_asked": 1.0,
     "cos_before": 1.5, "overlap": 1.0, "parallel": 1.0, "backwards": 0.3,
 }  # fmt: skip
+
+
+def in_use(names: Sequence[str], without: Iterable[str]) -> Floats:
+    """1 for each feature, and 0 for those of the groups that are left out."""
+    return np.array([not any(name in GROUPS[group] for group in without) for name in names], dtype=np.float32)
 
 
 def records(table: Floats, names: tuple[str, ...]) -> Array:

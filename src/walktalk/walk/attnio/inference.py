@@ -35,7 +35,7 @@ class _Own:
 class _Shared:
     """`Linears` on one input, of which much is zero: [rows, in] to [M, rows, out]."""
 
-    def __init__(self, layer: Linears, gain: float, after: float = 1.0) -> None:
+    def __init__(self, layer: Linears, gain: float | torch.Tensor, after: float = 1.0) -> None:
         self.weight = _array(layer.weight.transpose(0, 1).flatten(1) * gain * after)
         self.bias, self.members = _array(layer.bias.flatten() * after), len(layer.weight)
 
@@ -57,13 +57,14 @@ class Inference:
         self._schema, self._flows = schema, network.settings.inflow
         self._silent = not any(p.any() for out in (network.start_out, network.group_out) for p in out.parameters())
         self.trained = bool(network.edge_prior.change.any())
-        self._start_prior, self._edge_prior = _mean(network.start_prior), _mean(network.edge_prior)
+        of_start, of_edge = network.start_used[:, None], network.edge_used[:, None]
+        self._start_prior, self._edge_prior = _mean(network.start_prior, of_start), _mean(network.edge_prior, of_edge)
         relations = network.relation_states(torch.from_numpy(schema.relation_vectors).to(network.self_loop.device))
         self._relations, self._keys = _array(relations), _array(relations.mT)
         self._messages = _array(network.inflow_message(relations).transpose(0, 1))
         self._text, self._flags = _Shared(network.text_in, network.scale * TEXT_GAIN), _Shared(network.flags_in, 1)
         self._name = _Shared(network.name_in, network.scale, TEXT_GAIN)
-        self._start, self._edge = _Shared(network.start_in, GAIN), _Shared(network.edge_in, GAIN)
+        self._start, self._edge = _Shared(network.start_in, GAIN * of_start), _Shared(network.edge_in, GAIN * of_edge)
         self._layers = {name: _Own(layer) for name, layer in network.named_children() if isinstance(layer, Linears)}
 
     def listen(self, text: Floats, flags: Floats) -> Heard | None:
@@ -115,8 +116,8 @@ def _array(tensor: torch.Tensor) -> Floats:
     return tensor.detach().cpu().contiguous().numpy()
 
 
-def _mean(prior: Prior) -> Floats:
-    return _array(prior(torch.eye(len(prior.weights), device=prior.weights.device)).mean(dim=0)[:, 0])
+def _mean(prior: Prior, used: torch.Tensor) -> Floats:
+    return _array(prior(used[:, 0].diag()).mean(dim=0)[:, 0])
 
 
 def _gelu(x: Floats) -> Floats:

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from walktalk.nn.members import Linears, pick
-from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR
+from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR, in_use
 from walktalk.walk.attnio.scene import FLAGS
 from walktalk.walk.attnio.settings import AttnIOSettings
 
@@ -63,10 +63,15 @@ class Prior(nn.Module):
 class Network(nn.Module):
     """Scores are a linear prior plus a network whose last layers start at zero."""
 
+    start_used: Tensor
+    edge_used: Tensor
+
     def __init__(self, settings: AttnIOSettings, text: int, relations: int) -> None:
         super().__init__()
         m, d = settings.members, settings.dim
         self.settings, self.scale = settings, text**0.5  # brings a unit vector's entries to about 1
+        for name, features in (("start_used", START_FEATURES), ("edge_used", EDGE_FEATURES)):
+            self.register_buffer(name, torch.from_numpy(in_use(features, settings.without)), persistent=False)
         self.drop = nn.Dropout(settings.dropout)
         self.text_in = Linears(m, 3 * text, d, 0.5)
         self.flags_in = Linears(m, FLAGS + 1, d)
@@ -125,6 +130,7 @@ class Network(nn.Module):
     def start_logits(self, talk: Talk, nodes: Nodes, features: Tensor) -> Tensor:
         """Equation 6 before its softmax: [N, M]."""
         context, state = pick(talk.context, nodes.turn), self._state(talk, nodes)
+        features = features * self.start_used
         hidden = F.gelu(
             self.start_in(features * GAIN) + self.start_mix(torch.cat([context, state, context * state], 2))
         )
@@ -139,7 +145,8 @@ class Network(nn.Module):
         relation = self.drop(pick(talk.relations, steps.group_relation))
         group = self.group_in(torch.cat([step, relation, step * relation], 2))  # [M, G, d]
         reading = self.group_out(F.gelu(group))  # how this group's edges are to be read, and its own score
-        hidden = F.relu(self.edge_in(steps.features * GAIN) + pick(group, steps.group) + self.inflow(talk, steps.tails))
+        features = steps.features * self.edge_used
+        hidden = F.relu(self.edge_in(features * GAIN) + pick(group, steps.group) + self.inflow(talk, steps.tails))
         read = (hidden * pick(reading[..., 1:], steps.group)).mean(dim=2) * 4 + pick(reading[..., 0], steps.group)
-        logits: Tensor = read + self.edge_prior(steps.features).squeeze(2)
+        logits: Tensor = read + self.edge_prior(features).squeeze(2)
         return logits.T

@@ -1,11 +1,13 @@
 """The default walker's settings, chosen on OpenDialKG's validation dialogues."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from walktalk.settings import Share
 from walktalk.walk.walker import WalkSettings
+
+Group = Literal["wording", "similarity", "mentions", "nearness", "counts", "structure"]
 
 
 class AttnIOSettings(WalkSettings):
@@ -21,6 +23,7 @@ class AttnIOSettings(WalkSettings):
     dropout: Share = 0.25
     inflow: bool = True
     memory: bool = True  # counts from the training dialogues as features
+    without: tuple[Group, ...] = ()  # features to leave out, for an ablation
     mined: Annotated[float, Field(ge=0)] = 0.5  # the weight of labels mined from the text; 0 mines none
     sampled: PositiveInt = 48  # about how many of an entity's edges a training step scores
     shortlist: Annotated[int, Field(ge=0)] = 32  # edges of one entity and relation that an answer scores; 0 is all
