@@ -7,7 +7,7 @@ from walktalk.explain.layout import LINE, MARGIN, NAME, PAD, SMALL, Json
 from walktalk.explain.lettering import percent, width, wrapped
 
 INK, MUTED, RULE, PAPER = "#1d2330", "#5d6675", "#d5d9e0", "#ffffff"  # the light theme of static/view.css
-HEAT, FLOW, TRAIL, EVIDENCE = "#ffb83d", "#f59e0b", "#fbe2b4", "#0a7568"
+HEAT, FLOW, TRAIL, EVIDENCE, EVIDENCE_TRAIL = "#ffb83d", "#f59e0b", "#fbe2b4", "#0a7568", "#8fcdc4"
 EDGE, NARROWEST = 24, 640
 META_PATHS = 4  # listed for each name
 FACTS = 12  # listed of the evidence
@@ -74,7 +74,7 @@ class Drawing:
         if answer["paths"]:
             self._heading("Ranked paths", "")
             for path in answer["paths"][: graph["paths"]]:
-                self._bar(path["score"], _walked(path["triples"]))
+                self._bar(path["score"], _score(path["score"]), _walked(path["triples"]))
         self._talker(shown["talker"])
         self.height += 20
 
@@ -90,11 +90,11 @@ class Drawing:
         self.height += 20
         self._write(title, 14, bold=True)
 
-    def _bar(self, share: float, text: str) -> None:
+    def _bar(self, share: float, figure: str, text: str) -> None:
         self.shapes += [
             Box(EDGE, self.height + 5, 60, 8, TRAIL, radius=2),
             Box(EDGE, self.height + 5, 60 * min(share, 1), 8, FLOW, radius=2),
-            Text(EDGE + 104, self.height + 9, percent(share), 12, MUTED, "end"),
+            Text(EDGE + 104, self.height + 9, figure, 12, MUTED, "end"),
         ]
         self._write(text, NAME, most=3, x=EDGE + 114)
 
@@ -102,9 +102,9 @@ class Drawing:
         left, top = EDGE - MARGIN, self.height
         for edge in sorted(graph["edges"], key=lambda edge: (edge["evidence"], edge["attention"][step])):
             points = _pieces([(left + x, top + y) for x, y in edge["points"]])
-            now, earlier = edge["attention"][step], max(edge["attention"][: step + 1])
-            self.shapes.append(Curve(points, FLOW if now else TRAIL if earlier else RULE, _weight(now or earlier)))
-            self.shapes += [Curve(points, EVIDENCE, 1.5)] * edge["evidence"]
+            share, past = edge["carried"][step], edge["carried"][step] > edge["attention"][step]
+            idle, live, trail = (EVIDENCE_TRAIL, EVIDENCE, EVIDENCE_TRAIL) if edge["evidence"] else (RULE, FLOW, TRAIL)
+            self.shapes.append(Curve(points, trail if past else live if share else idle, _weight(share)))
         for label in graph["labels"]:
             fill = EVIDENCE if label["evidence"] else MUTED
             self.shapes.append(Text(left + label["x"], top + label["y"], label["text"], SMALL, fill, "end"))
@@ -142,7 +142,7 @@ class Drawing:
             self.height += 8
             self._write(f"Meta-paths for {token['text']}", NAME, bold=True)
             for path in token["meta_paths"][:META_PATHS]:
-                self._bar(path["weight"], path["path"])
+                self._bar(path["weight"], percent(path["weight"]), path["path"])
 
 
 def _pieces(spline: Sequence[Point]) -> list[Point]:
@@ -158,8 +158,12 @@ def _pieces(spline: Sequence[Point]) -> list[Point]:
     return [*points, last]
 
 
+def _score(score: float) -> str:
+    return f"{score:.2f}" if score >= 0.01 else f"{score:.3f}" if score >= 0.001 else "<.001"
+
+
 def _weight(share: float) -> float:
-    return float(1 + 7 * min(share, 1) ** 0.5)
+    return float(1.2 + 7 * min(share, 1) ** 0.5)
 
 
 def _heat(share: float) -> str:

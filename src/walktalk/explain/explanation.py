@@ -8,17 +8,16 @@ from pathlib import Path
 
 from walktalk.answer import Answer, Entity
 from walktalk.bot import MOST_ANSWERS, Bot, Names, _entities, _history, _path, _sources
-from walktalk.dialogue import Message, Messages
+from walktalk.dialogue import Messages
 from walktalk.explain.drawing import Drawing
 from walktalk.explain.flow import Subgraph, route_flow
 from walktalk.explain.layout import Json, laid_out, links_of
 from walktalk.explain.lettering import percent
-from walktalk.explain.mentions import mentions_in
+from walktalk.explain.mentions import mentions_of_turn
 from walktalk.explain.output import write
 from walktalk.explain.svg import svg
 from walktalk.graph import Fact, Graph
 from walktalk.graph.scope import Scope
-from walktalk.link import HISTORY
 from walktalk.model import Model
 from walktalk.turn import Outcome, take_turn, trace_turn
 from walktalk.walk import Flow
@@ -53,31 +52,14 @@ def explain(
     graph, history, given = model.linker.graph, _history(messages), _entities(model, starts)
     outcome = take_turn(model, history, given, True, Scope.of(graph, relations, types))
     # The walker's attention knows nothing of a scope, nor of what the question did to the order.
-    by_paths = outcome.reordered or bool(relations or types)
-    hops = model.walker.settings.hops
-    if by_paths:
-        steps = route_flow(graph, outcome.ranked, max([hops, *(len(route) for route, _ in outcome.ranked)]))
-    else:
-        steps = trace_turn(model, history, given)
+    traced = [] if outcome.reordered or relations or types else trace_turn(model, history, given)
+    ranked = outcome.ranked or [(route, 1.0) for route in outcome.draft.evidence if route]
+    steps = traced or route_flow(graph, ranked, model.walker.settings.hops)
     picture = _picture(graph, outcome, steps)
-    picture |= {"basis": "paths" if by_paths else "walker", "caption": _caption(outcome, by_paths)}
-    drawn = {node["id"] for node in picture["nodes"]}
+    picture |= {"basis": "walker" if traced else "paths", "caption": _caption(outcome, bool(traced))}
     begun = {entity for entity, share in steps[0].nodes.items() if share >= BEGUN} if steps else set()
-    said = [(at, m) for at, m in enumerate(map(Message.model_validate, messages)) if m.role != "system"][-HISTORY:]
-    linked = [{"message": at, **one} for at, m in said for one in mentions_in(model.linker, m.content, drawn, begun)]
-    unlisted = {node["id"] for node in picture["nodes"] if node["column"] == 0}
-    for one in reversed(linked):  # an earlier message's mention matters if the walk starts there
-        one["shown"] = one["message"] == said[-1][0] or one["id"] in unlisted
-        unlisted.discard(one["id"])
-    named = [one for one in mentions_in(model.linker, outcome.draft.text, drawn, set()) if one["id"] in drawn]
-    shown = {
-        "question": {"message": said[-1][0] if said else None, "text": history[-1].content},
-        "mentions": linked,
-        "reply_mentions": named,
-        "graph": picture,
-        "talker": _talker(model, outcome),
-    }
-    return Explanation(_answer(graph, outcome), shown)
+    said = mentions_of_turn(model.linker, messages, outcome.draft.text, picture["nodes"], begun)
+    return Explanation(_answer(graph, outcome), said | {"graph": picture, "talker": _talker(model, outcome)})
 
 
 def _picture(graph: Graph, outcome: Outcome, steps: Sequence[Flow]) -> Json:
@@ -107,19 +89,16 @@ def _step(hop: int, step: Flow, part: Subgraph) -> Json:
     }
 
 
-def _caption(outcome: Outcome, by_paths: bool) -> str:
+def _caption(outcome: Outcome, traced: bool) -> str:
     brief = outcome.plan.brief
-    if not outcome.ranked:
-        return "The walk found no path, so there is nothing to draw."
-    what = (
-        "Attention is each entity's share of the ranked paths' scores."
-        if by_paths
-        else "This is the walker's attention."
-    )
+    if not (outcome.ranked or outcome.draft.evidence):
+        unnamed = outcome.plan.status == "no_entity"
+        return f"{'Nothing in the graph was named' if unnamed else 'No path was found'}, so there is no walk to draw."
+    what = "This is the walker's attention." if traced else "Attention is the share of the ranked paths' scores."
     if not outcome.draft.evidence:
         return f"{what} The reply states none of these facts."
-    if brief and brief.specific and outcome.ranked[0][0] not in brief.answer:
-        return f"{what} The question itself chose the evidence, which is outlined."
+    if brief and brief.specific and not any(route in brief.answer for route, _ in outcome.ranked[:1]):
+        return f"{what} The evidence, outlined, was chosen by what the question asks."
     return f"{what} The evidence is outlined."
 
 

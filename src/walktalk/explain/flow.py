@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
 
 from walktalk.graph import Fact, Graph, Route
 from walktalk.talk.talker import Ranked
@@ -12,14 +11,15 @@ STARTS = 3  # the first column's entities, and
 ROWS = 8  # a later one's, unless the routes that must be drawn need more
 LINKS = 3  # the entities from which one may be reached
 START_FLOOR = 0.03
-EDGE_FLOOR = 0.03  # of a hop's strongest edge
+EDGE_FLOOR, FAINTEST = 0.03, 0.005  # of the strongest edge of the hop, and of any hop
 SIDEWAYS = 0.1  # the attention for which an edge is drawn even though it leads to no next column
 
 
 def route_flow(graph: Graph, ranked: Ranked, hops: int) -> list[Flow]:
     """Each route's share of all the scores, carried along it. That of a short route stays at its end."""
-    total = sum(score for _, score in ranked)
-    steps = [Flow({}, {}) for _ in range(hops + 1)] if total else []
+    ranked = [(route, max(score, 1e-30)) for route, score in ranked]
+    total, hops = sum(score for _, score in ranked), max([hops, *(len(route) for route, _ in ranked)])
+    steps = [Flow({}, {}) for _ in range(hops + 1)] if ranked else []
     for route, score in ranked:
         entities = graph.entities_on(route)
         for hop, step in enumerate(steps):
@@ -45,8 +45,9 @@ class Subgraph:
         for entity, share in _strongest(steps[0].nodes) if steps else ():
             if share >= START_FLOOR and Counter(self.columns.values())[0] < STARTS:
                 self.columns.setdefault(entity, 0)
-        for step in steps[1:]:
-            floor = EDGE_FLOOR * max(step.edges.values(), default=0.0)
+        peaks = [max(step.edges.values(), default=0.0) for step in steps]
+        for step, peak in zip(steps, peaks, strict=True):
+            floor = max(EDGE_FLOOR * peak, FAINTEST * max(peaks))
             for edge, share in _strongest(step.edges)[:200]:
                 if share >= floor and self._has_room(edge, share, len(steps) - 1):
                     self._add(edge)
@@ -54,7 +55,7 @@ class Subgraph:
             self._pull_in()
 
     def _ends(self, edge: int) -> tuple[int, int]:
-        return next(pairwise(self._graph.entities_on((edge,))))
+        return self._graph.head(edge), int(self._graph.edge_tail[edge])
 
     def _add(self, edge: int) -> None:
         head, tail = self._ends(edge)

@@ -7,6 +7,7 @@ it. Each lane has a height of its own, so no two labels ever meet.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from statistics import mean
 from typing import Any
 
@@ -18,8 +19,9 @@ from walktalk.walk import Flow
 NAME, SMALL, LINE = 13, 11, 16  # font sizes, and the height of a name's line; static/graph.js has the same
 PAD, SHARE = 10, 38  # inside a box: at each side, and for its percentage
 WIDEST_NAME, WIDEST_LABEL = 132, 128
-LANE, BEND, MARGIN = 22, 56, 12
+LANE, BEND, MARGIN = 24, 60, 12
 GAP, WIDEST_GAP = 10, 56  # between two boxes of a column
+TRICKLE = 0.1  # an edge shows as a trail of what it carried earlier, unless it now carries this much of that
 
 Json = dict[str, Any]
 
@@ -99,6 +101,7 @@ def laid_out(graph: Graph, columns: dict[int, int], links: Sequence[Link], steps
             "target": far["id"],
             "relations": ["~" * (not forward) + name for name, forward in link.relations],
             "attention": link.attention,
+            "carried": list(accumulate(link.attention, lambda before, now: now if now > TRICKLE * before else before)),
             "evidence": link.cited,
             "points": [[x, y], *map(list, bends), [start + 18, level], [far["x"], level]],
         }
@@ -134,7 +137,7 @@ def _label(link: Link) -> str:
         names.pop()
     more = len(link.relations) - len(names)
     text = wrapped(", ".join(names), SMALL, WIDEST_LABEL, 1)[0] + f" +{more}" * bool(more)
-    return f"{text} →" if forward else f"← {text}"
+    return f"{text} ▸" if forward else f"◂ {text}"
 
 
 def _middle(node: Json) -> float:

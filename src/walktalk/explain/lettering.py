@@ -27,7 +27,7 @@ def width(text: str, size: float) -> float:
 def wrapped(text: str, size: float, room: float, most: int) -> list[str]:
     """At most `most` lines that fit the room. A line breaks at a space if that leaves it a third full.
 
-    >>> wrapped("Nausicaä of the Valley of the Wind", 10, 70, 2)
+    >>> wrapped("Nausicaä of the Valley of the Wind", 10, 74, 2)
     ['Nausicaä of', 'the Valley of…']
     """
     lines, rest = [], printable(text[:5000]).strip()

@@ -1,13 +1,32 @@
 """The words of a message that were linked to entities."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
+from walktalk.dialogue import Message, Messages
 from walktalk.explain.layout import Json
-from walktalk.link import Linker, Mention
+from walktalk.link import HISTORY, Linker, Mention
 from walktalk.link.mention import SURE
 
 
-def mentions_in(linker: Linker, text: str, drawn: Collection[str], begun: Collection[int]) -> list[Json]:
+def mentions_of_turn(
+    linker: Linker, messages: Messages, reply: str, nodes: Sequence[Json], begun: Collection[int]
+) -> Json:
+    """The last message, and the mentions of the messages and the reply. Messages keep the caller's numbering."""
+    spoken = [(at, m.content) for at, m in enumerate(map(Message.model_validate, messages)) if m.role != "system"]
+    last, question = spoken[-1] if spoken else (None, "")
+    drawn, starts = {node["id"] for node in nodes}, {node["id"] for node in nodes if node["column"] == 0}
+    linked = [{"message": at, **one} for at, text in spoken[-HISTORY:] for one in _linked(linker, text, drawn, begun)]
+    for one in reversed(linked):  # an earlier message's mention matters if the walk starts there
+        one["shown"] = one["message"] == last or one["id"] in starts
+        starts.discard(one["id"])
+    return {
+        "question": {"message": last, "text": question},
+        "mentions": linked,
+        "reply_mentions": [one for one in _linked(linker, reply, drawn, ()) if one["id"] in drawn],
+    }
+
+
+def _linked(linker: Linker, text: str, drawn: Collection[str], begun: Collection[int]) -> list[Json]:
     """The sure mentions and those where the walk began, from left to right. Words go to an entity that is drawn."""
     graph, reading = linker.graph, linker.read(text)
     words, unread = reading.utterance.words, len(text) - len(reading.utterance.text)

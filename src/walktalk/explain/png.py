@@ -3,6 +3,8 @@
 import io
 import logging
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -27,8 +29,7 @@ def png(drawing: Drawing) -> bytes:
     canvas = FigureCanvasAgg(figure)
     placed = Affine2D().scale(1 / drawing.width, -1 / drawing.height).translate(0, 1) + figure.transFigure
     families = _families({letter for shape in drawing.shapes if isinstance(shape, Text) for letter in shape.text})
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with _quiet_about_fonts():
         for order, shape in enumerate(drawing.shapes):
             common = {"transform": placed, "zorder": order}
             if isinstance(shape, Curve):
@@ -49,6 +50,19 @@ def png(drawing: Drawing) -> bytes:
     return file.getvalue()
 
 
+@contextmanager
+def _quiet_about_fonts() -> Iterator[None]:
+    """Matplotlib would report each missing letter, and each font that has no bold."""
+    fonts, no_weights = logging.getLogger(font_manager.__name__), lambda record: "font weight" not in str(record.msg)
+    fonts.addFilter(no_weights)
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            yield
+    finally:
+        fonts.removeFilter(no_weights)
+
+
 def _families(letters: set[str]) -> list[str]:
     """The preferred fonts, and whichever other installed ones have the letters that those lack."""
     order = {name: place for place, name in enumerate(FAMILIES)}
@@ -65,5 +79,7 @@ def _families(letters: set[str]) -> list[str]:
             families += [font.name] * bool(found)
             missing -= found
     if missing:
-        log.warning("no installed font has %r, so the PNG shows boxes; SVG and HTML do not", chr(min(missing)))
+        log.warning(
+            "no installed font has %r, so the PNG shows a box; SVG and HTML use the viewer's fonts", chr(min(missing))
+        )
     return families

@@ -1,12 +1,13 @@
 // The conversation. It lives in this page alone, and each request carries it.
 
 import * as api from "./api.js";
-import { fill, h, marked, still } from "./dom.js";
+import { clickable, fill, h, marked, still } from "./dom.js";
 import { addSearch } from "./search.js";
 import { View, lastMentions } from "./view.js";
 
 const $ = (id) => document.getElementById(id);
 const narrow = matchMedia("(max-width: 859px)"); // as in page.css
+const touch = matchMedia("(pointer: coarse)");
 const [input, panel] = [$("message"), $("view")];
 const view = new View(panel, continueFrom);
 
@@ -62,8 +63,7 @@ function bubble(who, ...content) {
 
 function answer(turn) {
   const { shown, element } = turn;
-  const name = (words, mention) =>
-    h("button.entity", { type: "button", title: `Continue from ${mention.name}`, onclick: () => continueFrom(mention) }, words);
+  const name = (words, mention) => clickable(words, mention, continueFrom);
   const focused = document.activeElement;
   fill(
     element,
@@ -76,10 +76,9 @@ function answer(turn) {
   });
   select(turn);
   fill($("spoken"), shown.answer.reply);
-  // What had the focus may be gone. On a phone, the message box would bring up the keyboard.
-  if (focused === document.body || !focused.isConnected || !focused.offsetParent) {
-    (narrow.matches ? element.querySelector(".why") : input).focus({ preventScroll: true });
-  }
+  // On a touch screen the keyboard would cover the walk. Elsewhere, what had the focus may be gone.
+  if (touch.matches && !input.value) element.querySelector(".why").focus({ preventScroll: true });
+  else if (!focused.offsetParent) input.focus({ preventScroll: true });
   element.scrollIntoView({ block: narrow.matches ? "start" : "nearest", behavior: still.matches ? "instant" : "smooth" });
 }
 
@@ -156,5 +155,5 @@ $("new").addEventListener("click", () => {
 });
 narrow.addEventListener("change", place);
 addSearch($("search"), $("found"), { find: api.entities, onEntity: continueFrom, onProblem: report });
-if (!narrow.matches) input.focus();
+if (!touch.matches) input.focus();
 suggest();

@@ -42,6 +42,17 @@ export function marked(text, mentions, mark = (words, { name }) => h("mark", { t
   return [parts, between(mentions.at(-1)?.end ?? 0)];
 }
 
+/** A name that can be clicked. Unlike a button, it wraps with the text around it. */
+export function clickable(words, entity, onEntity) {
+  const onclick = () => onEntity(entity);
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" && event.key !== " ") return;
+    event.preventDefault();
+    onclick();
+  };
+  return h("bdi.entity", { role: "button", tabindex: 0, title: `Continue from ${entity.name}`, onclick, onkeydown }, words);
+}
+
 export function percent(share) {
   if (share > 0 && share < 0.001) return "<0.1%";
   return `${(100 * share).toFixed(share > 0 && share < 0.0095 ? 1 : 0)}%`;

@@ -5,7 +5,7 @@ import { fill, h, percent, still } from "./dom.js";
 
 const [NAME, SMALL, LINE, PAD] = [13, 11, 16, 10];
 const [LEAST_ZOOM, MOST_ZOOM] = [0.8, 1.15]; // a narrower screen scrolls sideways
-const COLOURS = ["ink", "muted", "rule", "paper", "heat", "flow", "trail", "evidence"];
+const COLOURS = ["ink", "muted", "rule", "paper", "heat", "flow", "trail", "evidence", "cited"];
 
 export class GraphView {
   #canvas = h("div.canvas", { "aria-hidden": true });
@@ -53,8 +53,8 @@ export class GraphView {
       button.setAttribute("aria-label", `${node.name}, ${node.shares[step] || "no"} attention`);
       button.title = this.#tooltip(node, step);
     });
-    const hottest = this.#graph.nodes.reduce((a, b) => (b.attention[step] > a.attention[step] ? b : a));
-    const left = (hottest.x + hottest.width + PAD) * this.#cy.zoom() - this.element.clientWidth;
+    const reached = this.#graph.nodes.findLast((node) => node.column <= step) ?? this.#graph.nodes[0];
+    const left = (reached.x + reached.width + PAD) * this.#cy.zoom() - this.element.clientWidth;
     this.element.scrollTo({ left, behavior: still.matches ? "instant" : "smooth" });
   }
 
@@ -134,11 +134,10 @@ function elementsOf({ nodes, edges, labels }) {
       ...node.lines.map((text, line) => made("name", { ...own, text }, { x: node.x + PAD, y: level(line) })),
     ];
   });
-  const curves = edges.flatMap((edge) => {
+  const curves = edges.map((edge) => {
     const [source, target] = [number.get(edge.source), number.get(edge.target)];
     const ends = { source: `n${source}`, target: `n${target}`, ids: [edge.source, edge.target] };
-    const data = { edge, ...ends, ...curveOf(edge.points, centre(nodes[source]), centre(nodes[target])) };
-    return [made("flow", data), ...(edge.evidence ? [made("cited", data)] : [])];
+    return made("flow", { edge, ...ends, ...curveOf(edge.points, centre(nodes[source]), centre(nodes[target])) });
   });
   const written = labels.map((label) => made("label", { ...label, ids: [label.node] }, { x: label.x, y: label.y }));
   return [...boxes, ...written, ...curves];
@@ -162,15 +161,15 @@ function lookOf({ kind, node, edge, evidence }, step, colour) {
   if (kind === "label") return { colour: evidence ? colour.evidence : colour.muted };
   if (kind === "name") return { colour: node.attention[step] ? colour.ink : colour.muted };
   if (kind === "share") return { colour: colour.ink, text: node.shares[step] };
-  if (kind === "cited") return { colour: colour.evidence, weight: 1.5, layer: 300 };
   if (kind === "box") {
     const outline = node.evidence ? { colour: colour.evidence, weight: 2 } : { colour: colour.rule, weight: 1 };
     return { ...outline, fill: mixed(colour.paper, colour.heat, strength(node.attention[step])) };
   }
-  const [now, earlier] = [edge.attention[step], Math.max(...edge.attention.slice(0, step + 1))];
+  const [now, share] = [edge.attention[step], edge.carried[step]];
+  const [idle, live, trail] = edge.evidence ? ["cited", "evidence", "cited"] : ["rule", "flow", "trail"];
   return {
-    colour: now ? colour.flow : earlier ? colour.trail : colour.rule,
-    weight: 1 + 7 * strength(now || earlier),
+    colour: colour[share > now ? trail : share ? live : idle],
+    weight: 1.2 + 7 * strength(share),
     layer: Math.ceil(100 * now) + 150 * edge.evidence,
   };
 }

@@ -1,6 +1,6 @@
 // One explanation: the subgraph with its steps, the evidence, the ranked paths and the talker's weights.
 
-import { fill, h, marked, percent, still } from "./dom.js";
+import { clickable, fill, h, marked, percent, still } from "./dom.js";
 import { GraphView } from "./graph.js";
 
 const PAUSE = 750; // milliseconds on each step
@@ -29,7 +29,7 @@ export class View {
   show(shown, play = false) {
     const { answer, graph, question, talker } = (this.#shown = shown);
     const linked = shown.mentions.filter((mention) => mention.shown);
-    const sure = answer.confidence != null && answer.status === "answered" && `${percent(answer.confidence)} sure`;
+    const sure = answer.confidence != null && answer.status === "answered" && `${percent(Math.min(answer.confidence, 0.99))} sure`;
     clearTimeout(this.#timer);
     fill(
       this.#root,
@@ -80,9 +80,7 @@ export class View {
   }
 
   #entity(entity) {
-    if (!this.#onEntity || entity.id == null) return h("bdi.entity", {}, entity.name);
-    const onclick = () => this.#onEntity(entity);
-    return h("button.entity", { type: "button", dir: "auto", title: `Continue from ${entity.name}`, onclick }, entity.name);
+    return this.#onEntity ? clickable(entity.name, entity, this.#onEntity) : h("bdi.entity", {}, entity.name);
   }
 
   #linked(mention) {
@@ -94,7 +92,7 @@ export class View {
   #walk(triples, ids, before, sources = []) {
     const hops = triples.map(([, relation, name], at) => [
       " ",
-      h("span.relation", {}, relation.startsWith("~") ? `← ${relation.slice(1)}` : `${relation} →`),
+      h("span.relation", {}, relation.startsWith("~") ? `←\u00a0${relation.slice(1)}\u00a0–` : `–\u00a0${relation}\u00a0→`),
       " ",
       this.#entity({ id: ids[at + 1], name }),
     ]);
@@ -110,7 +108,7 @@ export class View {
   }
 
   #paths(paths) {
-    const items = paths.map((path) => this.#walk(path.triples, path.ids, bar(path.score)));
+    const items = paths.map((path) => this.#walk(path.triples, path.ids, bar(path.score, score(path.score))));
     return items.length && h("section.card.paths", {}, h("h3", {}, "Ranked paths"), h("ol", {}, items));
   }
 
@@ -135,6 +133,10 @@ export class View {
   }
 }
 
-function bar(share) {
-  return h("span.score", {}, h("i", { style: { "--share": Math.min(share, 1) } }), percent(share));
+function score(value) {
+  return value < 0.001 ? "<.001" : value.toFixed(value < 0.01 ? 3 : 2);
+}
+
+function bar(share, figure = percent(share)) {
+  return h("span.score", {}, h("i", { style: { "--share": Math.min(share, 1) } }), figure);
 }
