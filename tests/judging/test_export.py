@@ -100,6 +100,7 @@ def test_cells_stay_text_and_the_sides_look_alike(tmp_path):
     assert [[cell.value for cell in row] for row in cells] == rows
     assert {(c.data_type, c.hyperlink, c.alignment.wrap_text) for row in cells for c in row} == {("s", None, True)}
     assert len({cell.style_id for row in cells for cell in row}) == 1
+    assert sheet.row_dimensions[3].height < 9 * 15 <= sheet.row_dimensions[4].height
     [choice] = sheet.data_validations.dataValidation
     assert (choice.formula1, str(choice.sqref), sheet["E2"].value) == ('"A,B,Tie"', "E3:E4", "Verdict")
 

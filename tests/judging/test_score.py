@@ -60,7 +60,7 @@ def test_any_separator_and_encoding(tmp_path, delimiter, encoding):
     [
         [HEADER, *reversed(FILLED)],
         [row[::-1] for row in [HEADER, *FILLED]],
-        [["", "id", " VERDICT "], ["", "BCDFGH-1", " a"], [], ["", "bcdfgh-2 ", "Path A"], ["", "bcdfgh-3", "tie."]],
+        [["", "id", " VERDICT "], ["", "BCDFGH-1", " a"], [], ["", "bcdfgh-2 ", "Path A"], ["", "bcdfgh-3", "ｔｉｅ."]],
         [HEADER, *FILLED[:2], HEADER, *FILLED[1:3], ["bcdfgh-4"], ["Thanks!"]],
     ],
     ids=["sorted", "columns moved", "retyped", "pasted together"],

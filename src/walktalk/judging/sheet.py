@@ -1,7 +1,9 @@
 """The workbook that judges fill in."""
 
+import textwrap
 from collections.abc import Sequence
 from io import BytesIO
+from unicodedata import east_asian_width
 
 from walktalk.errors import needing
 
@@ -9,6 +11,7 @@ with needing("judge"):
     import xlsxwriter  # type: ignore[import-untyped]
 
 WIDTHS = {"ID": 13, "Conversation": 70, "Path A": 38, "Path B": 38, "Verdict": 11, "Notes": 24}
+LINE, TALLEST = 15, 409  # points
 CHOICES = ["A", "B", "Tie"]
 INSTRUCTIONS = (
     "Read each conversation. Which path is the better thing for the next speaker to bring up: more natural, and more "
@@ -31,6 +34,7 @@ def workbook(rows: Sequence[Sequence[str]]) -> bytes:
         for column, width in enumerate(WIDTHS.values()):
             sheet.set_column(column, column, width)
         for line, row in enumerate(rows, start=2):
+            sheet.set_row(line, min(LINE * (max(map(_lines, row, WIDTHS.values())) + 1), TALLEST))
             for column, cell in enumerate(row):
                 sheet.write_string(line, column, cell, text)
             sheet.write_row(line, len(row), [None, None], entry)
@@ -42,3 +46,13 @@ def workbook(rows: Sequence[Sequence[str]]) -> bytes:
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
     return file.getvalue()
+
+
+def _lines(text: str, width: int) -> int:
+    """About how many a cell takes. Not every spreadsheet fits a row to its text.
+
+    >>> _lines("one two three\\nfour", 8), _lines("宮崎駿の映画", 8)
+    (3, 2)
+    """
+    widened = "".join(letter * (2 if east_asian_width(letter) in "WF" else 1) for letter in text)
+    return sum(len(textwrap.wrap(line, width)) for line in widened.splitlines())

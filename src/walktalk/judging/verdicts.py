@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from walktalk.errors import WalktalkError
 from walktalk.files import decode, lines, read_bytes
@@ -75,7 +76,7 @@ def _verdicts(origin: Origin, rows: list[Row], key: Key) -> Verdicts | None:
                 continue
             if (id_ := ids.get(heading(written))) is None:
                 raise WalktalkError(f"{where}: {_strange(written, key)}")
-            if (side := _SPELLINGS.get(heading(verdict))) is None:
+            if (side := _SPELLINGS.get(heading(normalize("NFKC", verdict)))) is None:
                 raise WalktalkError(f"{where}: unknown verdict {verdict[:40]!r}; write A, B or Tie, or leave it blank")
             result: Result = "tie" if side == "Tie" else "win" if side == key.rows[id_].first else "loss"
             if verdicts.setdefault(id_, result) != result:
