@@ -1,23 +1,21 @@
 """The commands. Each imports what it needs, so that `--help` loads no model code."""
 
-import gc
 import io
 import logging
 import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from walktalk.cli.options import Answering, Configuring, Mending, Reading, with_groups
+from walktalk.cli import explain, judge, mcp, reproduce, serve
+from walktalk.cli.options import Answering, Configuring, Json, Mending, Reading, with_groups
+from walktalk.cli.source import Source, load
 from walktalk.cli.terminal import Notes, print_answer, print_json, print_table, print_tree, safe
 from walktalk.errors import WalktalkError
-
-if TYPE_CHECKING:
-    from walktalk.bot import Bot
 
 SAMPLE = Path(__file__).parent.parent / "sample"
 log = logging.getLogger("walktalk")
@@ -25,23 +23,8 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 data = typer.Typer(no_args_is_help=True, help="Download a public data set.")
 app.add_typer(data, name="data")
 
-Source = Annotated[Path, Argument(help="A model folder, or a graph file.", metavar="SOURCE")]
 GraphFile = Annotated[Path, Option(help="A graph: a table, RDF, JSON or a Neo4j export.")]
 Reply = Annotated[bool, Option(help="Write replies, and not only rank paths.")]
-Json = Annotated[bool, Option("--json", help="Print JSON.")]
-
-
-def _load(source: Path, options: Answering) -> "Bot":
-    if not source.exists():
-        raise WalktalkError(f"{source} does not exist; SOURCE is a model folder or a graph file")
-    gc.disable()  # imports and a model make many objects and no garbage, and each collection would go over them all
-    try:
-        from walktalk.bot import Bot
-
-        return Bot.load(source, **vars(options))
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _show_version(asked: bool) -> None:
@@ -71,7 +54,7 @@ def chat(
     if source is None:
         source, options = SAMPLE / "graph.csv", replace(options, entities=SAMPLE / "entities.csv")
         log.info('The sample knows Studio Ghibli\'s films. Try "Who directed Spirited Away?"')
-    converse(_load(source, options))
+    converse(load(source, options))
 
 
 @app.command()
@@ -88,7 +71,7 @@ def ask(
     """Answer once."""
     from walktalk.dialogue import alternating
 
-    answer = _load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type)
+    answer = load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type)
     if json:
         print_json({"id": None, **answer.as_json()})
     else:
@@ -105,7 +88,7 @@ def train(
     reading: Reading,
     dialogues: Annotated[Path | None, Option(help="Dialogues: chat logs, or OpenDialKG's or KdConv's files.")] = None,
     valid: Annotated[Path | None, Option(help="Dialogues for early stopping; by default, a held-out tenth.")] = None,
-    walker: Annotated[str | None, Option(help="attnio (the default) or attnio-paper.")] = None,
+    walker: Annotated[str | None, Option(help="attnio (the default), attnio-paper, or one of its baselines.")] = None,
     talker: Annotated[
         str | None,
         Option(help="mocha (the default with dialogues), plain, llm, mocha-paper, attn, hred, fact or gends."),
@@ -165,7 +148,7 @@ def predict(
     from walktalk.cli import predict
 
     lines = predict.open_lines(inputs)
-    predict.predict(_load(source, options), lines, inputs, reply)
+    predict.predict(load(source, options), lines, inputs, reply)
 
 
 @app.command()
@@ -182,7 +165,7 @@ def evaluate(
     from walktalk.scoring import score_model
 
     read = read_dialogues(dialogues)
-    model = _load(source, options)._model
+    model = load(source, options)._model
     turns, report = cut_turns(read, model.linker.graph)
     if not report.used:
         raise WalktalkError(f'{dialogues} has no usable "paths" or "targets" label: {report}')
@@ -210,6 +193,11 @@ def inspect(
 
     layout: Any = {name: value for name, value in vars(reading).items() if name != "entities"}
     (print_json if json else print_tree)(describe(file, reading.entities, graph, layout))
+
+
+for command in (explain.explain, serve.serve, mcp.mcp, reproduce.reproduce):
+    app.command()(with_groups(command))
+app.add_typer(judge.app, name="judge")
 
 
 @data.command()
