@@ -18,6 +18,7 @@ COMPLETIONS = 300  # keys read for one prefix
 POSTINGS = 20_000  # labels read for one typed word, over all its readings
 SHORTLIST = 300  # labels that are compared with the query
 UNFINISHED, MISSPELT = 0.9, 0.85  # what such a word is worth, at most
+WHOLE = 0.05  # added where a name has no word to spare
 LEAST = 0.4  # of the query that a name must match
 
 
@@ -88,11 +89,12 @@ def _completions(keys: Layers, start: str) -> list[str]:
 def _match(typed: list[str], name: list[str]) -> float:
     """The share of the typed words that a name has.
 
-    >>> _match(["miyazaki", "hay"], ["hayao", "miyazaki"]), _match(["goro", "miyazaki"], ["hayao", "miyazaki"])
+    >>> _match(["knight", "da"], ["dark", "knight", "rises"]), _match(["dark", "star"], ["dark", "knight", "rises"])
     (0.95, 0.5)
     """
     found = sum(word_weight(word) * max((_likeness(word, own) for own in name), default=0) for word in typed)
-    return found / sum(map(word_weight, typed))
+    weight = sum(map(word_weight, typed))
+    return found / weight + WHOLE * (sum(map(word_weight, name)) < weight + 0.5)
 
 
 def _likeness(word: str, own: str) -> float:
