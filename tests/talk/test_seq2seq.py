@@ -87,6 +87,22 @@ def test_a_copied_entity_comes_whole_with_its_fact(kind, trained, graph):
     assert all(head == "Spirited Away" and tail in text for text, (head, _, tail) in facts)
 
 
+def test_the_hierarchical_encoder_has_a_state_for_each_utterance_and_is_trained_and_kept(linker, turns, tmp_path):
+    settings = PaperMocha.Settings(embedding=8, hidden=16, transe=4, reply_tokens=6, hierarchical=True)
+    talker, fresh = PaperMocha(linker, settings).eval(), PaperMocha(linker, settings).eval()
+    talker.absorb(turns[:20], None)
+    histories = said("I like Ponyo.", "Me too.", "Who directed it?"), said("Hello")
+    batch = [talker.example(history, "assistant", "Hayao Miyazaki did.", True) for history in histories]
+    context = talker.encode(batch)
+    assert context.real.sum(1).tolist() == [3, 1]
+    torch.testing.assert_close(context.first, context.states[[0, 1], [2, 0]])
+    talker(batch).backward()
+    assert talker.conversation.weight_hh_l0.grad.any()
+    talker.save(tmp_path)
+    fresh.load(tmp_path)
+    assert list(fresh.drafts(Brief(histories[0], ()))) == list(talker.drafts(Brief(histories[0], ())))
+
+
 def test_a_spelled_name_takes_its_route_from_the_brief(trained, graph, monkeypatch):
     talker = trained[Attn][0]
     monkeypatch.setattr(talker, "write", lambda _: [Draft("It is Hayao Miyazaki's.", ())])

@@ -46,12 +46,8 @@ def padded(rows: Sequence[Sequence[int] | Ints], filler: int = 0) -> Tensor:
     return torch.as_tensor(table)
 
 
-def run_rnn(rnn: nn.GRU | nn.LSTM, inputs: Tensor, real: Tensor, first: Tensor | None = None) -> tuple[Tensor, Tensor]:
-    """Run over the real places of [B, S, in]: all states [B, S, H] and the last [B, H], with the directions joined.
-
-    A GRU may be given its `first` state.
-    """
+def run_gru(gru: nn.GRU, inputs: Tensor, real: Tensor, first: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    """Run over the real places of [B, S, in]: all states [B, S, H] and the last [B, H], with the directions joined."""
     packed = pack_padded_sequence(inputs, real.sum(1).cpu(), batch_first=True, enforce_sorted=False)
-    states, last = rnn(packed, None if first is None else first[None])
-    last = last[0] if isinstance(rnn, nn.LSTM) else last
+    states, last = gru(packed, None if first is None else first[None])
     return pad_packed_sequence(states, batch_first=True)[0], torch.cat(tuple(last), dim=-1)

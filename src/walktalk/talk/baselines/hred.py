@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 
-import torch
 from torch import nn
-from torch.nn.utils.rnn import pad_sequence
 
 from walktalk.link import Linker
-from walktalk.nn.recurrent import Context, padded, run_rnn
+from walktalk.nn.recurrent import Context
 from walktalk.talk.seq2seq.batch import Example
 from walktalk.talk.seq2seq.settings import Seq2SeqSettings
 from walktalk.talk.seq2seq.talker import Seq2Seq
-from walktalk.text.vocabulary import PAD
 
 
 class Hred(Seq2Seq):
@@ -20,9 +17,4 @@ class Hred(Seq2Seq):
         self.conversation = nn.GRU(settings.hidden, settings.hidden, batch_first=True)
 
     def encode(self, batch: Sequence[Example]) -> Context:
-        tokens = padded([utterance for example in batch for utterance in example.utterances])
-        _, utterances = run_rnn(self.encoder, self.embed(tokens), tokens != PAD)  # [utterances, H]
-        sizes = [len(example.utterances) for example in batch]
-        turns = pad_sequence(list(torch.split(utterances, sizes)), batch_first=True)  # [B, most utterances, H]
-        _, conversation = run_rnn(self.conversation, turns, padded([[1] * size for size in sizes]) > 0)  # [B, H]
-        return Context.of_vector(conversation)
+        return Context.of_vector(self.encode_in_levels(batch, self.conversation).first)

@@ -11,9 +11,11 @@ from torch import Tensor, nn
 
 from walktalk.dialogue import Turn
 from walktalk.link import Linker
+from walktalk.nn.recurrent import Context
 from walktalk.settings import Recipe
 from walktalk.talk.choice import entity_log_probs, masked_log_softmax
 from walktalk.talk.metapaths import MetaPaths
+from walktalk.talk.seq2seq.batch import Example
 from walktalk.talk.seq2seq.copying import Copying
 from walktalk.talk.seq2seq.settings import CopyingSettings
 from walktalk.text.store import TextStore
@@ -22,6 +24,7 @@ from walktalk.text.store import TextStore
 class PaperSettings(CopyingSettings):
     meta_paths: PositiveInt = 10
     meta_path_size: PositiveInt = 128
+    hierarchical: bool = False
 
 
 class PaperMocha(Copying):
@@ -33,6 +36,11 @@ class PaperMocha(Copying):
         self.path_query = nn.Linear(settings.embedding, settings.meta_path_size, bias=False)  # W_p
         self.entity_words = nn.Linear(settings.transe, settings.embedding, bias=False)
         nn.init.normal_(self.entity_words.weight, std=0.5)  # from unit length to the scale of a word's embedding
+        hidden = settings.hidden
+        self.conversation = nn.GRU(hidden, hidden, batch_first=True) if settings.hierarchical else None
+
+    def encode(self, batch: Sequence[Example]) -> Context:
+        return self.encode_in_levels(batch, self.conversation) if self.conversation else super().encode(batch)
 
     def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
         self.meta_paths.absorb(turns, self.linker)

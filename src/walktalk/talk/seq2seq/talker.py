@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear, nll_loss
+from torch.nn.utils.rnn import pad_sequence
 
 from walktalk.dialogue import Message, Turn
 from walktalk.graph import Route
 from walktalk.link import Linker
 from walktalk.link.linker import MAX_CHARACTERS
-from walktalk.nn.recurrent import Context, padded, run_rnn
+from walktalk.nn.recurrent import Context, padded, run_gru
 from walktalk.settings import Recipe
 from walktalk.talk.seq2seq.batch import Example
 from walktalk.talk.seq2seq.beam import Reply, beam_search
@@ -54,8 +55,18 @@ class Seq2Seq(Talker):
     def encode(self, batch: Sequence[Example]) -> Context:
         """A bidirectional GRU over the history as one sequence."""
         tokens = padded([example.history for example in batch])  # [B, S]
-        states, last = run_rnn(self.encoder, self.embed(tokens), tokens != PAD)
+        states, last = run_gru(self.encoder, self.embed(tokens), tokens != PAD)
         return Context(last, states, tokens != PAD)
+
+    def encode_in_levels(self, batch: Sequence[Example], conversation: nn.GRU) -> Context:
+        """That GRU over each utterance by itself, and a second one over those. There is a state for each utterance."""
+        tokens = padded([utterance for example in batch for utterance in example.utterances])
+        _, utterances = run_gru(self.encoder, self.embed(tokens), tokens != PAD)  # [utterances, H]
+        sizes = [len(example.utterances) for example in batch]
+        turns = pad_sequence(list(torch.split(utterances, sizes)), batch_first=True)  # [B, most utterances, H]
+        real = padded([[1] * size for size in sizes]) > 0
+        states, last = run_gru(conversation, turns, real)
+        return Context(last, states, real)
 
     def word_log_probs(self, outputs: Tensor) -> Tensor:
         """log p_gru, with the input embeddings as the output layer: [..., E] to [..., V]."""
@@ -66,7 +77,7 @@ class Seq2Seq(Talker):
         """Decode given replies: attended states [tokens, 2H], their next tokens, and which of [B, T] they are."""
         context, replies = self.encode(batch), padded([example.reply for example in batch])
         real = replies[:, 1:] != PAD
-        states, _ = run_rnn(self.decoder.gru, self.embed(replies[:, :-1]), real, context.first)
+        states, _ = run_gru(self.decoder.gru, self.embed(replies[:, :-1]), real, context.first)
         return self.decoder.attend(states, context)[real], replies[:, 1:][real], real
 
     def forward(self, batch: Sequence[Example]) -> Tensor:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from walktalk.compiled import Array
 from walktalk.dialogue import Message, Turn
-from walktalk.nn.recurrent import run_rnn
+from walktalk.nn.recurrent import run_gru
 from walktalk.text.encoder import Encoder
 from walktalk.text.recent import RecentStates
 from walktalk.text.store import TextStore
@@ -75,7 +75,7 @@ class Recurrent(Listener):
         return [np.array(self.words.tokens(history)) for history in histories]
 
     def forward(self, inputs: Sequence[Array]) -> Tensor:
-        return run_rnn(self.gru, *self.words(inputs))[1]
+        return run_gru(self.gru, *self.words(inputs))[1]
 
     def save(self, folder: Path) -> None:
         self.words.vocabulary.save(folder)
