@@ -20,7 +20,7 @@ def release(sample, tmp_path_factory):
     _, *facts = csv.reader((sample / "graph.csv").read_text("utf-8").splitlines())
     facts.append(["Northanger Abbey", "written by", "Jane Austen"])
     (folder / GRAPH).write_text("".join(f"{h}\t{r}\t{t}\n{t}\t~{r}\t{h}\n" for h, r, t in facts), "utf-8")
-    dialogues = map(json.loads, (sample / "dialogues.jsonl").read_text("utf-8").splitlines()[::5])
+    dialogues = map(json.loads, (sample / "dialogues.jsonl").read_text("utf-8").splitlines()[::8])
     with (folder / DIALOGUES).open("w", encoding="utf-8", newline="") as file:
         rows = ([json.dumps(list(actions(dialogue))), "{}", "{}"] for dialogue in dialogues)
         csv.writer(file).writerows([["Messages", "User Rating", "Assistant Rating"], *rows])

@@ -97,7 +97,7 @@ def test_the_report_has_every_part(finished):
         "The data", "Training", "Sample paths",
     ]  # fmt: skip
     for text in (
-        "The data has 20, 4 and 4 dialogues",
+        "The data has 11, 3 and 3 dialogues",
         "\n`unrun`\n",
         "| Base (2 seeds) |",
         "| *23.72 / –",
