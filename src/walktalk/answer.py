@@ -1,9 +1,20 @@
 """What a `Bot` returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "unknown", "ambiguous", "no_entity"]
+
+
+def with_arrows(triples: Sequence[Sequence[str]]) -> str:
+    """A walk on one line.
+
+    >>> with_arrows([["Ponyo", "directed by", "Miyazaki"], ["Miyazaki", "~written by", "Arrietty"]])
+    'Ponyo ─directed by→ Miyazaki ←written by─ Arrietty'
+    """
+    hops = (f" ←{name[1:]}─ {tail}" if name.startswith("~") else f" ─{name}→ {tail}" for _, name, tail in triples)
+    return triples[0][0] + "".join(hops)
 
 
 @dataclass(frozen=True)

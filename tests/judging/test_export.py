@@ -32,7 +32,7 @@ def test_a_judge_who_knows_the_labels_makes_them_win(sample, tmp_path):
         *_, last, reply = dialogues[places[id_.value]["dialogue"] - 1].messages[: places[id_.value]["message"]]
         assert conversation.value.splitlines()[-2].endswith(last.content)
         walks = [
-            "".join(f" ← {r[1:]} ← {t}" if r[0] == "~" else f" → {r} → {t}" for _, r, t in path) for path in reply.paths
+            "".join(f" ←{r[1:]}─ {t}" if r[0] == "~" else f" ─{r}→ {t}" for _, r, t in path) for path in reply.paths
         ]
         [verdict.value] = [
             side for side, cell in (("A", a), ("B", b)) if f"({reply.paths[0][0][0]}{walks[0]})" in cell.value
@@ -75,7 +75,7 @@ def test_identical_and_missing_paths_are_settled_unseen(untrained, caplog):
     pairs, settled = draw(turns, untrained._model, None, 5, 0, True)
     assert {turn.dialogue: turn.result for turn in settled} == {1: "tie", 2: "loss"}
     assert blind(pairs, "")[1][0][1] == "User: Who directed Ponyo?\n(The assistant is next.)"
-    assert [pair.second for pair in pairs] == ["Ponyo was released in 2008.\n(Ponyo → release year → 2008)"]
+    assert [pair.second for pair in pairs] == ["Ponyo was released in 2008.\n(Ponyo ─release year→ 2008)"]
     assert "only 1 of the 3" in caplog.text
     with pytest.raises(WalktalkError, match="nothing to judge"):
         draw(turns, untrained._model, untrained._model, 5, 0, False)

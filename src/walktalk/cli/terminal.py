@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from walktalk.answer import Answer
+from walktalk.answer import Answer, with_arrows
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -43,12 +43,11 @@ def print_answer(answer: Answer, prompt: str = "") -> None:
             left = [triple for triple in left if triple not in path.triples]
     walks += [([triple], "") for triple in left]
     for triples, score in sorted(walks, key=lambda walk: answer.evidence.index(walk[0][-1])):
-        hops = (f" ←{name[1:]}─ {tail}" if name.startswith("~") else f" ─{name}→ {tail}" for _, name, tail in triples)
         sources = (
             [s for triple in triples for s in answer.sources[answer.evidence.index(triple)]] if answer.sources else []
         )
         cited = f"   [{safe('; '.join(dict.fromkeys(sources)))}]" * bool(sources)
-        print(" " * (len(prompt) or 2) + safe(triples[0][0] + "".join(hops)) + score + cited)
+        print(" " * (len(prompt) or 2) + safe(with_arrows(triples)) + score + cited)
 
 
 def print_tree(values: Mapping[str, Any], indent: str = "") -> None:

@@ -41,7 +41,7 @@ def fetch_opendialkg(out: Path, seed: int, base_url: str, force: bool) -> dict[s
             (staged := Path(scratch, "new")).mkdir()
             urls = {name: f"{base_url.rstrip('/')}/{name}" for name in (DIALOGUES, GRAPH)}
             _download(urls[DIALOGUES], whole := Path(scratch, DIALOGUES))
-            counts = _split(urls[DIALOGUES], whole, staged, seed)
+            counts = split_dialogues(urls[DIALOGUES], whole, staged, seed)
             _download(urls[GRAPH], staged / GRAPH)
             _check_graph(urls[GRAPH], staged / GRAPH)
             (staged / NOTICE).write_text(f"{LICENCE}\nSplit 70/15/15 by dialogue, with the seed {seed}.\n", "utf-8")
@@ -98,7 +98,7 @@ def _not_official(url: str, why: str) -> WalktalkError:
     return WalktalkError(f"{url} is cut short, or is not OpenDialKG's file: {why}. Nothing was written.")
 
 
-def _split(url: str, whole: Path, folder: Path, seed: int) -> dict[str, int]:
+def split_dialogues(url: str, whole: Path, folder: Path, seed: int) -> dict[str, int]:
     """Rows are dealt by a hash of the seed and their number, which no version of Python or NumPy changes."""
     try:
         count = len(read_dialogues(whole))

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from walktalk.dialogue import LabelReport, Turn, cut_turns, read_dialogues
-from walktalk.dialogue.opendialkg import DIALOGUES, GRAPH, SPLITS, _split
+from walktalk.dialogue.opendialkg import DIALOGUES, GRAPH, SPLITS, split_dialogues
 from walktalk.errors import WalktalkError
 from walktalk.files import read_bytes
 from walktalk.graph import Graph, read_graph
@@ -77,6 +77,6 @@ def _split_once(whole: Path, folder: Path) -> Files:
         if not done.exists():
             log.info("splitting %s into %s", whole, done)
             (staged := Path(scratch, "new")).mkdir()
-            _split(str(whole), whole, staged, 0)
+            split_dialogues(str(whole), whole, staged, 0)
             staged.rename(done)
     return {split: done / f"{split}.csv" for split in SPLITS}

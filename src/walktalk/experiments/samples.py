@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from walktalk.answer import with_arrows
 from walktalk.experiments.data import Corpus
 from walktalk.experiments.findings import Findings
 from walktalk.experiments.writing import NONE, plain, table
@@ -37,6 +38,4 @@ def samples(corpus: Corpus, findings: Findings) -> str:
 
 
 def _spelled(graph: Graph, route: Route) -> str:
-    triples = [graph.triple(edge) for edge in route]
-    hops = (f" ←{name[1:]}─ {tail}" if name.startswith("~") else f" ─{name}→ {tail}" for _, name, tail in triples)
-    return plain(triples[0][0] + "".join(hops)) if triples else NONE
+    return plain(with_arrows([graph.triple(edge) for edge in route])) if route else NONE

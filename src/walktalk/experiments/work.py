@@ -3,7 +3,6 @@
 import logging
 import os
 import shutil
-import sqlite3
 import sys
 import threading
 from functools import partial
@@ -61,13 +60,7 @@ def _trained(run: Run) -> Bot:
     run.folder.mkdir(exist_ok=True)
     run.stamp().touch()
     settings, files, donor = training_settings(run.values), run.files, run.donor.model if run.donor else None
-    while True:
-        try:
-            return train_with(settings, files["graph"], run.model, files["train"], files["valid"], donor, resume=True)
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            log.info("another run is still filling the cache")
+    return train_with(settings, files["graph"], run.model, files["train"], files["valid"], donor, resume=True)
 
 
 def _labelled(graph: Graph, turn: Turn) -> set[tuple[int, ...]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from random import Random
 from string import ascii_lowercase
 
+from walktalk.answer import with_arrows
 from walktalk.dialogue import Dialogue, Message, Turn, cut_turns
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph, Route
@@ -95,8 +96,7 @@ def _best(model: Model, turn: Turn, linked: bool) -> str:
 def _worded(graph: Graph, route: Route) -> str:
     """A sentence, and the walk. A model's own [wording] would give it away, so it is not used."""
     triples = [(_short(head), _short(name), _short(tail)) for head, name, tail in map(graph.triple, route)]
-    hops = (f" ← {name[1:]} ← {tail}" if name[0] == "~" else f" → {name} → {tail}" for _, name, tail in triples)
-    return f"{Wording().say([triples])}\n({triples[0][0]}{''.join(hops)})"
+    return f"{Wording().say([triples])}\n({with_arrows(triples)})"
 
 
 def _short(name: str) -> str:

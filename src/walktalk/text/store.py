@@ -5,6 +5,7 @@ import os
 import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -67,11 +68,10 @@ class TextStore:
                 if (row := db.execute("SELECT arrays FROM texts WHERE key = ?", (key,)).fetchone())
             }
             missing = [text for text in keys if text not in found]
-            for done, (position, encoded) in enumerate(self.encoder.run(missing, tile, label), start=1):
-                text = missing[position]
-                found[text] = keep(encoded)
-                db.execute("INSERT OR IGNORE INTO texts VALUES (?, ?)", (keys[text], save(found[text])))
-                if done % COMMIT_EVERY == 0:
-                    db.commit()
-            db.commit()
+            encoded = self.encoder.run(missing, tile, label)
+            while fresh := {missing[position]: keep(one) for position, one in islice(encoded, COMMIT_EVERY)}:
+                with db:  # only now, so that another run does not wait while these are encoded
+                    rows = ((keys[text], save(arrays)) for text, arrays in fresh.items())
+                    db.executemany("INSERT OR IGNORE INTO texts VALUES (?, ?)", rows)
+                found |= fresh
         return [found[text] for text in texts]
