@@ -35,7 +35,7 @@ FEW = 100  # replies, below which a talker gets a warning
 REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 LIMITS = ("epochs", "minutes")  # a resumed run may change these
 # Settings that the first release lacked. At their defaults they stay out of a run's digest, so that its runs resume.
-LATER = ("minutes", "context", "aligned", "hierarchical", "without")
+LATER = ("minutes", "context", "aligned", "hierarchical", "without", "by_meta_path")
 
 
 def train(

@@ -39,7 +39,7 @@ class Network(nn.Module):
     def __init__(self, settings: MochaSettings, meta_paths: MetaPaths, words: int, relation_names: Tensor) -> None:
         super().__init__()
         d, text = settings.dim, relation_names.shape[1]
-        self.meta_paths = meta_paths
+        self.meta_paths, self.by_meta_path = meta_paths, settings.by_meta_path
         self.register_buffer("relation_names", relation_names)
         self.drop = nn.Dropout(settings.dropout)
         self.words = nn.Embedding(words, d)
@@ -76,7 +76,8 @@ class Network(nn.Module):
         tokens = self.drop(self.token_in(inputs.tokens))
         message = (tokens * inputs.heard[..., None]).sum(dim=1) / inputs.heard.sum(dim=1, keepdim=True)
         summary = torch.tanh(self.summary_in(torch.cat([message, self.relations(inputs.focus), inputs.flags], dim=1)))
-        ends_in = F.pad(types[:, None, :] == meta.ends[None, :, None], (0, 0, 0, 1), value=True) & inputs.live[:, None]
+        fits = (types[:, None, :] == meta.ends[None, :, None]) & self.by_meta_path
+        ends_in = F.pad(fits, (0, 0, 0, 1), value=True) & inputs.live[:, None]
         memory, visible = torch.cat([tokens, candidates], dim=1), torch.cat([inputs.heard, inputs.live], dim=1)
         return Context(memory, visible, candidates, ends_in, torch.cat([meta(), self.catch_all]), summary)
 

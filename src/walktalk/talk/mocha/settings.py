@@ -15,6 +15,7 @@ class MochaSettings(Recipe):
 
     dim: PositiveInt = 192
     dropout: Share = 0.3
+    by_meta_path: bool = True  # false leaves only the catch-all, for an ablation
     beam: PositiveInt = 10
     longest: PositiveInt = 32  # tokens in a reply
     word_reward: float = 1.0  # added for each token, against the beam's liking for short replies
