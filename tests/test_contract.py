@@ -3,19 +3,19 @@
 import shutil
 
 import pytest
+import torch
 
 from walktalk import Bot, WalktalkError, pipeline
 from walktalk.dialogue import cut_turns, read_dialogues, spoken
 from walktalk.model import Model
 from walktalk.talk import TALKERS
+from walktalk.text.store import TextStore
 from walktalk.training.loop import fit
 from walktalk.turn import take_turn
 from walktalk.walk import WALKERS
 
 QUESTION = [{"role": "user", "content": "Who directed Ponyo?"}]
 ODD_TEXTS = ["", "Ponyo " * 16_000, "崖の上のポニョ Ponyo は誰が？", "\x00\ud83d Ponyo"]
-FLOWS = "encoder = '{albert}'\nlearning_rate = 0.01\nbatch_size = 32\nepochs = 2"
-QUICK = {"attnio": "epochs = 2", "attnio-paper": FLOWS, "attnflow": FLOWS}
 
 
 @pytest.fixture
@@ -26,27 +26,58 @@ def saved(monkeypatch):
     return models
 
 
-@pytest.mark.parametrize("supervision", ["paths", "targets"])
-@pytest.mark.parametrize("name", WALKERS)
-def test_walker(name, supervision, train, few_dialogues, tiny_albert, graph, saved, tmp_path, monkeypatch):
-    turns, scores = [turn for turn in cut_turns(read_dialogues(few_dialogues), graph)[0] if turn.labels][:30], []
+@pytest.fixture(scope="module")
+def quick(tiny_albert):
+    """Settings with which a walker learns something in a few steps."""
+    flows = {"encoder": str(tiny_albert), "learning_rate": 0.01, "batch_size": 32}
+    own = {"attnio": {}, "attnio-paper": flows, "attnflow": flows}
+    return lambda name: {"epochs": 2} | own.get(name, {"hidden": 16, "learning_rate": 0.03})
 
-    def score(walker):
-        best = (walker.walk(turn.history, turn.labels[0].starts, 1).routes[0][0] for turn in turns)
-        return sum(
-            graph.edge_tail[route[-1]] in turn.labels[0].targets for route, turn in zip(best, turns, strict=True)
-        )
 
-    def fit_once_scored(walker, examples, _, *arguments):
-        scores.append(score(walker.eval()))
-        return fit(walker, examples, examples[:5], *arguments)
+@pytest.fixture(scope="module")
+def right(few_dialogues, graph):
+    """How many of 30 turns have a best path that ends at the target."""
+    turns = [turn for turn in cut_turns(read_dialogues(few_dialogues), graph)[0] if turn.labels][:30]
+
+    def hit(walker, turn):
+        [(route, _)] = walker.walk(turn.history, turn.labels[0].starts, 1).routes
+        return graph.edge_tail[route[-1]] in turn.labels[0].targets
+
+    return lambda walker: sum(hit(walker.eval(), turn) for turn in turns)
+
+
+@pytest.fixture(scope="module")
+def ends_only(few_dialogues, graph, encoder, tmp_path_factory):
+    """Turns whose labels have no path, and a store for their texts."""
+    turns, _ = cut_turns(read_dialogues(few_dialogues), graph, 2, ends_only=True)
+    return turns, TextStore(encoder, tmp_path_factory.mktemp("cache") / "texts.sqlite")
+
+
+@pytest.mark.parametrize("name", [name for name in WALKERS if name != "attnio"])
+def test_walker_learns_from_targets(name, quick, right, ends_only, linker, tmp_path):
+    torch.manual_seed(0)
+    walker = WALKERS[name](linker, WALKERS[name].Settings(**quick(name)))
+    walker.absorb(*ends_only)
+    before = right(walker)
+    train, valid = (walker.examples(*ends_only, training) for training in (True, False))
+    fit(walker, train, valid[:5], walker.settings, 0, tmp_path / "run")
+    assert right(walker) > before + 2
+
+
+@pytest.mark.parametrize(("name", "supervision"), [*((name, "paths") for name in WALKERS), ("attnio", "targets")])
+def test_walker(name, supervision, quick, right, train, few_dialogues, saved, tmp_path, monkeypatch):
+    before = []
+
+    def fit_once_scored(walker, examples, valid, *arguments):
+        before.append(right(walker))
+        return fit(walker, examples, valid[:10], *arguments)
 
     monkeypatch.setattr(pipeline, "fit", fit_once_scored)
-    toml = "[walk]\n" + QUICK.get(name, "hidden = 16\nlearning_rate = 0.03\nepochs = 2").format(albert=tiny_albert)
+    toml = "int8 = false\n" * (name != "attnio") + "".join(f"walk.{k} = {v!r}\n" for k, v in quick(name).items())
     train(tmp_path / "model", toml, walker=name, talker="plain", supervision=supervision, valid=few_dialogues)
     after = Bot.load(shutil.move(tmp_path / "model", tmp_path / "moved"))
 
-    assert score(after._model.walker) > scores[0] + 2
+    assert right(after._model.walker) > before[0] + 2
     assert after.walk(QUESTION, k=10) == Bot(saved[-1]).walk(QUESTION, k=10)
     assert [sum(step.nodes.values()) for step in after.trace(QUESTION)] == pytest.approx([1, 1, 1], abs=1e-5)
     paths = after.reply(QUESTION).paths

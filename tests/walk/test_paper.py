@@ -4,15 +4,17 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from walktalk.dialogue import Label, Message
+from walktalk.dialogue import Label, Message, cut_turns, read_dialogues
 from walktalk.graph import build_graph
 from walktalk.graph.routes import spelled_routes
 from walktalk.graph.sampling import subgraph
 from walktalk.link import Linker
 from walktalk.text.encoder import Encoder
+from walktalk.text.store import TextStore
+from walktalk.walk.paper import products
 from walktalk.walk.paper.batch import Subgraphs
 from walktalk.walk.paper.walker import Example, PaperAttnIO, PaperSettings
 
@@ -113,6 +115,48 @@ def test_the_loss_is_equation_11_for_both_kinds_of_supervision(walker):
     for routes, expected in (((route,), sum(steps)), ((), steps[-1])):
         example = Example(CONTEXT.numpy(), STARTS, Label(path[:1], path[-1:], routes), route)
         assert walker([example, example]).item() == pytest.approx(expected, rel=1e-4)
+
+
+def gradients(walker, loss):
+    return torch.autograd.grad(loss, list(walker.parameters()))
+
+
+@given(st.lists(st.integers(0, 8), min_size=1, max_size=3, unique=True), st.integers(0, 1000))
+@settings(max_examples=5)
+def test_the_gradient_on_the_few_edges_that_matter_is_that_of_the_dense_equations(walker, starts, pick):
+    starts, hops = np.sort(starts), walker.settings.hops
+    graphs = Subgraphs.of(walker.graph, [(starts, *subgraph(walker.graph, starts, hops))])
+    target = pick % len(graphs.keys)
+    found = gradients(walker, walker([Example(CONTEXT.numpy(), starts, Label((), (graphs.entities[target],)), ())]))
+    expected = gradients(walker, -dense(walker, graphs)[0][hops][target].log())
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-3)
+
+
+def test_the_products_for_other_devices_equal_the_compiled_ones(walker, monkeypatch):
+    compiled = walker.flow(whole(walker), CONTEXT[None])
+    monkeypatch.setattr(products, "_compiled", lambda _: False)
+    torch.testing.assert_close(walker.flow(whole(walker), CONTEXT[None]), compiled)
+
+
+@pytest.mark.parametrize(("context", "aligned"), [("gru", True), ("none", False), ("pretrained", False)])
+def test_an_ablation_leaves_out_its_part_and_is_kept(context, aligned, linker, graph, sample, tiny_albert, tmp_path):
+    albert = str(tiny_albert) if aligned or context == "pretrained" else "never/fetched"
+    chosen = PaperSettings(encoder=albert, context=context, aligned=aligned, dim=40)
+    walker, fresh = PaperAttnIO(linker, chosen), PaperAttnIO(linker, chosen)
+    turns = cut_turns(read_dialogues(sample / "dialogues.jsonl")[:4], graph)[0]
+    store = TextStore(linker.encoder, tmp_path / "texts.sqlite")
+    walker.absorb(turns, store)
+    assert walker.entities[:, 32:].any() != aligned  # the names' vectors have 32 components
+    walker(walker.examples(turns, store, True)).backward()
+    assert all(weight.grad.any() for weight in walker.listener.parameters())
+    walker.save(tmp_path)
+    fresh.load(tmp_path)
+    assert (tmp_path / "encoder").exists() == (context == "pretrained")
+
+    asked = ([Message(role="user", content=f"Who {verb} Ponyo and Porco Rosso?")] for verb in ("directed", "likes"))
+    walks = [[one.eval().walk(history, None, 5) for one in (walker, fresh)] for history in asked]
+    assert walks[0][0] == walks[0][1]
+    assert (walks[0] == walks[1]) == (list(walks[0][0].starts.values()) == [0.5, 0.5]) == (context == "none")
 
 
 def test_it_starts_from_the_last_utterance_alone(linker, graph, tiny_albert):

@@ -1,7 +1,7 @@
 """The hops that a decoder chooses among, with stopping as one more relation that leads to one more entity."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -47,12 +47,12 @@ def choices_along(graph: Graph, routes: Sequence[Route], hops: int, by_edge: boo
         found = Choices.of(graph, walks, edges, owners)
         reached = np.where(right == STOP, graph.size, graph.edge_tail[right])
         taken = edges == right[owners] if by_edge else found.tails == reached[owners]
-        parts.append(vars(found) | {"owners": going[owners] * hops + hop, "taken": taken})
-    return places, Choices(**{name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
+        parts.append(vars(replace(found, owners=going[owners] * hops + hop, taken=taken)).values())
+    return places, Choices(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def sampled(graph: Graph, choices: Choices, negatives: int, rng: np.random.Generator) -> Choices:
     """What was taken, the stop, and about `negatives` of each owner's other choices."""
     sure = choices.taken | (choices.tails == graph.size)
     odds = np.where(sure, 1, np.minimum(1, negatives / np.bincount(choices.owners)[choices.owners]))
-    return Choices(**vars(choices) | {"stands_for": 1 / odds})[rng.random(len(odds)) < odds]
+    return replace(choices, stands_for=1 / odds)[rng.random(len(odds)) < odds]

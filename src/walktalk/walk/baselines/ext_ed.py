@@ -43,5 +43,5 @@ class ExtED(Unmasked):
         """The encoder also learns to predict what the graph knows: the mean vector of the start's neighbours."""
         edges, owners = self.graph.edges(np.array([self.graph.head(one.routes[0][0]) for one in batch]))
         known = segment_sum(self.transe[tensor(self.graph.edge_tail[edges])], tensor(owners), len(batch))
-        error = self.knowledge(context.first) - known / tensor(np.bincount(owners))[:, None]
+        error: Tensor = self.knowledge(context.first) - known / tensor(np.bincount(owners))[:, None]
         return super().loss(context, batch) + error.square().mean()

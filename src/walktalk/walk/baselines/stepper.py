@@ -3,6 +3,7 @@
 B is the batch, W the walks, T their steps, C their choices, H the hidden size and K an entity vector's.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -111,8 +112,8 @@ class Stepper(Walker):
 
     def match(self, queries: Tensor, owners: Ints, table: Tensor, rows: Ints) -> Tensor:
         """The scaled dot product of each owner's query with a row of the table."""
-        products: Tensor = queries.index_select(0, tensor(owners)) * table.index_select(0, tensor(rows))
-        return products.sum(dim=1) / self.dim**0.5
+        products = queries.index_select(0, tensor(owners)) * table.index_select(0, tensor(rows))
+        return products.sum(dim=1) / math.sqrt(self.dim)
 
     # Training
 
@@ -120,9 +121,8 @@ class Stepper(Walker):
         self.words.absorb(turns, store)
         entities, relations = cached_transe(self.graph, self.settings.transe, store._file.parent)
         directed = nn.functional.normalize(torch.stack([relations, -relations], dim=1).flatten(0, 1))
-        stop = torch.ones(1, 1)
-        self.transe.copy_(torch.block_diag(entities, stop) * self.dim**0.5)  # from unit length to unit variance
-        self.adopt(torch.block_diag(directed, stop) * self.dim**0.5)
+        self.transe.copy_(_with_stop(entities))
+        self.adopt(_with_stop(directed))
 
     def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Example]:
         graph, made = self.graph, []
@@ -229,3 +229,10 @@ class Stepper(Walker):
     def load(self, folder: Path) -> None:
         self.words.load(folder)
         super().load(folder)
+
+
+def _with_stop(vectors: Tensor) -> Tensor:
+    """Unit vectors and a last one at right angles to them all, scaled to unit variance."""
+    table = nn.functional.pad(vectors, (0, 1, 0, 1))
+    table[-1, -1] = 1
+    return table * math.sqrt(table.shape[1])

@@ -60,7 +60,7 @@ class Outflow(nn.Module):
         """Node attention [N] to the next step's node attention [N] and edge attention [E]."""
         live = torch.nonzero(attention[edges.head] > 0).squeeze(1)  # the others carry nothing
         head, relation, tail = (column[live] for column in edges)
-        senders, sender = head.unique(return_inverse=True)
+        senders, sender = torch.unique(head, return_inverse=True)
         products = self.w_q(h.index_select(0, senders)), self.w_k(h), self.w_k(r)
         q, k_h, k_r = (rows.unflatten(1, (self.heads, -1)) for rows in products)
         scores = edge_dots(q, k_h, k_r, (sender, relation, tail))
