@@ -9,8 +9,9 @@ from walktalk.walk import Flow
 
 STARTS = 3  # the first column's entities, and
 ROWS = 8  # a later one's, unless the routes that must be drawn need more
-LINKS = 3  # the entities from which one may be reached
-START_FLOOR = 0.03
+LINKS = 2  # the entities from which one may be reached
+SECOND_WAY = 0.25  # of the hop's strongest edge: what one from a further entity must carry
+START_FLOOR = 0.05
 EDGE_FLOOR, FAINTEST = 0.03, 0.005  # of the strongest edge of the hop, and of any hop
 SIDEWAYS = 0.1  # the attention for which an edge is drawn even though it leads to no next column
 
@@ -49,7 +50,7 @@ class Subgraph:
         for step, peak in zip(steps, peaks, strict=True):
             floor = max(EDGE_FLOOR * peak, FAINTEST * max(peaks))
             for edge, share in _strongest(step.edges)[:200]:
-                if share >= floor and self._has_room(edge, share, len(steps) - 1):
+                if share >= floor and self._has_room(edge, share, peak, len(steps) - 1):
                     self._add(edge)
         for _ in steps:
             self._pull_in()
@@ -64,7 +65,7 @@ class Subgraph:
         self._joined.setdefault(head, set()).add(tail)
         self._joined.setdefault(tail, set()).add(head)
 
-    def _has_room(self, edge: int, share: float, hops: int) -> bool:
+    def _has_room(self, edge: int, share: float, peak: float, hops: int) -> bool:
         (head, tail), columns = self._ends(edge), self.columns
         if head not in columns:
             return False
@@ -73,7 +74,8 @@ class Subgraph:
         if abs(columns[head] - columns[tail]) != 1:
             return share >= SIDEWAYS
         near, far = sorted((head, tail), key=columns.__getitem__)
-        return len({near, *(other for other in self._joined.get(far, ()) if columns[other] < columns[far])}) <= LINKS
+        ways = {other for other in self._joined.get(far, ()) if columns[other] < columns[far]}
+        return near in ways or (len(ways) < LINKS and share >= SECOND_WAY * peak)
 
     def _pull_in(self) -> None:
         for entity, others in self._joined.items():

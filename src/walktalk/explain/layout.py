@@ -81,7 +81,8 @@ def laid_out(graph: Graph, columns: dict[int, int], links: Sequence[Link], steps
             nodes[entity] |= {"column": columns[entity], "x": left, "y": round(top), "width": right - left}
             top, lane_starts[entity] = top + nodes[entity]["height"] + gap, start
 
-    written, levels = [], {}
+    written = []
+    levels: dict[tuple[int, int], float] = {}  # of a link's lane at an entity
     for entity, own in lanes.items():
         order = sorted(own, key=lambda lane: mean(_middle(nodes[k.near + k.far - entity]) for k in own[lane]))
         for row, lane in enumerate(order):
@@ -101,7 +102,7 @@ def laid_out(graph: Graph, columns: dict[int, int], links: Sequence[Link], steps
             "target": far["id"],
             "relations": ["~" * (not forward) + name for name, forward in link.relations],
             "attention": link.attention,
-            "carried": list(accumulate(link.attention, lambda before, now: now if now > TRICKLE * before else before)),
+            "carried": list(accumulate(link.attention, _carried)),
             "evidence": link.cited,
             "points": [[x, y], *map(list, bends), [start + 18, level], [far["x"], level]],
         }
@@ -138,6 +139,10 @@ def _label(link: Link) -> str:
     more = len(link.relations) - len(names)
     text = wrapped(", ".join(names), SMALL, WIDEST_LABEL, 1)[0] + f" +{more}" * bool(more)
     return f"{text} ▸" if forward else f"◂ {text}"
+
+
+def _carried(before: float, now: float) -> float:
+    return now if now > TRICKLE * before else before
 
 
 def _middle(node: Json) -> float:

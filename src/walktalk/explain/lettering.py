@@ -30,7 +30,8 @@ def wrapped(text: str, size: float, room: float, most: int) -> list[str]:
     >>> wrapped("Nausicaä of the Valley of the Wind", 10, 74, 2)
     ['Nausicaä of', 'the Valley of…']
     """
-    lines, rest = [], printable(text[:5000]).strip()
+    lines: list[str] = []
+    rest = printable(text[:5000]).strip()
     while len(lines) < most - 1 and (cut := _fitting(rest, size, room)) < len(rest):
         space = rest.rfind(" ", cut // 3, cut + 1)
         cut = space if space > 0 else cut

@@ -6,6 +6,7 @@ from walktalk.dialogue import Message, Messages
 from walktalk.explain.layout import Json
 from walktalk.link import HISTORY, Linker, Mention
 from walktalk.link.mention import SURE
+from walktalk.text.words import split
 
 
 def mentions_of_turn(
@@ -35,14 +36,11 @@ def _linked(linker: Linker, text: str, drawn: Collection[str], begun: Collection
         free = all(one.stop <= other.first or other.stop <= one.first for other in kept)
         if free and (one.confidence >= SURE or one.entity in begun):
             kept.append(one)
-    return [
-        {
-            "start": unread + words[one.first].start,
-            "end": unread + words[one.stop - 1].end,
-            "text": reading.utterance.surface(*one.span),
-            "id": graph.ids[one.entity],
-            "name": graph.names[one.entity],
-            "confidence": float(one.confidence),
-        }
-        for one in sorted(kept, key=lambda mention: mention.first)
-    ]
+    found = []
+    for one in sorted(kept, key=lambda mention: mention.first):
+        name, start, end = graph.names[one.entity], unread + words[one.first].start, unread + words[one.stop - 1].end
+        if text.startswith(name, start) and not split(rest := name[end - start :]):
+            end += len(rest)  # a name's closing bracket or full stop
+        entity = {"id": graph.ids[one.entity], "name": name, "confidence": float(one.confidence)}
+        found.append({"start": start, "end": end, "text": text[start:end], **entity})
+    return found

@@ -5,6 +5,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -31,13 +32,13 @@ def png(drawing: Drawing) -> bytes:
     families = _families({letter for shape in drawing.shapes if isinstance(shape, Text) for letter in shape.text})
     with _quiet_about_fonts():
         for order, shape in enumerate(drawing.shapes):
-            common = {"transform": placed, "zorder": order}
+            common: dict[str, Any] = {"transform": placed, "zorder": order}
             if isinstance(shape, Curve):
                 path = Path(shape.points, [Path.MOVETO, *[Path.CURVE3] * (len(shape.points) - 1)])
                 figure.add_artist(PathPatch(path, fill=False, ec=shape.stroke, lw=shape.weight, **common))
             elif isinstance(shape, Box):
                 corner, style = (shape.x, shape.y), f"round,pad=0,rounding_size={min(shape.radius, shape.width / 2)}"
-                pen = {"fc": shape.fill, "ec": shape.stroke, "lw": shape.weight}
+                pen: dict[str, Any] = {"fc": shape.fill, "ec": shape.stroke, "lw": shape.weight}
                 figure.add_artist(FancyBboxPatch(corner, shape.width, shape.height, style, **pen, **common))
             elif shape.text:
                 font = {"family": families, "size": shape.size, "weight": "bold" if shape.bold else "normal"}
@@ -46,7 +47,7 @@ def png(drawing: Drawing) -> bytes:
                 room = SCALE * width(shape.text, shape.size) * (1.12 if shape.bold else 1.06)
                 if (taken := text.get_window_extent().width) > room:  # a wider font than the layout allowed for
                     text.set_fontsize(shape.size * room / taken)
-        canvas.print_png(file := io.BytesIO())
+        canvas.print_figure(file := io.BytesIO(), dpi=figure.dpi, facecolor=PAPER, format="png")
     return file.getvalue()
 
 

@@ -11,8 +11,8 @@ from walktalk.explain.lettering import printable
 from walktalk.graph import Route
 from walktalk.model import Model
 from walktalk.turn import take_turn
-from walktalk.walk import AttnIO
 from walktalk.walk.attnio.memory import STARTED
+from walktalk.walk.attnio.walker import AttnIO
 
 QUESTIONS = 4  # and one open request
 SUBJECTS = 12

@@ -77,8 +77,8 @@ function answer(turn) {
   select(turn);
   fill($("spoken"), shown.answer.reply);
   // On a touch screen the keyboard would cover the walk. Elsewhere, what had the focus may be gone.
-  if (touch.matches && !input.value) element.querySelector(".why").focus({ preventScroll: true });
-  else if (!focused.offsetParent) input.focus({ preventScroll: true });
+  if (touch.matches && !input.value) input.blur();
+  if (!touch.matches && !focused.offsetParent) input.focus({ preventScroll: true });
   element.scrollIntoView({ block: narrow.matches ? "start" : "nearest", behavior: still.matches ? "instant" : "smooth" });
 }
 

@@ -4,7 +4,7 @@
 import { fill, h, percent, still } from "./dom.js";
 
 const [NAME, SMALL, LINE, PAD] = [13, 11, 16, 10];
-const [LEAST_ZOOM, MOST_ZOOM] = [0.8, 1.15]; // a narrower screen scrolls sideways
+const [LEAST_ZOOM, MOST_ZOOM] = [0.74, 1.15]; // a narrower screen scrolls sideways
 const COLOURS = ["ink", "muted", "rule", "paper", "heat", "flow", "trail", "evidence", "cited"];
 
 export class GraphView {
@@ -113,7 +113,8 @@ export class GraphView {
   #fit() {
     if (!this.#cy || !this.element.clientWidth) return;
     const { width, height } = this.#graph;
-    const zoom = Math.min(Math.max(this.element.clientWidth / width, LEAST_ZOOM), MOST_ZOOM);
+    const most = Math.min(Math.max((0.6 * innerHeight) / height, 0.9), MOST_ZOOM);
+    const zoom = Math.min(Math.max(this.element.clientWidth / width, LEAST_ZOOM), most);
     Object.assign(this.#sheet.style, { width: `${Math.floor(width * zoom)}px`, height: `${height * zoom}px` });
     this.#cy.resize().viewport({ zoom, pan: { x: 0, y: 0 } });
   }

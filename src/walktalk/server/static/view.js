@@ -29,7 +29,8 @@ export class View {
   show(shown, play = false) {
     const { answer, graph, question, talker } = (this.#shown = shown);
     const linked = shown.mentions.filter((mention) => mention.shown);
-    const sure = answer.confidence != null && answer.status === "answered" && `${percent(Math.min(answer.confidence, 0.99))} sure`;
+    const confidence = answer.status === "answered" && answer.confidence;
+    const sure = confidence && `${percent(Math.min(confidence, 0.99))} sure`;
     clearTimeout(this.#timer);
     fill(
       this.#root,
@@ -92,7 +93,7 @@ export class View {
   #walk(triples, ids, before, sources = []) {
     const hops = triples.map(([, relation, name], at) => [
       " ",
-      h("span.relation", {}, relation.startsWith("~") ? `←\u00a0${relation.slice(1)}\u00a0–` : `–\u00a0${relation}\u00a0→`),
+      h("span.relation", {}, (relation[0] === "~" ? ["←", relation.slice(1), "–"] : ["–", relation, "→"]).join("\xa0")),
       " ",
       this.#entity({ id: ids[at + 1], name }),
     ]);
