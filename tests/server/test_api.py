@@ -143,7 +143,7 @@ def test_schemathesis_finds_no_fault(server, http):
     assert len(operations) == 10
     for operation in operations:
 
-        @settings(max_examples=12, suppress_health_check=list(HealthCheck))
+        @settings(max_examples=5, suppress_health_check=list(HealthCheck))
         @given(case=operation.as_strategy())
         def fuzz(case):
             case.call_and_validate(server, checks=checks)

@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from walktalk.explain import explain as explained
@@ -69,7 +68,12 @@ async def health() -> Response:
     return Json({"status": "ok"})
 
 
-@router.get("/metrics", tags=["operation"], response_class=PlainTextResponse, responses=refusals(Error, 401))
+@router.get(
+    "/metrics",
+    tags=["operation"],
+    response_class=Response,
+    responses=refusals(Error, 401) | {200: {"content": {"text/plain": {}}}},
+)
 async def metrics(http: Request) -> Response:
     """Prometheus metrics, summed over the workers."""
     return Response(service_of(http).metrics.text(), media_type=CONTENT_TYPE_LATEST)

@@ -131,8 +131,11 @@ class _Supervisor(Multiprocess):
         logging.getLogger("uvicorn.error").disabled = True  # in this process alone, which speaks for itself
 
     def keep_subprocess_alive(self) -> None:
+        if (self._folder / "failed").exists():
+            return self.should_exit.set()
         before = {process.pid for process in self.processes}
-        super().keep_subprocess_alive()
+        if any(process.exitcode is not None for process in self.processes):  # a ping to a dying one waits out GRACE
+            super().keep_subprocess_alive()
         for pid in before - {process.pid for process in self.processes}:
             log.warning("worker %s died, and another takes its place", pid)
             mark_process_dead(pid, str(self._folder))  # type: ignore[no-untyped-call]
