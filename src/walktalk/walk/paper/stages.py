@@ -57,7 +57,7 @@ class Stages:
             found.append((int(needed.sum()), inward, outward))
             lasting += needed
             needed[head[inward]] = True
-        lasting += needed | holding[0]
+        lasting += needed | marked(graphs.starts, *wanted)
         order = np.argsort(-lasting, kind="stable")
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
