@@ -18,7 +18,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from walktalk.errors import WalktalkError, first_problem
 
-FORMAT = 1
+FORMAT = 2
 KIND = "walktalk model"
 MANIFEST = "manifest.json"
 SUMMED = 256 << 20  # a larger file is checked by its size alone, so that opening it stays a memory map

@@ -49,6 +49,11 @@ def part_settings(settings: Settings) -> tuple[WalkSettings, Recipe]:
     return checked(walker.Settings, settings.walk, "[walk]"), talk
 
 
+def as_format_1(settings: Settings) -> Settings:
+    """With the walker's defaults as they were in that format."""
+    return settings.model_copy(update={"walk": {**named("walker", WALKERS, settings.walker).format_1, **settings.walk}})
+
+
 def needs_no_dialogues(settings: Settings) -> None:
     """Refuse a walker or talker that is of no use untrained."""
     for kind, name, learns, instead in (
@@ -100,6 +105,11 @@ class Model:
         """This model's linker and walker with a new talker, as `settings` has it."""
         own = self.settings.model_copy(update={name: getattr(settings, name) for name in (*ANSWERING, "seed")})
         return replace(self._around(self.linker, own), walker=self.walker, planner=self.planner, hints=self.hints)
+
+    def with_walk(self, walk: dict[str, Any]) -> "Model":
+        """This model with a new walker and talker, and these `[walk]` settings."""
+        made = self._around(self.linker, self.settings.model_copy(update={"walk": walk}))
+        return replace(made, planner=self.planner, hints=self.hints)
 
     def after(self, change: Change) -> "Model":
         """This model on a changed graph, with no retraining."""
@@ -164,6 +174,7 @@ class Model:
         manifest = read_manifest(folder)
         parts = folder / manifest.parts
         settings = _changed(checked(Settings, manifest.settings, f"the manifest of {folder}"), changes or {})
+        settings = as_format_1(settings) if manifest.format_version == 1 else settings
         part_settings(settings)
         try:
             encoder = Encoder(parts / "encoder", manifest.encoder.name, manifest.encoder.revision)

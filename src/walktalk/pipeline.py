@@ -15,7 +15,7 @@ from walktalk.dialogue import Turn
 from walktalk.errors import WalktalkError
 from walktalk.folder import MANIFEST, check_destination, read_manifest
 from walktalk.graph import Layout, read_graph
-from walktalk.model import Model, needs_no_dialogues, part_settings
+from walktalk.model import Model, as_format_1, needs_no_dialogues, part_settings
 from walktalk.nn.device import chosen_device
 from walktalk.nn.learner import Learner
 from walktalk.settings import Recipe, Settings, read_config
@@ -34,8 +34,11 @@ log = logging.getLogger(__name__)
 FEW = 100  # replies, below which a talker gets a warning
 REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 LIMITS = ("epochs", "minutes")  # a resumed run may change these
-# Settings that the first release lacked. At their defaults they stay out of a run's digest, so that its runs resume.
-LATER = ("minutes", "context", "aligned", "hierarchical", "without", "by_meta_path")
+# Settings that the first release lacked. Where they act as it did, they stay out of a run's digest, so its runs resume.
+LATER = {
+    "minutes": None, "context": "pretrained", "aligned": True, "hierarchical": False, "by_meta_path": True,
+    "without": ["story"], "name_dim": 0, "edge_gain": 4.0, "text_dropout": 0.25,
+}  # fmt: skip
 
 
 def train(
@@ -111,6 +114,10 @@ def train_with(
     model = donor.with_aliases(aliases).with_talker(settings) if donor else Model.untrained(facts, settings, aliases)
     model = model.with_examples(examples)
     files = [dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
+    if resume and model.walker.format_1 and not donor:  # a run that the first release began keeps its defaults
+        begun = model.with_walk(as_format_1(settings).walk)
+        if team.told((run_folder(out) / _identity(begun, files)).exists()):
+            model = begun
     identity, whole_run = _identity(model, files), _identity(model, files, limits=True)
     if team.told(identity) != identity:
         raise WalktalkError(f"process {team.rank} has other files or settings than the first")
@@ -215,8 +222,8 @@ def _fit(
 def _identity(model: Model, files: Sequence[File | None], limits: bool = False) -> str:
     """A digest of the inputs and settings, with or without the `LIMITS`."""
     skipped = {
-        table: {*(() if limits else LIMITS), *(set(LATER) - set(recipe.model_dump(exclude_defaults=True)))}
-        for table, recipe in (("walk", model.walker.settings), ("talk", model.talker.settings))
+        table: {*(() if limits else LIMITS), *(name for name in LATER if values.get(name) == LATER[name])}
+        for table, values in (("walk", model.settings.walk), ("talk", model.settings.talk))
     }
     digest = hashlib.sha256(
         json.dumps(model.settings.model_dump(mode="json", exclude=skipped), sort_keys=True).encode()

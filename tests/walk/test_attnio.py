@@ -1,16 +1,19 @@
 from dataclasses import replace
+from math import log
 
 import numpy as np
 import pytest
 import torch
 
-from walktalk.dialogue import alternating, cut_turns, read_dialogues, spoken
+from walktalk.dialogue import Message, alternating, cut_turns, read_dialogues, spoken
 from walktalk.graph import build_graph
 from walktalk.link import Linker
 from walktalk.text.store import TextStore
-from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS, START_FEATURES
+from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS, START_FEATURES, STORY, records
 from walktalk.walk.attnio.memory import Memory, pair_key
+from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.settings import AttnIOSettings
+from walktalk.walk.attnio.story import story_features
 from walktalk.walk.attnio.walker import AttnIO
 
 
@@ -80,3 +83,31 @@ def test_without_the_wording_an_untrained_walker_cannot_tell_two_questions_apart
     ponyo, questions = linker.graph.find("Ponyo"), ["Who directed Ponyo?", "What genre is Ponyo?"]
     assert len({best([], question)[0] for question in questions}) == 2
     assert best(list(GROUPS), questions[0]) == best(list(GROUPS), questions[1])
+
+
+def test_a_starts_part_in_the_story(bot):
+    walker = bot._model.walker
+    texts = ["Who directed Ponyo?", "Hayao Miyazaki did, as he did Spirited Away and Porco Rosso"]
+    scene = Scene(
+        [Message(role="user", content=texts[0]), Message(role="assistant", content=texts[1])],
+        walker.linker.states(texts[::-1]),
+        walker.linker,
+        walker.schema,
+        walker.memory,
+    )
+    names = ["Ponyo", "Hayao Miyazaki", "Spirited Away", "Porco Rosso", "Tokyo"]
+    found = records(story_features(scene, np.array([walker.graph.find(name)[0] for name in names])), STORY)
+    expected = {
+        "news": [log(4)] * 5,
+        "news_first": [0, 1, 1 / 2, 1 / 3, 0],
+        "news_last": [0, 0, 0, 1, 0],
+        "answered": [0, 1, 0, 0, 0],
+        "speakers_own": [1, 0, 0, 0, 0],
+        "messages": [log(2)] * 4 + [0],
+        "closing": [0, 1 / 10, 1 / 4, 1, 0],
+        "after_name": [0, 0, 0, 1, 0],
+        "before_name": [0, 0, 1, 0, 0],
+        "told_last": [log(2), log(3), log(2), log(2), log(2)],
+        "told_previous": [0, log(2), 0, 0, 0],
+    }
+    assert {name: found[name].tolist() for name in expected} == {k: pytest.approx(v) for k, v in expected.items()}

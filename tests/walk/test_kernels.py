@@ -160,7 +160,7 @@ def test_the_inflow_from_the_conversation_and_every_edge_feature(scene_of, seed)
 def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, inflow, members, untrained, without):
     walker, (scene, waves) = bot._model.walker, scene_of(seed)
     torch.manual_seed(seed)
-    settings = AttnIOSettings(inflow=inflow, members=members, dim=13, without=without)
+    settings = AttnIOSettings(inflow=inflow, members=members, dim=13, name_dim=seed % 3, without=without)
     network = Network(settings, 384, len(scene.graph.relations)).eval()
     for weight in () if untrained else network.parameters():
         weight += 0.04 * torch.randn_like(weight)
@@ -175,9 +175,7 @@ def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, in
         edges, owners = walks.choices(scene.graph)
         choices = Choices.of(scene, walks, edges, owners, among_rivals(scene, edges, owners)[0])
         expected = network.edge_logits(talk, walker._steps(choices, 0 * choices.heads))
-        np.testing.assert_allclose(
-            quick.edge_logits(heard, choices, names[choices.heads]), expected.mean(1), 1e-3, 1e-3
-        )
+        np.testing.assert_allclose(quick.edge_logits(heard, choices, names), expected.mean(1), 1e-3, 1e-3)
 
 
 @given(

@@ -9,7 +9,7 @@ class Linears(nn.Module):
 
     def __init__(self, members: int, inputs: int, outputs: int, scale: float = 1.0) -> None:
         super().__init__()
-        self.weight = nn.Parameter(torch.randn(members, inputs, outputs) * scale / inputs**0.5)
+        self.weight = nn.Parameter(torch.randn(members, inputs, outputs) * scale / max(inputs, 1) ** 0.5)
         self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
 
     def forward(self, x: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """What every walker does, and what it returns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
@@ -39,6 +39,7 @@ class Walk:
 class Walker(Learner):
     Settings: ClassVar[type[WalkSettings]]
     works_untrained: ClassVar[bool] = False
+    format_1: ClassVar[Mapping[str, Any]] = {}  # the defaults that make it the walker of that format, where they differ
 
     def __init__(self, linker: Linker, settings: WalkSettings) -> None:
         super().__init__()

@@ -28,7 +28,11 @@ MENTION = (
     *(f"form_{form.name.lower()}" for form in Form),
 )  # fmt: skip
 AMONG = ("parallel", "relation_said", "degree_gap", "fame_gap", "relation_fame")
-START_FEATURES = (*ENTITY, *MENTION, *MATCH, "unnamed", "agrees", "displaced", "said_neighbours")
+STORY = (
+    "news", "news_first", "news_last", "answered", "speakers_own", "messages", "closing", "after_name", "before_name",
+    "told_share", "told_last", "told_previous",
+)  # fmt: skip
+START_FEATURES = (*ENTITY, *MENTION, *MATCH, "unnamed", "agrees", "displaced", "said_neighbours", *STORY)
 EDGE_FEATURES = (
     *ENTITY, *MATCH, *AMONG, "stop", "backwards", "fanout", "fanin", "cos_head", "cos_start", "type_match",
     "wanted_person", "said", "said_again", "said_stop", "new_match", "hub_exit", "retraces", "walked", "followed",
@@ -46,6 +50,7 @@ GROUPS = {
         *MENTION, "last", "previous", "earlier", "times", "overlap", "overlap_before", "unnamed", "displaced", "said",
         "said_again", "said_stop", "relation_said", "head_last", "head_previous", "head_earlier",
     ),
+    "story": STORY,
     "nearness": ("near_last", "near_earlier", "spread", "said_neighbours"),
     "counts": (
         "with_named", "after_named", "started", "reached", "named", "candidate", "fame_gap", "relation_fame", "walked",
@@ -70,9 +75,8 @@ EDGE_PRIOR = {
 }  # fmt: skip
 
 
-def in_use(names: Sequence[str], without: Iterable[str]) -> Floats:
-    """1 for each feature, and 0 for those of the groups that are left out."""
-    return np.array([not any(name in GROUPS[group] for group in without) for name in names], dtype=np.float32)
+def in_use(names: Sequence[str], without: Iterable[str]) -> list[str]:
+    return [name for name in names if not any(name in GROUPS[group] for group in without)]
 
 
 def records(table: Floats, names: tuple[str, ...]) -> Array:

@@ -1,5 +1,6 @@
 """`Network` for one turn, without PyTorch's cost for each operation. M members of d features, side by side."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,10 @@ import torch
 from walktalk.compiled import kernel
 from walktalk.graph.arrays import Ints
 from walktalk.nn.members import Linears
-from walktalk.text.encoder import Floats
+from walktalk.text.encoder import Floats, products
+from walktalk.text.names import NameVectors
 from walktalk.walk.attnio.examples import Choices
+from walktalk.walk.attnio.features import EDGE_FEATURES, START_FEATURES
 from walktalk.walk.attnio.network import GAIN, TEXT_GAIN, Network, Prior
 from walktalk.walk.attnio.schema import Schema
 
@@ -35,8 +38,9 @@ class _Own:
 class _Shared:
     """`Linears` on one input, of which much is zero: [rows, in] to [M, rows, out]."""
 
-    def __init__(self, layer: Linears, gain: float | torch.Tensor, after: float = 1.0) -> None:
-        self.weight = _array(layer.weight.transpose(0, 1).flatten(1) * gain * after)
+    def __init__(self, layer: Linears, gain: float, after: float = 1.0, spread: torch.Tensor | None = None) -> None:
+        weight = layer.weight.transpose(0, 1).flatten(1) * gain * after
+        self.weight = _array(weight if spread is None else spread @ weight)
         self.bias, self.members = _array(layer.bias.flatten() * after), len(layer.weight)
 
     def flat(self, x: Floats) -> Floats:
@@ -57,14 +61,23 @@ class Inference:
         self._schema, self._flows = schema, network.settings.inflow
         self._silent = not any(p.any() for out in (network.start_out, network.group_out) for p in out.parameters())
         self.trained = bool(network.edge_prior.change.any())
-        of_start, of_edge = network.start_used[:, None], network.edge_used[:, None]
+        of_start, of_edge = _spread(START_FEATURES, network.start_used), _spread(EDGE_FEATURES, network.edge_used)
         self._start_prior, self._edge_prior = _mean(network.start_prior, of_start), _mean(network.edge_prior, of_edge)
         relations = network.relation_states(torch.from_numpy(schema.relation_vectors).to(network.self_loop.device))
         self._relations, self._keys = _array(relations), _array(relations.mT)
         self._messages = _array(network.inflow_message(relations).transpose(0, 1))
         self._text, self._flags = _Shared(network.text_in, network.scale * TEXT_GAIN), _Shared(network.flags_in, 1)
         self._name = _Shared(network.name_in, network.scale, TEXT_GAIN)
-        self._start, self._edge = _Shared(network.start_in, GAIN * of_start), _Shared(network.edge_in, GAIN * of_edge)
+        self._start, self._edge = (
+            _Shared(network.start_in, GAIN, 1, of_start),
+            _Shared(network.edge_in, GAIN, 1, of_edge),
+        )
+        self._gain, self._tail = network.settings.edge_gain, None
+        if network.settings.name_dim:
+            first, second = network.tail_in, network.tail_out
+            self._tail = _array(first.weight.mT.flatten(0, 1) * network.scale * TEXT_GAIN)  # [M · name_dim, text]
+            self._edge.weight = np.r_[self._edge.weight, _array(torch.block_diag(*second.weight))]
+            self._edge.bias = self._edge.bias + _array(second(first.bias).flatten())
         self._layers = {name: _Own(layer) for name, layer in network.named_children() if isinstance(layer, Linears)}
 
     def listen(self, text: Floats, flags: Floats) -> Heard | None:
@@ -84,12 +97,11 @@ class Inference:
         logits += layers["start_out"](_gelu(layers["start_hidden"](hidden)) + hidden)[..., 0].mean(axis=0)
         return logits
 
-    def edge_logits(self, heard: Heard | None, choices: Choices, names: Floats) -> Floats:
-        """`names` are those of the heads."""
+    def edge_logits(self, heard: Heard | None, choices: Choices, names: NameVectors) -> Floats:
         logits: Floats = np.einsum("nf,f->n", choices.features, self._edge_prior)
         if heard is None:
             return logits
-        layers, state = self._layers, self._state(heard, choices.heads, names)
+        layers, state = self._layers, self._state(heard, choices.heads, names[choices.heads])
         inputs = np.broadcast_to(heard.context, state.shape), state, self._relations[:, choices.previous]
         step = heard.context + layers["step_out"](_gelu(layers["step_in"](*inputs)))
         keys = choices.owners << 32 | choices.relations
@@ -97,9 +109,11 @@ class Inference:
         step, relation = step[:, choices.owners[firsts[:-1]]], self._relations[:, choices.relations[firsts[:-1]]]
         group = layers["group_in"](step, relation, step * relation)
         reading = layers["group_out"](_gelu(group.copy()))
-        _read(
-            self._with_inflow(heard, choices.tails, self._edge.flat(choices.features)), group, reading, firsts, logits
-        )
+        features = choices.features
+        if self._tail is not None:
+            features = np.concatenate([features, products(names[choices.tails], self._tail)], axis=1)
+        hidden = self._with_inflow(heard, choices.tails, self._edge.flat(features))
+        _read(hidden, group, reading, self._gain, firsts, logits)
         return logits
 
     def _state(self, heard: Heard, entities: Ints, names: Floats) -> Floats:
@@ -116,8 +130,13 @@ def _array(tensor: torch.Tensor) -> Floats:
     return tensor.detach().cpu().contiguous().numpy()
 
 
-def _mean(prior: Prior, used: torch.Tensor) -> Floats:
-    return _array(prior(used[:, 0].diag()).mean(dim=0)[:, 0])
+def _spread(names: Sequence[str], used: torch.Tensor) -> torch.Tensor:
+    """[names, used]: gives weights a row for every feature."""
+    return torch.eye(len(names), device=used.device)[:, used]
+
+
+def _mean(prior: Prior, spread: torch.Tensor) -> Floats:
+    return _array(prior(spread).mean(dim=0)[:, 0])
 
 
 def _gelu(x: Floats) -> Floats:
@@ -181,7 +200,7 @@ def _inflow(
 
 
 @kernel
-def _read(hidden: Floats, groups: Floats, readings: Floats, firsts: Ints, logits: Floats) -> None:
+def _read(hidden: Floats, groups: Floats, readings: Floats, gain: float, firsts: Ints, logits: Floats) -> None:
     """Add each edge's hidden state [edges, M, d], as its group reads it, to its logit."""
     members, d = hidden.shape[1:]
     for group in range(len(firsts) - 1):
@@ -191,4 +210,4 @@ def _read(hidden: Floats, groups: Floats, readings: Floats, firsts: Ints, logits
                 for n in range(d):
                     value = hidden[at, member, n] + groups[member, group, n]
                     total += (value if value > 0 else np.float32(0)) * readings[member, group, n + 1]
-                logits[at] += (total * 4 / d + readings[member, group, 0]) / members
+                logits[at] += (total * gain / d + readings[member, group, 0]) / members

@@ -52,7 +52,7 @@ class Prior(nn.Module):
 
     def __init__(self, members: int, names: Sequence[str], weights: Mapping[str, float]) -> None:
         super().__init__()
-        self.register_buffer("weights", torch.tensor([[weights.get(name, 0.0)] for name in names]))
+        self.register_buffer("weights", torch.tensor([weights.get(name, 0.0) for name in names])[:, None])
         self.change = nn.Parameter(torch.zeros(members, len(names), 1))
 
     def forward(self, features: Tensor) -> Tensor:
@@ -63,16 +63,17 @@ class Prior(nn.Module):
 class Network(nn.Module):
     """Scores are a linear prior plus a network whose last layers start at zero."""
 
-    start_used: Tensor
+    start_used: Tensor  # the columns of the features that are not left out
     edge_used: Tensor
 
     def __init__(self, settings: AttnIOSettings, text: int, relations: int) -> None:
         super().__init__()
         m, d = settings.members, settings.dim
         self.settings, self.scale = settings, text**0.5  # brings a unit vector's entries to about 1
-        for name, features in (("start_used", START_FEATURES), ("edge_used", EDGE_FEATURES)):
-            self.register_buffer(name, torch.from_numpy(in_use(features, settings.without)), persistent=False)
-        self.drop = nn.Dropout(settings.dropout)
+        of_start, of_edge = in_use(START_FEATURES, settings.without), in_use(EDGE_FEATURES, settings.without)
+        self.register_buffer("start_used", torch.tensor([*map(START_FEATURES.index, of_start)]).long(), False)
+        self.register_buffer("edge_used", torch.tensor([*map(EDGE_FEATURES.index, of_edge)]).long(), False)
+        self.drop, self.drop_text = nn.Dropout(settings.dropout), nn.Dropout(settings.text_dropout)
         self.text_in = Linears(m, 3 * text, d, 0.5)
         self.flags_in = Linears(m, FLAGS + 1, d)
         self.context_out = Linears(m, d, d)
@@ -83,18 +84,20 @@ class Network(nn.Module):
         self.inflow_query = Linears(m, d, d, 0.1)
         self.inflow_message = Linears(m, d, d)
 
-        self.start_in = Linears(m, len(START_FEATURES), d)
+        self.start_in = Linears(m, len(of_start), d)
         self.start_mix = Linears(m, 3 * d, d)
         self.start_hidden = Linears(m, d, d)
         self.start_out = Linears(m, d, 1, 0.0)
-        self.start_prior = Prior(m, START_FEATURES, START_PRIOR)
+        self.start_prior = Prior(m, of_start, START_PRIOR)
 
         self.step_in = Linears(m, 3 * d, d)
         self.step_out = Linears(m, d, d)
         self.group_in = Linears(m, 3 * d, d)
         self.group_out = Linears(m, d, d + 1, 0.0)
-        self.edge_in = Linears(m, len(EDGE_FEATURES), d)
-        self.edge_prior = Prior(m, EDGE_FEATURES, EDGE_PRIOR)
+        self.edge_in = Linears(m, len(of_edge), d)
+        self.edge_prior = Prior(m, of_edge, EDGE_PRIOR)
+        if settings.name_dim:
+            self.tail_in, self.tail_out = Linears(m, text, settings.name_dim, 0.3), Linears(m, settings.name_dim, d)
 
     def relation_states(self, names: Tensor) -> Tensor:
         """Name vectors [relations, text] to [M, R + 1, d]. A relation that was never trained has no offset."""
@@ -104,7 +107,7 @@ class Network(nn.Module):
 
     def listen(self, text: Tensor, flags: Tensor, relations: Tensor) -> Talk:
         """`text` is [turns, 3, text] and `flags` is [turns, FLAGS + 1]."""
-        text = self.drop(text.flatten(1).expand(self.settings.members, -1, -1)) * self.scale * TEXT_GAIN
+        text = self.drop_text(text.flatten(1).expand(self.settings.members, -1, -1)) * self.scale * TEXT_GAIN
         context = self.context_out(self.drop(F.gelu(self.text_in(text) + self.flags_in(flags))))
         return Talk(context, relations, self.inflow_query(context) @ relations.mT)
 
@@ -130,7 +133,7 @@ class Network(nn.Module):
     def start_logits(self, talk: Talk, nodes: Nodes, features: Tensor) -> Tensor:
         """Equation 6 before its softmax: [N, M]."""
         context, state = pick(talk.context, nodes.turn), self._state(talk, nodes)
-        features = features * self.start_used
+        features = features.index_select(1, self.start_used)
         hidden = F.gelu(
             self.start_in(features * GAIN) + self.start_mix(torch.cat([context, state, context * state], 2))
         )
@@ -145,8 +148,10 @@ class Network(nn.Module):
         relation = self.drop(pick(talk.relations, steps.group_relation))
         group = self.group_in(torch.cat([step, relation, step * relation], 2))  # [M, G, d]
         reading = self.group_out(F.gelu(group))  # how this group's edges are to be read, and its own score
-        features = steps.features * self.edge_used
-        hidden = F.relu(self.edge_in(features * GAIN) + pick(group, steps.group) + self.inflow(talk, steps.tails))
-        read = (hidden * pick(reading[..., 1:], steps.group)).mean(dim=2) * 4 + pick(reading[..., 0], steps.group)
-        logits: Tensor = read + self.edge_prior(features).squeeze(2)
+        features = steps.features.index_select(1, self.edge_used)
+        hidden = self.edge_in(features * GAIN) + pick(group, steps.group) + self.inflow(talk, steps.tails)
+        if self.settings.name_dim:
+            hidden = hidden + self.tail_out(self.tail_in(steps.tails.name * (self.scale * TEXT_GAIN)))
+        read = (F.relu(hidden) * pick(reading[..., 1:], steps.group)).mean(dim=2) * self.settings.edge_gain
+        logits: Tensor = read + pick(reading[..., 0], steps.group) + self.edge_prior(features).squeeze(2)
         return logits.T

@@ -7,20 +7,23 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from walktalk.settings import Share
 from walktalk.walk.walker import WalkSettings
 
-Group = Literal["wording", "similarity", "mentions", "nearness", "counts", "structure"]
+Group = Literal["wording", "similarity", "mentions", "story", "nearness", "counts", "structure"]
 
 
 class AttnIOSettings(WalkSettings):
     epochs: Annotated[int, Field(ge=0)] = 8
     batch_size: PositiveInt = 32
     learning_rate: PositiveFloat = 1e-3
-    weight_decay: Annotated[float, Field(ge=0)] = 0.05
+    weight_decay: Annotated[float, Field(ge=0)] = 0.2
     patience: PositiveInt = 2
     averaging: Share = 0.3
 
     members: PositiveInt = 3  # networks trained side by side, whose scores are averaged
     dim: PositiveInt = 48
+    name_dim: Annotated[int, Field(ge=0)] = 4  # what an edge's score sees of its tail's name; more overfits
+    edge_gain: PositiveFloat = 12.0  # of the network's opinion of an edge, against the prior's
     dropout: Share = 0.25
+    text_dropout: Share = 0.5
     inflow: bool = True
     memory: bool = True  # counts from the training dialogues as features
     without: tuple[Group, ...] = ()  # features to leave out, for an ablation

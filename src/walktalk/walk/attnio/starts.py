@@ -8,9 +8,10 @@ from walktalk.graph.arrays import Ints
 from walktalk.link import Form
 from walktalk.text.encoder import Floats
 from walktalk.walk.attnio.bearing import BRIDGE, FADING, NEAR_EARLIER, NEAR_LAST, OVERLAP, SURE
-from walktalk.walk.attnio.features import ENTITY, MATCH, MENTION, START_FEATURES, entity_features, records
+from walktalk.walk.attnio.features import ENTITY, MATCH, MENTION, START_FEATURES, STORY, entity_features, records
 from walktalk.walk.attnio.memory import REACHED, STARTED
 from walktalk.walk.attnio.scene import Scene
+from walktalk.walk.attnio.story import story_features
 
 MOST_NAMED = 40  # start candidates that the history names
 MOST_NEAR = 16  # and those that only lie next to one
@@ -48,6 +49,7 @@ def start_features(scene: Scene, entities: Ints, vectors: Floats) -> Floats:
     edges, owners = scene.graph.edges(entities[few := np.flatnonzero(scene.graph.degree(entities) <= BRIDGE)])
     said = scene.bearing.about(scene.graph.edge_tail[edges])[:, SURE]
     found["said_neighbours"] = np.log1p(np.bincount(few[owners], said, len(entities)))
+    table[:, -len(STORY) :] = story_features(scene, entities)
     return table
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
+from types import MappingProxyType
 
 import numpy as np
 import torch
@@ -40,6 +41,9 @@ class AttnIO(Walker):
     Settings = AttnIOSettings
     settings: AttnIOSettings
     works_untrained = True
+    format_1 = MappingProxyType(
+        {"without": ["story"], "name_dim": 0, "edge_gain": 4.0, "text_dropout": 0.25, "weight_decay": 0.05}
+    )
 
     def __init__(self, linker: Linker, settings: AttnIOSettings) -> None:
         super().__init__(linker, settings)
@@ -177,7 +181,7 @@ class AttnIO(Walker):
             among, merit = among_rivals(scene, edges, owners)
             scored, scored_as, estimated = shortlisted(graph, edges, owners, merit, self.settings.shortlist)
             choices = Choices.of(scene, walks, edges[scored], owners[scored], among[scored])
-            logits = network.edge_logits(heard, choices, names[choices.heads])
+            logits = network.edge_logits(heard, choices, names)
             return softmax_by_owner(logits[scored_as], owners), estimated
 
         hops = self.settings.hops
@@ -224,7 +228,7 @@ class AttnIO(Walker):
             previous=tensor(choices.previous).long(),
             group_step=tensor(groups // kinds),
             group_relation=tensor(groups % kinds),
-            tails=self._nodes(choices.tails, turns[choices.owners], named=False),
+            tails=self._nodes(choices.tails, turns[choices.owners], named=self.settings.name_dim > 0),
             group=tensor(group),
             features=tensor(choices.features),
         )
