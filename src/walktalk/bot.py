@@ -6,24 +6,22 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
-from walktalk.answer import Answer, Entity, Path, Step
-from walktalk.dialogue import Message, Messages, spoken
+from walktalk.answer import Answer, Path, Step
+from walktalk.dialogue import Message, Messages
 from walktalk.errors import WalktalkError
 from walktalk.folder import read_manifest, staging
 from walktalk.graph import Entity as Described
-from walktalk.graph import Fact, Graph, Layout, Route, Statement, holds_graph_files, read_graph
+from walktalk.graph import Graph, Layout, Statement, holds_graph_files, read_graph
 from walktalk.graph.change import Change
 from walktalk.graph.edit import with_facts, without_facts
 from walktalk.graph.scope import Scope
 from walktalk.model import Model, needs_no_dialogues
+from walktalk.naming import Names, answer_of, history_of, path_of, starts_of
 from walktalk.request import Request
 from walktalk.settings import Settings, read_config
 from walktalk.turn import find_routes, take_turn
 
-MOST_ANSWERS = 10_000
-
 File = str | os.PathLike[str]
-Names = Sequence[str] | None
 
 
 class Bot:
@@ -105,20 +103,20 @@ class Bot:
             raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
         model = self._model
         scope = Scope.of(model.linker.graph, relations, types)
-        walk = find_routes(model, _history(messages), _entities(model, starts), k, scope=scope)
-        return [_path(scope.graph, route, score) for route, score in walk.routes]
+        walk = find_routes(model, history_of(messages), starts_of(model.linker, starts), k, scope=scope)
+        return [path_of(scope.graph, route, score) for route, score in walk.routes]
 
     def trace(self, messages: Messages, starts: Names = None) -> list[Step]:
         """The walker's attention at the start and after each hop. Each step's nodes sum to one."""
         model = self._model
         graph, flows = (
             model.linker.graph,
-            model.walker.walk(_history(messages), _entities(model, starts), 1, trace=True),
+            model.walker.walk(history_of(messages), starts_of(model.linker, starts), 1, trace=True),
         )
         return [
             Step(
                 {graph.ids[entity]: share for entity, share in sorted(flow.nodes.items(), key=lambda x: -x[1])},
-                [_path(graph, (edge,), share) for edge, share in sorted(flow.edges.items(), key=lambda x: -x[1])],
+                [path_of(graph, (edge,), share) for edge, share in sorted(flow.edges.items(), key=lambda x: -x[1])],
             )
             for flow in flows.trace or []
         ]
@@ -138,46 +136,18 @@ class Bot:
         model = self._model
         graph = model.linker.graph
         outcome = take_turn(
-            model, _history(messages), _entities(model, starts), talk, Scope.of(graph, relations, types)
+            model, history_of(messages), starts_of(model.linker, starts), talk, Scope.of(graph, relations, types)
         )
-        brief, draft = outcome.plan.brief, outcome.draft
-        answers = list(dict.fromkeys(graph.edge_tail[[route[-1] for route in brief.answer]].tolist())) if brief else []
-        cited: dict[Fact, int] = {}  # a fact and its reverse count once
-        for edge in (edge for route in draft.evidence for edge in route):
-            cited.setdefault(graph.fact(edge), edge)
-        return Answer(
-            text=draft.text,
-            status=outcome.plan.status,
-            answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MOST_ANSWERS]],
-            total=len(answers),
-            paths=[_path(graph, route, score) for route, score in outcome.ranked],
-            evidence=[list(graph.triple(edge)) for edge in cited.values()],
-            confidence=outcome.plan.confidence,
-            sources=_sources(graph, cited.values()),
-            graph_version=graph.version,
-        )
+        return answer_of(graph, outcome)
 
     def _prepare(self, conversations: Sequence[Sequence[Message]]) -> None:
         """Encode together what answering these will need. It changes no answer."""
-        self._model.walker.prepare([_history(messages) for messages in conversations])
+        self._model.walker.prepare([history_of(messages) for messages in conversations])
 
     def _edit(self, edited: Callable[[Graph], Graph]) -> None:
         with self._editing:
             graph = self._model.linker.graph
             self._model = self._model.after(Change.by_edit(graph, edited(graph)))
-
-
-def _entities(model: Model, starts: Names) -> list[int] | None:
-    if not starts:
-        return None
-    if isinstance(starts, str) or not all(isinstance(start, str) for start in starts):
-        raise WalktalkError("starts must be a list of ids or names")
-    found = {start: model.linker.graph.find(start.strip()) for start in starts}
-    if unknown := [start for start, entities in found.items() if not entities]:
-        near = model.linker.read(unknown[0]).mentions
-        hint = f"; did you mean {model.linker.graph.names[near[0].entity]!r}?" if near else ""
-        raise WalktalkError(f"unknown start {unknown[0]!r}: no entity has that id or name{hint}")
-    return sorted({entity for entities in found.values() for entity in entities})
 
 
 def _described(key: object, value: object) -> Described:
@@ -187,21 +157,3 @@ def _described(key: object, value: object) -> Described:
     if fields or not key or not all(isinstance(text, str) for text in (key, name, kind, *aliases)):
         raise WalktalkError(f"the entity {key!r} needs a name, or a dict of name, type and aliases; not {value!r}")
     return Described(name, kind, aliases)
-
-
-def _path(graph: Graph, route: Route, score: float) -> Path:
-    entities = graph.entities_on(route)
-    names, relations = (
-        [graph.names[e] for e in entities],
-        [graph.relation_name(int(graph.edge_relation[e])) for e in route],
-    )
-    triples = [list(triple) for triple in zip(names, relations, names[1:], strict=False)]
-    return Path(triples, [graph.ids[entity] for entity in entities], score, _sources(graph, route))
-
-
-def _sources(graph: Graph, edges: Iterable[int]) -> list[list[str]]:
-    return [graph.sources_of(edge) for edge in edges] if len(graph.sources) > 1 else []
-
-
-def _history(messages: Messages) -> Sequence[Message]:
-    return spoken(messages) or [Message(role="user", content="")]

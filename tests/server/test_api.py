@@ -11,7 +11,7 @@ from walktalk import Bot
 from walktalk.cli.predict import predict
 from walktalk.dialogue import alternating
 from walktalk.explain import explain
-from walktalk.server.search import EntitySearch
+from walktalk.link.search import EntitySearch
 
 WHO = alternating(["Who directed Ponyo?"])
 LINES = [

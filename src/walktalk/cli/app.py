@@ -12,7 +12,18 @@ import typer
 from typer import Argument, Option
 
 from walktalk.cli import explain, judge, mcp, reproduce, serve
-from walktalk.cli.options import Answering, Configuring, Json, Mending, Reading, with_groups
+from walktalk.cli.options import (
+    Answering,
+    Configuring,
+    Json,
+    Mending,
+    OnlyRelation,
+    OnlyType,
+    Reading,
+    Start,
+    Texts,
+    with_groups,
+)
 from walktalk.cli.source import Source, load
 from walktalk.cli.terminal import Notes, print_answer, print_json, print_table, print_tree, safe
 from walktalk.errors import WalktalkError
@@ -61,11 +72,11 @@ def chat(
 @with_groups
 def ask(
     source: Source,
-    text: Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")],
+    text: Texts,
     options: Answering,
-    start: Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")] = None,
-    only_relation: Annotated[list[str] | None, Option(help="Walk this relation alone; may be repeated.")] = None,
-    only_type: Annotated[list[str] | None, Option(help="End in this type alone; may be repeated.")] = None,
+    start: Start = None,
+    only_relation: OnlyRelation = None,
+    only_type: OnlyType = None,
     json: Json = False,
 ) -> None:
     """Answer once."""

@@ -3,21 +3,21 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from walktalk.cli.options import Answering, Json
+from walktalk.cli.options import Answering, Json, OnlyRelation, OnlyType, Start, Texts
 from walktalk.cli.source import Source, load
 from walktalk.cli.terminal import print_answer, print_json
 
 
 def explain(
     source: Source,
-    text: Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")],
+    text: Texts,
     out: Annotated[Path, Option(help="The picture to write: .svg, .png or .html.", metavar="FILE")],
     options: Answering,
-    start: Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")] = None,
-    only_relation: Annotated[list[str] | None, Option(help="Walk this relation alone; may be repeated.")] = None,
-    only_type: Annotated[list[str] | None, Option(help="End in this type alone; may be repeated.")] = None,
+    start: Start = None,
+    only_relation: OnlyRelation = None,
+    only_type: OnlyType = None,
     json: Json = False,
 ) -> None:
     """Answer once, and draw how the attention flowed."""

@@ -11,7 +11,7 @@ def mcp(source: Source, options: Answering) -> None:
     """Serve the graph as MCP tools, over standard input and output."""
     with redirect_stdout(sys.stderr):  # stdout is the protocol's; once it runs, the library sees to that
         from walktalk.integrations.mcp import server
-        from walktalk.server.search import EntitySearch
+        from walktalk.link.search import EntitySearch
 
         bot = load(source, options)
         tools = server(bot, EntitySearch(bot._model.linker).find)

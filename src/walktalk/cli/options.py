@@ -7,9 +7,13 @@ from dataclasses import dataclass, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Texts = Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")]
+Start = Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")]
+OnlyRelation = Annotated[list[str] | None, Option(help="Walk this relation alone; may be repeated.")]
+OnlyType = Annotated[list[str] | None, Option(help="End in this type alone; may be repeated.")]
 
 
 @dataclass(frozen=True)

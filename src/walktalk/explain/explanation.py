@@ -6,8 +6,8 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from walktalk.answer import Answer, Entity
-from walktalk.bot import MOST_ANSWERS, Bot, Names, _entities, _history, _path, _sources
+from walktalk.answer import Answer
+from walktalk.bot import Bot
 from walktalk.dialogue import Messages
 from walktalk.explain.drawing import Drawing
 from walktalk.explain.flow import Subgraph, route_flow
@@ -16,9 +16,10 @@ from walktalk.explain.lettering import percent
 from walktalk.explain.mentions import mentions_of_turn
 from walktalk.explain.output import write
 from walktalk.explain.svg import svg
-from walktalk.graph import Fact, Graph
+from walktalk.graph import Graph
 from walktalk.graph.scope import Scope
 from walktalk.model import Model
+from walktalk.naming import Names, answer_of, cited_edges, history_of, starts_of
 from walktalk.turn import Outcome, take_turn, trace_turn
 from walktalk.walk import Flow
 
@@ -49,7 +50,7 @@ def explain(
 ) -> Explanation:
     """Answer as `Bot.reply` does, and keep how the answer came about."""
     model, messages = bot._model, list(messages) if isinstance(messages, Iterator) else messages
-    graph, history, given = model.linker.graph, _history(messages), _entities(model, starts)
+    graph, history, given = model.linker.graph, history_of(messages), starts_of(model.linker, starts)
     outcome = take_turn(model, history, given, True, Scope.of(graph, relations, types))
     # The walker's attention knows nothing of a scope, nor of what the question did to the order.
     traced = [] if outcome.reordered or relations or types else trace_turn(model, history, given)
@@ -59,14 +60,14 @@ def explain(
     picture |= {"basis": "walker" if traced else "paths", "caption": _caption(outcome, bool(traced))}
     begun = {entity for entity, share in steps[0].nodes.items() if share >= BEGUN} if steps else set()
     said = mentions_of_turn(model.linker, messages, outcome.draft.text, picture["nodes"], begun)
-    return Explanation(_answer(graph, outcome), said | {"graph": picture, "talker": _talker(model, outcome)})
+    return Explanation(answer_of(graph, outcome), said | {"graph": picture, "talker": _talker(model, outcome)})
 
 
 def _picture(graph: Graph, outcome: Outcome, steps: Sequence[Flow]) -> Json:
     evidence = [route for route in outcome.draft.evidence if route]
     best = [route for route, _ in outcome.ranked[:PATHS]]
     part = Subgraph(graph, [*evidence, *best], steps)
-    cited = _cited(graph, outcome)
+    cited = cited_edges(graph, outcome)
     picture = laid_out(graph, part.columns, links_of(graph, [*part.edges.values()], part.columns, steps, cited), steps)
     stated = {graph.ids[entity] for route in evidence for entity in graph.entities_on(route)}
     for node in picture["nodes"]:
@@ -118,27 +119,3 @@ def _talker(model: Model, outcome: Outcome) -> Json:
             for ranked in [sorted(token.meta_paths.items(), key=lambda item: -item[1])]
         ],
     }
-
-
-def _cited(graph: Graph, outcome: Outcome) -> list[int]:
-    cited: dict[Fact, int] = {}  # a fact and its reverse count once
-    for edge in (edge for route in outcome.draft.evidence for edge in route):
-        cited.setdefault(graph.fact(edge), edge)
-    return list(cited.values())
-
-
-def _answer(graph: Graph, outcome: Outcome) -> Answer:
-    brief, draft = outcome.plan.brief, outcome.draft
-    answers = list(dict.fromkeys(graph.edge_tail[[route[-1] for route in brief.answer]].tolist())) if brief else []
-    cited = _cited(graph, outcome)
-    return Answer(
-        text=draft.text,
-        status=outcome.plan.status,
-        answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MOST_ANSWERS]],
-        total=len(answers),
-        paths=[_path(graph, route, score) for route, score in outcome.ranked],
-        evidence=[list(graph.triple(edge)) for edge in cited],
-        confidence=outcome.plan.confidence,
-        sources=_sources(graph, cited),
-        graph_version=graph.version,
-    )

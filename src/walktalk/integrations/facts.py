@@ -9,11 +9,12 @@ from itertools import islice
 from typing import Any
 
 from walktalk.answer import Status
-from walktalk.bot import Bot, Names, _entities, _history
+from walktalk.bot import Bot
 from walktalk.dialogue import Messages
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph, Route
 from walktalk.graph.scope import Scope
+from walktalk.naming import Names, answering, history_of, starts_of
 from walktalk.talk.english import Wording
 from walktalk.turn import Outcome, take_turn
 
@@ -73,14 +74,14 @@ def retrieve(
         raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
     model = bot._model
     graph, wording = model.linker.graph, Wording(model.settings.wording)
-    outcome = take_turn(model, _history(messages), _entities(model, starts), talk, Scope.of(graph, relations, types))
+    outcome = take_turn(
+        model, history_of(messages), starts_of(model.linker, starts), talk, Scope.of(graph, relations, types)
+    )
     facts = [
         Fact(**vars(stated(graph, wording, routes)), score=score, is_answer=is_answer)
         for routes, score, is_answer in islice(_ranked(graph, outcome, related), k)
     ]
-    answers = outcome.plan.brief.answer if outcome.plan.brief else ()
-    total = len({*graph.edge_tail[[route[-1] for route in answers]].tolist()})
-    return Retrieved(outcome.plan.status, outcome.draft.text, total, facts)
+    return Retrieved(outcome.plan.status, outcome.draft.text, len(answering(graph, outcome)), facts)
 
 
 def stated(graph: Graph, wording: Wording, routes: Sequence[Route]) -> Statement:

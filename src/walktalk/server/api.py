@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from walktalk.explain import explain as explained
+from walktalk.link.search import MOST
 from walktalk.server.schemas import Entities, Error, Health, Reply, Suggestions, Turn, Walk, refusals
-from walktalk.server.search import MOST
 from walktalk.server.service import service_of
 from walktalk.server.wire import Json, JsonRoute
 

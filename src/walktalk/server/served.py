@@ -4,7 +4,7 @@ import time
 
 from walktalk.bot import Bot
 from walktalk.explain import first_questions
-from walktalk.server.search import EntitySearch
+from walktalk.link.search import EntitySearch
 
 
 class Served:

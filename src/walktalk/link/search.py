@@ -7,8 +7,8 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from walktalk.graph.arrays import Ints
-from walktalk.link import Linker
 from walktalk.link.index import LONGEST_NAME, Form, pieces, word_weight
+from walktalk.link.linker import Linker
 from walktalk.link.postings import Layers
 from walktalk.link.spelling import Speller
 from walktalk.text.words import words
