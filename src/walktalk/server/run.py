@@ -132,7 +132,8 @@ class _Supervisor(Multiprocess):
 
     def keep_subprocess_alive(self) -> None:
         if (self._folder / "failed").exists():
-            return self.should_exit.set()
+            self.should_exit.set()
+            return
         before = {process.pid for process in self.processes}
         if any(process.exitcode is not None for process in self.processes):  # a ping to a dying one waits out GRACE
             super().keep_subprocess_alive()

@@ -76,7 +76,8 @@ class Inference:
         if network.settings.name_dim:
             first, second = network.tail_in, network.tail_out
             self._tail = _array(first.weight.mT.flatten(0, 1) * network.scale * TEXT_GAIN)  # [M · name_dim, text]
-            self._edge.weight = np.r_[self._edge.weight, _array(torch.block_diag(*second.weight))]
+            blocks = torch.block_diag(*second.weight)  # type: ignore[no-untyped-call]
+            self._edge.weight = np.r_[self._edge.weight, _array(blocks)]
             self._edge.bias = self._edge.bias + _array(second(first.bias).flatten())
         self._layers = {name: _Own(layer) for name, layer in network.named_children() if isinstance(layer, Linears)}
 
