@@ -92,3 +92,15 @@ def test_its_own_replies_state_true_facts_and_name_their_answers(model, graph, f
     for answer in answered:
         assert {tuple(fact) for fact in answer.evidence} <= facts
         assert any(entity.name in answer.text for entity in answer.answers)
+
+
+@pytest.mark.parametrize(
+    ("question", "relation"),
+    [
+        ("Which films were written by Isao Takahata?", "written by"),
+        ("Which films were directed by Isao Takahata?", "directed by"),
+        ("Who wrote Pom Poko?", "written by"),
+    ],
+)
+def test_of_two_facts_that_join_the_same_entities_it_states_the_one_that_was_asked(bot, question, relation):
+    assert {fact[1].lstrip("~") for fact in bot.reply(alternating([question])).evidence} == {relation}

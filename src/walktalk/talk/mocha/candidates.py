@@ -69,6 +69,15 @@ class Candidates:
         for edge, owner in zip(edges[within].tolist(), owners[within].tolist(), strict=True):
             self.between.setdefault((owner, self.place[int(graph.edge_tail[edge])]), []).append(edge)
 
+    def beside(self, edges: Sequence[int]) -> set[int]:
+        """The edges of other facts that join the same two candidates as one of these, in either direction."""
+        graph, found = self.graph, set()
+        for edge in edges:
+            ends = self.place.get(graph.head(edge), -1), self.place.get(int(graph.edge_tail[edge]), -1)
+            found |= {*self.between.get(ends, ()), *self.between.get(ends[::-1], ())}
+        facts = set(map(graph.fact, edges)) if found else set()
+        return {edge for edge in found if graph.fact(edge) not in facts}
+
     def relation(self, edge: int | None) -> int:
         """An edge's directed relation; one past the last for none."""
         return 2 * len(self.graph.relations) if edge is None else int(self.graph.edge_relation[edge])

@@ -1,6 +1,6 @@
 """What a reply may say next, whatever the network would like."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
@@ -24,6 +24,7 @@ class Goal:
     needed: int  # how many of them a reply must name
     banned: Sequence[int]  # words that this turn cannot use
     only_first: Sequence[int]  # and words that it can use only before the first name
+    beside: Collection[int] = ()  # edges that join what an answer's fact joins, but by a relation that was not asked
 
     def progress(self, story: Story) -> int:
         return sum(candidate in self.answers for candidate in story.said)
@@ -41,6 +42,7 @@ class Rules:
         news = sum(not table.old[name] for name in story.said)
         if (
             candidate in story.said
+            or edge in goal.beside
             or (not table.old[candidate] and news >= max(MOST_NEWS, goal.needed))
             or (story.tokens and isinstance(story.tokens[-1], int))
         ):

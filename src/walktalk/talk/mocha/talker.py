@@ -186,6 +186,7 @@ class Mocha(Talker):
             needed=(len(ends) if len(ends) <= LISTED else 2) if brief.specific else 1,
             banned=[number for number, word in enumerate(self._words) if word in banned or word.endswith("n't")],
             only_first=[number for number, word in enumerate(self._words) if word in gendered],
+            beside=table.beside([route[-1] for route in brief.answer]) if brief.specific else (),
         )
 
     def describe(self) -> dict[str, Any]:
