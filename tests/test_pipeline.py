@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -26,17 +27,18 @@ def test_a_seed_reproduces_a_run_and_nothing_is_encoded_twice(train, tmp_path, m
     monkeypatch.setattr(Int8Bert, "states", lambda model, ids: (passes.append(1), forward(model, ids))[1])
     train(tmp_path / "other", talker="plain", epochs=1, seed=2)
     counts = []
-    for name, epochs in (("warm", 1), ("a", 1), ("b", 1), ("longer", 3)):
+    for name, epochs in (("a", 1), ("b", 1), ("longer", 2)):
         passes.clear()
         train(tmp_path / name, talker="plain", epochs=epochs, seed=1)
         counts.append(len(passes))
     assert files(tmp_path / "a") == files(tmp_path / "b") != files(tmp_path / "other")
-    assert counts[1] == counts[3]
+    assert counts[1] == counts[2]
 
 
-def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, cli, tmp_path):
+def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, tmp_path, caplog):
     command = ["train", "--graph", sample / "graph.csv", "--dialogues", few_dialogues, "--epochs", 3, "--out"]
-    assert cli(*command, tmp_path / "whole").returncode == 0
+    train = partial(walktalk.train, sample / "graph.csv", dialogues=few_dialogues, epochs=3)
+    train(tmp_path / "whole")
     out = tmp_path / "broken"
     for moment in ("walker: epoch 1", "talker: epoch 1"):
         arguments = [sys.executable, "-m", "walktalk", *map(str, command), str(out), "--resume"]
@@ -45,8 +47,11 @@ def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, cli, tmp_
             run.kill()
         assert run.returncode == -signal.SIGKILL
         assert not out.exists()
-    assert "differ from the interrupted run's" in cli(*command, out, "--resume", "--seed", 5).stderr
-    assert "talker: resuming after epoch" in cli(*command, out, "--resume").stderr
+    with pytest.raises(WalktalkError, match="differ from the interrupted run's"):
+        train(out, resume=True, seed=5)
+    with caplog.at_level("INFO"):
+        train(out, resume=True)
+    assert "talker: resuming after epoch" in caplog.text
     assert files(out) == files(tmp_path / "whole")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
 

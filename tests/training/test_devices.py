@@ -54,7 +54,8 @@ def learner(request, train, model, tiny_albert, tmp_path, monkeypatch):
     for module in (pipeline, adapt):
         monkeypatch.setattr(module, "fit", catch)
     if (name := request.param) in WALKERS:
-        toml, options = f"[walk]\nencoder = '{tiny_albert}'" * (name != "attnio"), {"walker": name, "talker": "plain"}
+        toml = f"[walk]\nencoder = '{tiny_albert}'" * ("encoder" in WALKERS[name].Settings.model_fields)
+        options = {"walker": name, "talker": "plain"}
     elif name in TALKERS:
         toml, options = f"[talk]\n{SMALL.get(name, 'hidden = 16')}", {"talker": name, "walker_from": model}
     else:

@@ -31,7 +31,7 @@ STEADY = "batch_size = 7\ndropout = 0\nlearning_rate = 1e-12\nclip = 1e9\n"
 
 def test_two_processes_get_the_gradients_of_one_and_only_the_first_writes(sample, few_dialogues, tmp_path):
     (tmp_path / "run.py").write_text(GRADIENTS)
-    (tmp_path / "c.toml").write_text(f"cache = 'cache'\n[walk]\n{STEADY}[talk]\ndim = 32\n{STEADY}")
+    (tmp_path / "c.toml").write_text(f"cache = 'cache'\n[walk]\ntext_dropout = 0\n{STEADY}[talk]\ndim = 32\n{STEADY}")
     for out, launcher in (("one", [sys.executable]), ("two", TORCHRUN)):
         subprocess.run(
             [*launcher, "run.py", out, sample / "graph.csv", few_dialogues, "c.toml"], cwd=tmp_path, check=True
