@@ -9,19 +9,29 @@ import pytest
 import walktalk
 from walktalk import Bot
 from walktalk.dialogue import alternating
+from walktalk.folder import FORMAT
 
-FIXTURE = Path(__file__).parent / "fixtures" / "format-1"
-CASES = [json.loads(line) for line in (FIXTURE / "answers.jsonl").read_text("utf-8").splitlines()]
+FIXTURES = Path(__file__).parent / "fixtures"
 CLOSE = 5e-3  # another processor may round one of the encoder's int8 values the other way
 
 
+@pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format-{}".format)
+def fixture(request):
+    return FIXTURES / f"format-{request.param}"
+
+
 @pytest.fixture(scope="module")
-def released():
-    return Bot.load(FIXTURE / "model")
+def released(fixture):
+    return Bot.load(fixture / "model")
 
 
 def close(number):
     return number and pytest.approx(number, rel=CLOSE)
+
+
+def assert_as_stored(bot, fixture):
+    for line in (fixture / "answers.jsonl").read_text("utf-8").splitlines():
+        assert_same(bot, json.loads(line))
 
 
 def assert_same(bot, case):
@@ -33,22 +43,19 @@ def assert_same(bot, case):
         assert path | {"score": close(path["score"])} in found["paths"]
 
 
-@pytest.mark.parametrize("case", CASES, ids=[case["asked"]["messages"][-1]["content"] for case in CASES])
-def test_it_answers_as_it_did(released, case):
-    assert_same(released, case)
+def test_it_answers_as_it_did(released, fixture):
+    assert_as_stored(released, fixture)
 
 
-def test_saved_again_it_answers_the_same(released, tmp_path):
+def test_saved_again_it_answers_the_same(released, fixture, tmp_path):
     released.save(tmp_path / "model")
-    saved = Bot.load(tmp_path / "model")
-    for case in CASES:
-        assert_same(saved, case)
+    assert_as_stored(Bot.load(tmp_path / "model"), fixture)
 
 
-def test_a_copy_takes_a_newer_graph(tmp_path):
-    folder, graph = shutil.copytree(FIXTURE / "model", tmp_path / "model"), tmp_path / "graph.csv"
-    graph.write_bytes((FIXTURE / "graph.csv").read_bytes() + b"Porco Rosso,directed by,Hayao Miyazaki,\n")
-    report = walktalk.update(folder, graph, entities=FIXTURE / "entities.csv")
+def test_a_copy_takes_a_newer_graph(fixture, tmp_path):
+    folder, graph = shutil.copytree(fixture / "model", tmp_path / "model"), tmp_path / "graph.csv"
+    graph.write_bytes((fixture / "graph.csv").read_bytes() + b"Porco Rosso,directed by,Hayao Miyazaki,\n")
+    report = walktalk.update(folder, graph, entities=fixture / "entities.csv")
     assert (report["facts"]["added"], report["facts"]["removed"]) == (1, 0)
     bot = Bot.load(folder)
     for question, fact in {
