@@ -44,7 +44,7 @@ def png(drawing: Drawing) -> bytes:
                 font = {"family": families, "size": shape.size, "weight": "bold" if shape.bold else "normal"}
                 look = {"color": shape.fill, "ha": _ALIGNED[shape.anchor], "parse_math": False, "usetex": False}
                 text = figure.text(shape.x, shape.baseline, shape.text, font, **look, **common)
-                room = SCALE * width(shape.text, shape.size) * (1.12 if shape.bold else 1.06)
+                room = SCALE * width(shape.text, shape.size) * (1.12 if shape.bold else 1)
                 if (taken := text.get_window_extent().width) > room:  # a wider font than the layout allowed for
                     text.set_fontsize(shape.size * room / taken)
         canvas.print_figure(file := io.BytesIO(), dpi=figure.dpi, facecolor=PAPER, format="png")
