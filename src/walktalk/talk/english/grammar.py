@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from walktalk.talk.english import lexicon as lex
 from walktalk.talk.english.inflect import (
@@ -43,8 +44,15 @@ def shape_of(relation: str, tails: Sequence[str]) -> Shape:
         return Verb("has", tail="{a tail}")
     if (true := truth(words, tails)) is not None:
         return flag(words, true) or Verb("has", tail=f'"{label}" listed as {{tail}}')
-    valued = dated(words, tails) or (not note and measured(words, tails)) or counted(words, tails)
+    valued = _noted(dated(words, tails), note) or measured(words, note, tails) or _noted(counted(words, tails), note)
     return valued or _clause(words, note) or _guess(words) or quoted
+
+
+def _noted(shape: Shape | None, note: str) -> Shape | None:
+    """Goals (2020) are not all of a player's goals, so what stood in parentheses is kept."""
+    if isinstance(shape, Verb):
+        return replace(shape, tail=shape.tail + note)
+    return replace(shape, note=note) if isinstance(shape, Noun) else shape
 
 
 def _guess(words: list[str]) -> Shape | None:

@@ -75,10 +75,16 @@ def dated(words: list[str], tails: Sequence[str]) -> Shape | None:
     return Verb(" ".join([*([] if active else ["was"]), *adverbs, verb, link]))
 
 
-def measured(words: list[str], tails: Sequence[str]) -> Shape | None:
-    """length_km, cooking time in minutes, weighs."""
+def measured(words: list[str], note: str, tails: Sequence[str]) -> Shape | None:
+    """length_km, Height (cm), cooking time in minutes, weighs."""
     if not all(re.match(r"\W?\d", tail) for tail in tails):
         return None
+    bare = all(re.fullmatch(r"-?[\d.,]+", tail) for tail in tails)
+    if note:
+        if not bare:
+            return None
+        noted = note.strip(" ()").removeprefix("in ")
+        words = [*words, "in", noted.lower() if noted.lower() in lex.SPANS else noted]
     *what, unit = words
     if not what:
         return Verb(unit) if unit.endswith("s") and unit[:-1] in lex.MEASURES - {"seat", "yield"} else None
@@ -90,7 +96,7 @@ def measured(words: list[str], tails: Sequence[str]) -> Shape | None:
     unit = {"gb": "GB", "kb": "KB", "mb": "MB", "tb": "TB", "kw": "kW", "kwh": "kWh", "mw": "MW"}.get(
         unit.lower(), unit
     )
-    after = f" {unit}" if all(re.fullmatch(r"-?[\d.,]+", tail) for tail in tails) else ""
+    after = f" {unit}" if bare else ""
     if len(what) == 1 and what[0].endswith("s") and what[0][:-1] in lex.MEASURES:
         return Verb(what[0], tail="{tail}" + after)
     return Noun(what, unit=after) if is_noun(what) and not is_verb(what) and not past_base(what[-1]) else None
