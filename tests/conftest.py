@@ -4,6 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+# Before NumPy loads, and for the commands that tests start too: rounding depends on the number of threads.
+os.environ["OMP_NUM_THREADS"] = "1"
+
 import pytest
 import torch
 from filelock import FileLock
@@ -21,12 +24,11 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session", autouse=True)
 def shared(tmp_path_factory):
-    """A folder that all of a run's workers see. The commands that tests start take one thread, and this cache."""
+    """A folder that all of a run's workers see. The commands that tests start take this cache."""
     base = tmp_path_factory.getbasetemp()
     folder = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WALKTALK_CACHE", str(folder / "cache"))
-        patch.setenv("OMP_NUM_THREADS", "1")
         yield folder
 
 
