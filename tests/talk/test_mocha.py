@@ -8,8 +8,9 @@ from walktalk import Bot
 from walktalk.dialogue import alternating, spoken
 from walktalk.graph.routes import spelled_routes
 from walktalk.talk.mocha.candidates import Candidates
-from walktalk.talk.mocha.cues import Cues
+from walktalk.talk.mocha.cues import Cues, frame_before
 from walktalk.talk.mocha.rules import Goal, Rules
+from walktalk.talk.mocha.search import Search
 from walktalk.talk.mocha.story import Story
 from walktalk.talk.mocha.talker import _batched
 from walktalk.turn import take_turn
@@ -49,6 +50,21 @@ def test_cues_rule_out_a_relation_that_the_words_never_stated():
     assert [cues.proven("was in _", relation) for relation in (acted, wrote)] == [True, False]
     assert [cues.support(["he", "was", "in"], relation) for relation in (acted, wrote)] == [1, 0]
     assert [cues.support(["try"], relation) for relation in (acted, wrote)] == [1, 1]
+
+
+@pytest.mark.parametrize(("meant", "other"), [("directed by", "written by"), ("written by", "directed by")])
+def test_the_order_of_the_facts_does_not_settle_which_one_a_name_states(table, graph, meant, other):
+    meant, other = (spelled_routes(graph, [("Ponyo", name, "Hayao Miyazaki")])[0][0] for name in (meant, other))
+    film, maker = (table.place[graph.find(name)[0]] for name in ("Ponyo", "Hayao Miyazaki"))
+    story = Story(film).with_word("by")
+
+    def stated(uses, beside=()):
+        cues = Cues.learn((story.gap, frame_before(story), table.relation(edge)) for edge in uses)
+        return Search(None, [], cues, None).links(story, table, beside)[maker]
+
+    assert stated([meant]) == meant
+    assert stated([meant, other], beside=[other]) == meant
+    assert stated([meant] * 3, beside=[meant]) == meant  # the words say this, whatever was asked
 
 
 def test_a_sentence_with_no_name_must_be_one_that_people_wrote(table):

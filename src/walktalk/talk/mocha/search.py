@@ -1,12 +1,12 @@
 """Beam search in which a name may only stand where the graph bears out what the words make of it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import torch
 
 from walktalk.talk.mocha.candidates import Candidates
-from walktalk.talk.mocha.cues import Cues
+from walktalk.talk.mocha.cues import Cues, frame_before
 from walktalk.talk.mocha.network import Context, Network
 from walktalk.talk.mocha.rules import Goal, Rules
 from walktalk.talk.mocha.settings import MochaSettings
@@ -68,12 +68,18 @@ class Search:
             return NAME, last, table.relation(story.links[-1])
         return self._numbers[last], -1, table.relation(None)
 
-    def links(self, story: Story, table: Candidates) -> list[int | None]:
-        """For each candidate, the edge that naming it here would most plainly state."""
-        return [
-            max(edges, key=lambda edge: self._cues.support(story.gap, table.relation(edge)), default=None)
-            for edges in (story.readings(candidate, table) for candidate in range(len(table.entities)))
-        ]
+    def links(self, story: Story, table: Candidates, beside: Collection[int] = ()) -> list[int | None]:
+        """For each candidate, the edge that naming it here would most plainly state.
+
+        Where the cues fit two edges alike, it is one that these very words have stated, and then one not `beside`.
+        """
+        cues, frame = self._cues, frame_before(story)
+
+        def plainness(edge: int) -> tuple[float, bool, bool]:
+            relation = table.relation(edge)
+            return cues.support(story.gap, relation), cues.proven(frame, relation), edge not in beside
+
+        return [max(story.readings(at, table), key=plainness, default=None) for at in range(len(table.entities))]
 
     def _with_names(
         self,
@@ -86,7 +92,7 @@ class Search:
     ) -> Iterator[tuple[float, int, Story]]:
         settings, table, goal = self._settings, rules.table, rules.goal
         size = len(table.entities)
-        links = [self.links(beam[row][1], table) for row in rows]
+        links = [self.links(beam[row][1], table, goal.beside) for row in rows]
         relations = torch.tensor([[table.relation(edge) for edge in edges] for edges in links])
         unsaid = torch.tensor([[at not in beam[row][1].said for at in range(size)] for row in rows])
         chosen = self._network.entity_log_probs(
