@@ -16,6 +16,7 @@ from walktalk.walk.baselines.stepper import Said, Stepper, StepperSettings, tens
 
 
 class DialKGSettings(StepperSettings):
+    learning_rate: PositiveFloat = 3e-3
     margin: PositiveFloat = 1.0
 
 

@@ -1,17 +1,20 @@
 """`seq2path` (Jung et al., 2020): Seq2Seq with attention, whose softmax is masked to the entities within reach."""
 
 import torch
+from pydantic import PositiveFloat
 from torch import Tensor, nn
 
 from walktalk.link import Linker
 from walktalk.nn.recurrent import Context
+from walktalk.settings import Share
 from walktalk.walk.baselines.choices import Choices
 from walktalk.walk.baselines.layers import Decoder, Reader
 from walktalk.walk.baselines.stepper import Stepper, StepperSettings
 
 
 class Seq2PathSettings(StepperSettings):
-    pass
+    learning_rate: PositiveFloat = 3e-3
+    dropout: Share = 0.5
 
 
 class Seq2Path(Stepper):

@@ -1,5 +1,6 @@
 """`seq2seq` (Sutskever et al., 2014, as Moon et al., 2019 use it): each output is matched against TransE vectors."""
 
+from pydantic import PositiveFloat
 from torch import Tensor, nn
 
 from walktalk.link import Linker
@@ -9,7 +10,7 @@ from walktalk.walk.baselines.unmasked import Unmasked, UnmaskedSettings
 
 
 class Seq2SeqSettings(UnmaskedSettings):
-    pass
+    learning_rate: PositiveFloat = 3e-3
 
 
 class Seq2Seq(Unmasked):

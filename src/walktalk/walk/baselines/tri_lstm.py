@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from walktalk.link import Linker
 from walktalk.nn.recurrent import Context
+from walktalk.settings import Share
 from walktalk.walk.baselines.choices import Choices
 from walktalk.walk.baselines.layers import Reader
 from walktalk.walk.baselines.stepper import Stepper, StepperSettings, tensor
@@ -14,6 +15,7 @@ from walktalk.walk.baselines.stepper import Stepper, StepperSettings, tensor
 
 class TriLSTMSettings(StepperSettings):
     history: PositiveInt = 1
+    dropout: Share = 0.5
 
 
 class TriLSTM(Stepper):
