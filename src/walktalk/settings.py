@@ -35,6 +35,7 @@ class Recipe(Strict):
     plateau: Share = 0.0  # multiply the learning rate by this after two such epochs; 0 keeps it
     averaging: Share = 0.0  # the weight that the running average of the weights keeps over one epoch; 0 has none
     minutes: PositiveFloat | None = None  # stop after this much training, even within an epoch
+    bfloat16: bool = Field(default=False, exclude_if=lambda on: not on)  # on a CPU too, if it has such products
 
 
 class Settings(Strict):

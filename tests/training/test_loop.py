@@ -44,6 +44,18 @@ def test_a_diverged_loss_and_a_damaged_checkpoint_are_named(tmp_path):
         fit(Point(), [1.0], [], Recipe(), 0, tmp_path / "p.safetensors")
 
 
+@pytest.mark.parametrize(
+    ("asked", "able", "kind"), [(True, True, "bfloat16"), (True, False, "float32"), (False, True, "float32")]
+)
+def test_a_cpu_trains_in_bfloat16_only_if_asked_and_able(asked, able, kind, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: able)
+    point, products = Point(), set()
+    point.register_forward_hook(lambda *_: products.add((point.training, (torch.eye(2) @ torch.eye(2)).dtype)))
+    fit(point, [1.0], [1.0], Recipe(epochs=1, bfloat16=asked), 0, tmp_path / "p.safetensors")
+    assert products == {(True, getattr(torch, kind)), (False, torch.float32)}
+    assert point.x.dtype == torch.float32
+
+
 class Slow(Point):
     """Each step takes a second of the clock that the loop is given."""
 

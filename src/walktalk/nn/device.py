@@ -30,5 +30,8 @@ def computing_on(device: torch.device, mixed: bool = False) -> Iterator[None]:
         yield
 
 
-def mixes_precision(device: torch.device) -> bool:
+def mixes_precision(device: torch.device, on_cpu: bool = False) -> bool:
+    """Whether to train in bfloat16. Without instructions for it, that is slower than float32."""
+    if device.type == "cpu":
+        return on_cpu and torch.cpu._is_avx512_bf16_supported()
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)

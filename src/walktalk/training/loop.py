@@ -40,7 +40,7 @@ def fit(
     spent, by the leader's clock, the epoch ends there and is validated like any other.
     """
     team = team or Team()
-    accelerator, mixed = team.accelerator, mixes_precision(team.device)
+    accelerator, mixed = team.accelerator, mixes_precision(team.device, recipe.bfloat16)
     model.to(team.device)
     optimizer = torch.optim.AdamW(
         model.parameters(),

@@ -14,14 +14,10 @@ from walktalk.walk.baselines.stepper import Example, tensor
 from walktalk.walk.baselines.unmasked import Unmasked, UnmaskedSettings
 
 
-class ExtEDSettings(UnmaskedSettings):
-    pass
-
-
 class ExtED(Unmasked):
-    Settings = ExtEDSettings
+    Settings = UnmaskedSettings
 
-    def __init__(self, linker: Linker, settings: ExtEDSettings) -> None:
+    def __init__(self, linker: Linker, settings: UnmaskedSettings) -> None:
         super().__init__(linker, settings)
         self.encoder = Reader(settings.embedding, settings.hidden)
         self.knowledge = nn.Linear(settings.hidden, self.dim)
