@@ -9,7 +9,7 @@ from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import scatter, softmax
 from transformers import AutoModel, AutoTokenizer
 
-from walktalk.graph.sampling import subgraph
+from walktalk.research.sampling import subgraph
 from walktalk.text.encoder import MAX_TOKENS
 
 N_MAX = 1000

@@ -11,15 +11,15 @@ from pathlib import Path
 from timing import Clock, accuracy, labelled_turns, parser_of, show, show_heading
 
 from walktalk import Bot
-from walktalk.model import Model
-from walktalk.turn import find_routes
+from walktalk.converse.turn import find_routes
+from walktalk.store.model import load_model
 
 K = 25
 WARMING = [{"role": "user", "content": "Who wrote The Hobbit?"}]
 
 
 def time_walktalk(bot, histories, replying=True):
-    linker, clock = bot._model.linker, Clock()
+    linker, clock = bot.model.linker, Clock()
     bot.reply(WARMING)  # loads the compiled code
     for history in histories:
         for message in history[:-2]:
@@ -45,14 +45,14 @@ def time_walktalk(bot, histories, replying=True):
 def walktalk_row(label, model, turns, replying):
     clock = time_walktalk(Bot(model), [turn.history for turn in turns], replying)
     ranked = [[route for route, _ in find_routes(model, turn.history, None, K, True).routes] for turn in turns]
-    show(label, clock.percentiles("link", "encode", "walk"), accuracy(model.linker.graph, turns, ranked))
+    show(label, clock.percentiles("link", "encode", "walk"), accuracy(model.graph, turns, ranked))
     return clock
 
 
 def baseline_row(folder, turns):
     from baseline import Albert, Baseline, text_of
 
-    walker = Model.load(folder).walker
+    walker = load_model(folder).walker
     albert, baseline, clock, ranked = Albert(walker.settings.encoder), Baseline(walker.graph), Clock(), []
     baseline.load_state_dict(walker.state_dict())
     albert([WARMING[0]["content"]])
@@ -86,7 +86,7 @@ if __name__ == "__main__":
     parser.add_argument("--paper", type=Path)
     parser.add_argument("--vectors", action="store_true")
     arguments = parser.parse_args()
-    tuned, untuned = Model.load(arguments.model), Model.load(arguments.model, {"int8": False})
+    tuned, untuned = load_model(arguments.model), load_model(arguments.model, {"int8": False})
     untuned.walker.settings = untuned.walker.settings.model_copy(update={"shortlist": 0})
     turns = labelled_turns(arguments.dialogues, tuned.linker.graph)
     turns = [turn for turn in turns if turn.history[-1].role == "user"]

@@ -12,7 +12,7 @@ import torch
 from baseline import Baseline, text_of
 from timing import Clock, labelled_turns, parser_of, show, show_heading
 
-from walktalk.model import Model
+from walktalk.store.model import load_model
 
 if __name__ == "__main__":
     parser = parser_of(__doc__)
@@ -20,7 +20,7 @@ if __name__ == "__main__":
     parser.add_argument("dialogues", type=Path)
     parser.add_argument("--turns", type=int, default=300)
     arguments = parser.parse_args()
-    walker = Model.load(arguments.model).walker
+    walker = load_model(arguments.model).walker
     baseline, clock, gaps = Baseline(walker.graph, n_max=None), Clock(), []
     baseline.load_state_dict(walker.state_dict())
     turns = labelled_turns(arguments.dialogues, walker.graph)[: arguments.turns]

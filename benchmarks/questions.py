@@ -14,13 +14,13 @@ import numpy as np
 import torch
 
 import walktalk
-from walktalk.dialogue import spoken
+from walktalk.converse.turn import TARGETS, situate
+from walktalk.read.dialogue import spoken
 from walktalk.settings import MULTILINGUAL_ENCODER
-from walktalk.talk.plan import confidence
-from walktalk.talk.plan.fit import FEATURES
-from walktalk.talk.plan.gather import gather
-from walktalk.talk.plan.options import Ways
-from walktalk.turn import TARGETS, situate
+from walktalk.understand import confidence
+from walktalk.understand.fit import FEATURES
+from walktalk.understand.gather import gather
+from walktalk.understand.options import Ways
 
 DATA = Path(__file__).parent / "questions"
 RIDGE = 0.1
@@ -60,8 +60,8 @@ def score(split: str, errors: bool, train: bool) -> None:
 
 def questions(bot: walktalk.Bot, cases: list[dict]):
     """Each specific question's option features, and which options are right; the last stands for "none"."""
-    model = bot._model
-    graph = model.linker.graph
+    model = bot.model
+    graph = model.graph
     for case in cases:
         turn, understood = situate(model, spoken(case["messages"]), None, None, TARGETS)
         question, weighed = understood.question, understood.weighed

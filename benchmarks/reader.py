@@ -11,11 +11,11 @@ import torch
 from safetensors.torch import save_file
 
 from walktalk.settings import Recipe, Settings
-from walktalk.talk.plan.reader import WEIGHTS
 from walktalk.text.encoder import Encoder
 from walktalk.training.loop import fit
 from walktalk.training.reader.domain import phrasebook
 from walktalk.training.reader.learner import ReaderLearner
+from walktalk.understand.reader import WEIGHTS
 
 HELD_EVERY = 12  # one domain in so many only validates
 STEPS = 5  # for each domain in an epoch

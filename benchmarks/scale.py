@@ -58,7 +58,7 @@ def turns_on(model):
     from walktalk import Bot
 
     bot, clock, right = Bot.load(model), Clock(), []
-    graph = bot._model.linker.graph
+    graph = bot.model.graph
     for edge in np.random.default_rng(1).integers(len(graph.edge_tail), size=TURNS // 2 + 1):
         head, relation, tail = graph.fact(edge)
         messages = [{"role": "user", "content": f"Who is the {graph.relations[relation]} of {graph.names[head]}?"}]

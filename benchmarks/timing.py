@@ -7,8 +7,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from walktalk.dialogue import cut_turns, read_dialogues
-from walktalk.evaluation.paths import hits, percentages
+from walktalk.read.dialogue import cut_turns, read_dialogues
+from walktalk.training.evaluation.paths import hits, percentages
 
 PERCENTILES = (50, 95, 99)
 

@@ -19,9 +19,9 @@ from baseline import Albert, Baseline, text_of
 from timing import labelled_turns, parser_of
 
 import walktalk
-from walktalk.evaluation.paths import hits
-from walktalk.folder import read_manifest
-from walktalk.model import Model
+from walktalk.store.folder import read_manifest
+from walktalk.store.model import load_model
+from walktalk.training.evaluation.paths import hits
 from walktalk.walk.attnio.walker import AttnIO
 
 
@@ -98,7 +98,7 @@ if __name__ == "__main__":
     for name in ("graph", "train", "valid", "paper"):
         parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
-    paper, epochs = Model.load(arguments.paper).walker, read_manifest(arguments.paper).metrics["walker"]["best_epoch"]
+    paper, epochs = load_model(arguments.paper).walker, read_manifest(arguments.paper).metrics["walker"]["best_epoch"]
     train, valid = (labelled_turns(file, paper.graph) for file in (arguments.train, arguments.valid))
     print(f"baseline: path@1 {(best := path_at_1(paper, valid)):.1f} after {epochs} epochs", flush=True)
     theirs, ours = baseline_seconds(paper, train, epochs), walktalk_seconds(arguments, valid, best)

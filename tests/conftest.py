@@ -13,8 +13,8 @@ from filelock import FileLock
 from hypothesis import settings
 
 import walktalk
-from walktalk.graph import read_graph
 from walktalk.link import Linker
+from walktalk.read import read_graph
 from walktalk.text.encoder import Encoder
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)

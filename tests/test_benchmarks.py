@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import torch
 
+from walktalk.research.walkers.paper.walker import PaperAttnIO, PaperSettings
 from walktalk.text.encoder import Encoder
-from walktalk.walk.paper.walker import PaperAttnIO, PaperSettings
 
 
 def test_the_baseline_ranks_as_attnio_paper_does(linker, graph, tiny_albert, monkeypatch):

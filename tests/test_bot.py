@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from walktalk import Bot, Entity, WalktalkError
-from walktalk.dialogue import alternating
+from walktalk.read.dialogue import alternating
 
 QUESTIONS = [
     ["Who directed Ponyo?"],

@@ -5,13 +5,14 @@ import shutil
 import pytest
 import torch
 
-from walktalk import Bot, WalktalkError, pipeline
-from walktalk.dialogue import cut_turns, read_dialogues, spoken
-from walktalk.model import Model
+from walktalk import Bot, WalktalkError
+from walktalk.converse.model import Model
+from walktalk.converse.turn import take_turn
+from walktalk.read.dialogue import cut_turns, read_dialogues, spoken
 from walktalk.talk import TALKERS
 from walktalk.text.store import TextStore
+from walktalk.training import pipeline
 from walktalk.training.loop import fit
-from walktalk.turn import take_turn
 from walktalk.walk import WALKERS
 
 QUESTION = [{"role": "user", "content": "Who directed Ponyo?"}]
@@ -77,7 +78,7 @@ def test_walker(name, supervision, quick, right, train, few_dialogues, saved, tm
     train(tmp_path / "model", toml, walker=name, talker="plain", supervision=supervision, valid=few_dialogues)
     after = Bot.load(shutil.move(tmp_path / "model", tmp_path / "moved"))
 
-    assert right(after._model.walker) > before[0] + 2
+    assert right(after.model.walker) > before[0] + 2
     assert after.walk(QUESTION, k=10) == Bot(saved[-1]).walk(QUESTION, k=10)
     assert [sum(step.nodes.values()) for step in after.trace(QUESTION)] == pytest.approx([1, 1, 1], abs=1e-5)
     paths = after.reply(QUESTION).paths
@@ -103,8 +104,8 @@ def test_talker(name, train, model, few_dialogues, saved, tmp_path, caplog):
     assert after.walk(QUESTION) == Bot.load(model).walk(QUESTION)
 
     histories = [spoken(dialogue.messages[:1]) for dialogue in read_dialogues(few_dialogues)[:4]]
-    briefs = [take_turn(after._model, history, None, talk=False).plan.brief for history in histories]
-    loaded, kept = ([list(m.talker.drafts(brief)) for brief in briefs if brief] for m in (after._model, saved[-1]))
+    briefs = [take_turn(after.model, history, None, talk=False).plan.brief for history in histories]
+    loaded, kept = ([list(m.talker.drafts(brief)) for brief in briefs if brief] for m in (after.model, saved[-1]))
     assert any(loaded)
     assert loaded == kept
     answer = after.reply(QUESTION)

@@ -8,11 +8,15 @@ from walktalk.errors import WalktalkError
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
-    from walktalk.pipeline import train
-    from walktalk.updating import update
+    from walktalk.store.updating import update
+    from walktalk.training.pipeline import train
 
 __all__ = ["Answer", "Bot", "Entity", "Path", "Step", "WalktalkError", "train", "update"]
-_LAZY = {"Bot": "walktalk.bot", "train": "walktalk.pipeline", "update": "walktalk.updating"}  # these import torch
+_LAZY = {
+    "Bot": "walktalk.bot",
+    "train": "walktalk.training.pipeline",
+    "update": "walktalk.store.updating",
+}
 
 
 def __getattr__(name: str) -> object:

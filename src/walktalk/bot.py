@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Unpack
 
 from walktalk.answer import Answer, Path, Step
-from walktalk.dialogue import Message, Messages
+from walktalk.converse.model import Model, needs_no_dialogues
+from walktalk.converse.naming import Names, answer_of, history_of, path_of, starts_of
+from walktalk.converse.request import Request
+from walktalk.converse.turn import find_routes, take_turn
 from walktalk.errors import WalktalkError
-from walktalk.folder import read_manifest, staging
 from walktalk.graph import Entity as Described
-from walktalk.graph import Graph, Layout, Statement, holds_graph_files, read_graph
+from walktalk.graph import Graph, Statement
 from walktalk.graph.change import Change
 from walktalk.graph.edit import with_facts, without_facts
 from walktalk.graph.scope import Scope
-from walktalk.model import Model, needs_no_dialogues
-from walktalk.naming import Names, answer_of, history_of, path_of, starts_of
-from walktalk.request import Request
+from walktalk.read import File, Layout, holds_graph_files, read_graph
+from walktalk.read.dialogue import Message, Messages
 from walktalk.settings import Settings, read_config
-from walktalk.turn import find_routes, take_turn
-
-File = str | os.PathLike[str]
+from walktalk.store.folder import read_manifest, staging
+from walktalk.store.model import load_model, save_model
 
 
 class Bot:
@@ -64,7 +64,7 @@ class Bot:
             if idle := [name for name, value in given.items() if value]:
                 read_manifest(path)
                 raise WalktalkError(f"{path} is a model folder; `{idle[0]}` goes with a graph file")
-            return cls(Model.load(path, changes).with_aliases(aliases).with_examples(examples))
+            return cls(load_model(path, changes).with_aliases(aliases).with_examples(examples))
         settings = Settings(**changes)
         needs_no_dialogues(settings)
         graph = read_graph(source, entities, layout)
@@ -73,11 +73,16 @@ class Bot:
     def save(self, out: File) -> None:
         """Write a model folder, with the graph as it now stands."""
         with staging(pathlib.Path(out)) as staged:
-            self._model.save(pathlib.Path(out), staged, {}, "")
+            save_model(self._model, pathlib.Path(out), staged)
+
+    @property
+    def model(self) -> Model:
+        """The parts that answer, as they now stand. For the package's own tools: its shape is not public."""
+        return self._model
 
     @property
     def graph_version(self) -> str:
-        return self._model.linker.graph.version
+        return self._model.graph.version
 
     def add(self, facts: Iterable[Statement], entities: Mapping[str, str | Mapping[str, Any]] | None = None) -> None:
         """Add `(head, relation, tail)` facts, each perhaps with a source. They count from the next turn.
@@ -102,7 +107,7 @@ class Bot:
         if not isinstance(k, int) or k < 1:
             raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
         model = self._model
-        scope = Scope.of(model.linker.graph, relations, types)
+        scope = Scope.of(model.graph, relations, types)
         walk = find_routes(model, history_of(messages), starts_of(model.linker, starts), k, scope=scope)
         return [path_of(scope.graph, route, score) for route, score in walk.routes]
 
@@ -110,7 +115,7 @@ class Bot:
         """The walker's attention at the start and after each hop. Each step's nodes sum to one."""
         model = self._model
         graph, flows = (
-            model.linker.graph,
+            model.graph,
             model.walker.walk(history_of(messages), starts_of(model.linker, starts), 1, trace=True),
         )
         return [
@@ -134,7 +139,7 @@ class Bot:
         self, messages: Messages, starts: Names, talk: bool, relations: Names = None, types: Names = None
     ) -> Answer:
         model = self._model
-        graph = model.linker.graph
+        graph = model.graph
         outcome = take_turn(
             model, history_of(messages), starts_of(model.linker, starts), talk, Scope.of(graph, relations, types)
         )
@@ -146,7 +151,7 @@ class Bot:
 
     def _edit(self, edited: Callable[[Graph], Graph]) -> None:
         with self._editing:
-            graph = self._model.linker.graph
+            graph = self._model.graph
             self._model = self._model.after(Change.by_edit(graph, edited(graph)))
 
 

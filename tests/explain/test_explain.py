@@ -6,12 +6,12 @@ import pytest
 import torch
 
 from walktalk import Bot, WalktalkError
-from walktalk.dialogue import alternating, cut_turns, read_dialogues
 from walktalk.explain import explain, first_questions
 from walktalk.explain.asking import question_for
 from walktalk.explain.lettering import width
+from walktalk.read.dialogue import alternating, cut_turns, read_dialogues
+from walktalk.research.talkers.paper import PaperMocha
 from walktalk.talk.mocha.network import Network
-from walktalk.talk.paper import PaperMocha
 
 TURNS = [
     ["Who directed Ponyo?"],
@@ -202,8 +202,8 @@ def test_a_reply_that_mocha_did_not_write_has_no_weights(bot, untrained):
 
 
 def test_the_papers_mocha_has_weights_too(bot, sample):
-    model = bot._model
-    turns = cut_turns(read_dialogues(sample / "dialogues.jsonl")[:12], model.linker.graph)[0]
+    model = bot.model
+    turns = cut_turns(read_dialogues(sample / "dialogues.jsonl")[:12], model.graph)[0]
     torch.manual_seed(0)
     talker = PaperMocha(model.linker, PaperMocha.Settings(embedding=24, hidden=32, reply_tokens=10, history_tokens=16))
     talker.absorb(turns, None)
@@ -221,11 +221,11 @@ def test_first_questions_are_varied_and_answered(which, request):
 
 
 def test_first_questions_use_the_graphs_own_words(untrained):
-    bot = Bot(untrained._model)
+    bot = Bot(untrained.model)
     bot.add([("Zembla", relation, tail) for relation, tail in [("capital", "Onhava"), ("founded_in", "1620")]])
-    graph = bot._model.linker.graph
+    graph = bot.model.graph
     zembla = graph.find("Zembla")[0]
-    assert [question_for(bot._model.linker, edge) for edge in range(*graph.offsets[zembla : zembla + 2])] == [
+    assert [question_for(bot.model.linker, edge) for edge in range(*graph.offsets[zembla : zembla + 2])] == [
         "What is the capital of Zembla?",
         "When was Zembla founded?",
     ]

@@ -9,16 +9,16 @@ from typer.testing import CliRunner
 
 from walktalk import Bot, WalktalkError
 from walktalk.cli.app import app
-from walktalk.dialogue import alternating
 from walktalk.explain import explain
 from walktalk.explain.drawing import Box, Drawing
+from walktalk.read.dialogue import alternating
 
 ODD = ["<script>&", "$\\frac{x$", "千と千尋の神隠し" * 9, "bell\x07\x1b\u202e\uffff", "W" * 3000]
 
 
 @pytest.fixture(scope="module")
 def odd(untrained):
-    bot = Bot(untrained._model)
+    bot = Bot(untrained.model)
     bot.add([("Acme", "makes <b>", name) for name in ODD])
     return explain(bot, alternating(["What does Acme make? \x00</text>"]))
 

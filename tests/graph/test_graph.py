@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from walktalk.graph import Entity, Graph, build_graph
 from walktalk.graph.arrays import SHORT, is_in
 from walktalk.graph.routes import routes_between, spelled_routes
-from walktalk.graph.sampling import subgraph
+from walktalk.research.sampling import subgraph
 
 NODES = st.sampled_from("abcdefé")
 TRIPLES = st.lists(st.tuples(NODES, st.sampled_from(["r", "~r", "s"]), NODES), min_size=1, max_size=14)

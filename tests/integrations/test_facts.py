@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from walktalk import WalktalkError, integrations
-from walktalk.dialogue import alternating
 from walktalk.integrations.facts import retrieve
+from walktalk.read.dialogue import alternating
 
 
 def found(bot, *texts, k=10, related=True, relations=None, types=None):
@@ -28,7 +28,7 @@ def test_a_list_comes_whole_up_to_k(films):
 
 def test_an_id_outlasts_direction_and_edits(films):
     forward = found(films, "Who directed Film Bara?").facts[0]
-    edited = type(films)(films._model)
+    edited = type(films)(films.model)
     edited.remove([("f1", "directed by", "p1")])
     listed = found(edited, "Which films did Ada Brandt direct?", k=100, related=False).facts
     assert len({fact.id for fact in listed}) == 41

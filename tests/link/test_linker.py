@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from walktalk.graph import read_graph
 from walktalk.link import Linker, NameIndex
 from walktalk.link.linker import MAX_CHARACTERS
+from walktalk.read import read_graph
 
 FACTS = """\
 It|written by|Stephen King

@@ -9,9 +9,9 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 
 from walktalk import Bot
 from walktalk.cli.predict import predict
-from walktalk.dialogue import alternating
 from walktalk.explain import explain
 from walktalk.link.search import EntitySearch
+from walktalk.read.dialogue import alternating
 
 WHO = alternating(["Who directed Ponyo?"])
 LINES = [
@@ -129,9 +129,9 @@ def test_entities_have_types_and_a_limit(http):
 
 
 def test_search_reads_ids_aliases_and_new_names(bot):
-    edited = Bot(bot._model)
+    edited = Bot(bot.model)
     edited.add([("Ponyo", "directed by", "p/9")], {"p/9": {"name": "Quentin Blorb", "aliases": ["Zanzibar Kid"]}})
-    search = EntitySearch(edited._model.linker)
+    search = EntitySearch(edited.model.linker)
     for query in ("p/9", "blor", "zanzibra"):
         assert search.find(query, 1) == [{"id": "p/9", "name": "Quentin Blorb", "type": None}]
 

@@ -3,7 +3,7 @@
 import openai
 import pytest
 
-from walktalk.dialogue import alternating
+from walktalk.read.dialogue import alternating
 
 WHO = alternating(["Who directed Ponyo?"])
 FACT = ["Ponyo", "directed by", "Hayao Miyazaki"]

@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from walktalk import Bot, update
 from walktalk.cli.options import Answering
 from walktalk.cli.source import load
-from walktalk.dialogue import alternating
+from walktalk.read.dialogue import alternating
 from walktalk.server import gate, live
 
 WHO = {"messages": alternating(["Who directed Ponyo?"])}
@@ -24,7 +24,7 @@ class Held(Bot):
     """Its turns wait until they are let go."""
 
     def __init__(self, bot):
-        super().__init__(bot._model)
+        super().__init__(bot.model)
         self.begun, self.go = [], threading.Event()
 
     def _respond(self, request, talk):
@@ -136,7 +136,7 @@ def test_a_changed_model_takes_over_and_a_damaged_one_does_not(
     folder, graph, statuses, done = shutil.copytree(model, tmp_path / "m"), tmp_path / "graph.csv", [], False
     graph.write_text((sample / "graph.csv").read_text("utf-8") + "Blorb Island,directed by,Quentin Zed\n", "utf-8")
     serves = live.Live(folder, lambda: load(folder, Answering()))
-    old = weakref.ref(serves.now.bot._model.linker)
+    old = weakref.ref(serves.now.bot.model.linker)
 
     def keep_asking():
         while not done and not threading.Event().wait(0.05):

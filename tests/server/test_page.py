@@ -7,8 +7,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from walktalk import Bot
-from walktalk.dialogue import alternating
 from walktalk.explain import explain
+from walktalk.read.dialogue import alternating
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 HOSTILE = ["<img src=x onerror=alert(1)>", "</script><script>alert(2)</script>", "bell\x07\u202e", "W" * 300]
@@ -53,7 +53,7 @@ def visit(browser):
 
 @pytest.fixture(scope="module")
 def hostile(untrained):
-    bot = Bot(untrained._model)
+    bot = Bot(untrained.model)
     bot.add([("Acme", "makes", name) for name in HOSTILE])
     return bot
 

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from walktalk.dialogue import alternating, spoken
+from walktalk.converse.turn import take_turn
 from walktalk.graph.routes import spelled_routes
+from walktalk.read.dialogue import alternating, spoken
 from walktalk.talk import Brief, Draft, Talker
 from walktalk.talk.grounding import Grounding
-from walktalk.talk.plan.vocabulary import Vocabulary
-from walktalk.turn import take_turn
+from walktalk.understand.vocabulary import Vocabulary
 
 FILM = "The Secret World of Arrietty"
 HISTORY = spoken(alternating([f"Who wrote {FILM}?"]))
@@ -63,7 +63,7 @@ def test_the_next_draft_goes_out_and_then_the_plain_sentence(untrained):
         def drafts(self, brief):
             return (Draft(text, brief.answer) for text in self.texts)
 
-    model = untrained._model
+    model = untrained.model
     model = replace(model, talker=Careless(model.linker, model.talker.settings))
     assert take_turn(model, HISTORY, None).draft.text == "Keiko Niwa wrote it."
     model.talker.texts = Careless.texts[:1]

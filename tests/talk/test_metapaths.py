@@ -2,7 +2,7 @@ import numpy as np
 import torch
 from safetensors.torch import load, save
 
-from walktalk.dialogue import Dialogue, alternating, cut_turns
+from walktalk.read.dialogue import Dialogue, alternating, cut_turns
 from walktalk.talk.metapaths import MetaPaths, mine
 
 

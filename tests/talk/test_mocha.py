@@ -5,15 +5,15 @@ import pytest
 import torch
 
 from walktalk import Bot
-from walktalk.dialogue import alternating, spoken
+from walktalk.converse.turn import take_turn
 from walktalk.graph.routes import spelled_routes
+from walktalk.read.dialogue import alternating, spoken
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, frame_before
 from walktalk.talk.mocha.rules import Goal, Rules
 from walktalk.talk.mocha.search import Search
 from walktalk.talk.mocha.story import Story
 from walktalk.talk.mocha.talker import _batched
-from walktalk.turn import take_turn
 
 HISTORY = spoken(alternating(["Tell me about Ponyo"]))
 FACTS = [
@@ -75,7 +75,7 @@ def test_a_sentence_with_no_name_must_be_one_that_people_wrote(table):
 
 @torch.no_grad()
 def test_words_and_candidates_sum_to_one(bot, table, encoder):
-    talker, size = bot._model.talker, len(table.entities)
+    talker, size = bot.model.talker, len(table.entities)
     network, none = talker.network, table.relation(None)
     context = network.encode(_batched([talker._inputs(HISTORY, table, next(encoder.run(["Hi"]))[1], none)]))
     states = torch.randn(1, talker.settings.dim)
@@ -95,7 +95,7 @@ def test_it_says_a_name_that_it_never_trained_on(sample, tmp_path):
     lines = (sample / "dialogues.jsonl").read_text("utf-8").splitlines()
     (tmp_path / "d.jsonl").write_text("\n".join(lines[::3]), "utf-8")
     bot = train(graph, tmp_path / "model", dialogues=tmp_path / "d.jsonl", epochs=3)
-    outcome = take_turn(bot._model, spoken(alternating(["Who directed Glass Harbour?"])), None)
+    outcome = take_turn(bot.model, spoken(alternating(["Who directed Glass Harbour?"])), None)
     assert name in outcome.draft.text
     assert not outcome.fell_back
 

@@ -1,4 +1,5 @@
-from walktalk.graph import Entity, build_graph, read_graph
+from walktalk.graph import Entity, build_graph
+from walktalk.read import read_graph
 from walktalk.talk.types import MOST_TYPES, entity_types
 
 FILMS = [

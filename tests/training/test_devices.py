@@ -6,9 +6,10 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._device import _device_constructors
 from torch.utils._pytree import tree_leaves
 
-from walktalk import Bot, WalktalkError, pipeline
-from walktalk.nn.device import chosen_device, computing_on
+from walktalk import Bot, WalktalkError
 from walktalk.talk import TALKERS
+from walktalk.training import pipeline
+from walktalk.training.nn.device import chosen_device, computing_on
 from walktalk.training.reader import adapt
 from walktalk.walk import WALKERS
 

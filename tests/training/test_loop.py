@@ -5,10 +5,10 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from walktalk import WalktalkError
-from walktalk.nn.learner import Learner
 from walktalk.settings import Recipe
 from walktalk.training import loop
 from walktalk.training.loop import fit
+from walktalk.training.nn.learner import Learner
 from walktalk.training.team import Team
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from walktalk.talk.plan.reader import KEY, NONE, Heads, Reader, shipped_weights
 from walktalk.training.reader.domain import phrasebook
 from walktalk.training.reader.episode import OTHERS, QUESTIONS, episode
 from walktalk.training.reader.learner import ReaderLearner
+from walktalk.understand.reader import KEY, NONE, Heads, Reader, shipped_weights
 
 
 def test_every_domain_gives_questions_whose_answers_start_where_they_do():

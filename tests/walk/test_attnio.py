@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import torch
 
-from walktalk.dialogue import Message, alternating, cut_turns, read_dialogues, spoken
 from walktalk.graph import build_graph
 from walktalk.link import Linker
+from walktalk.read.dialogue import Message, alternating, cut_turns, read_dialogues, spoken
 from walktalk.text.store import TextStore
 from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS, START_FEATURES, STORY, records
 from walktalk.walk.attnio.memory import Memory, pair_key
@@ -32,7 +32,7 @@ def test_no_weight_belongs_to_an_entity(linker, encoder):
 
 
 def test_the_loss_is_minus_the_log_of_the_score_that_the_route_is_ranked_by(bot, turns, tmp_path):
-    walker = bot._model.walker
+    walker = bot.model.walker
     single = [turn for turn in turns if len(turn.labels) == 1][:8]
     examples = walker.examples(single, TextStore(walker.linker.encoder, tmp_path / "texts"), training=False)
     scores = [dict(walker.walk(turn.history, None, 100_000).routes)[turn.labels[0].routes[0]] for turn in single]
@@ -86,7 +86,7 @@ def test_without_the_wording_an_untrained_walker_cannot_tell_two_questions_apart
 
 
 def test_a_starts_part_in_the_story(bot):
-    walker = bot._model.walker
+    walker = bot.model.walker
     texts = ["Who directed Ponyo?", "Hayao Miyazaki did, as he did Spirited Away and Porco Rosso"]
     scene = Scene(
         [Message(role="user", content=texts[0]), Message(role="assistant", content=texts[1])],

@@ -15,9 +15,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import walktalk
-from walktalk.dialogue import alternating, cut_turns, read_dialogues, spoken
 from walktalk.graph import build_graph
-from walktalk.nn.segment import segment_softmax
+from walktalk.read.dialogue import alternating, cut_turns, read_dialogues, spoken
+from walktalk.training.nn.segment import segment_softmax
 from walktalk.walk.attnio import bearing
 from walktalk.walk.attnio.edges import among_rivals
 from walktalk.walk.attnio.examples import Choices
@@ -39,7 +39,7 @@ OPENINGS = ["Who else directed", "I liked", "What genre is", "Did he write"]
 @pytest.fixture(scope="module")
 def scene_of(bot, few_dialogues):
     """A random scene, and walks of no hop and of one. Every other one leaves some dialogues out of its counts."""
-    walker = bot._model.walker
+    walker = bot.model.walker
     linker, graph = walker.linker, walker.graph
     own = Memory.of([cut_turns([dialogue], graph)[0] for dialogue in read_dialogues(few_dialogues)], linker)
 
@@ -158,7 +158,7 @@ def test_the_inflow_from_the_conversation_and_every_edge_feature(scene_of, seed)
 @given(seed=seeds, inflow=st.booleans(), members=st.integers(1, 3), untrained=st.booleans(), without=groups)
 @torch.no_grad()
 def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, inflow, members, untrained, without):
-    walker, (scene, waves) = bot._model.walker, scene_of(seed)
+    walker, (scene, waves) = bot.model.walker, scene_of(seed)
     torch.manual_seed(seed)
     settings = AttnIOSettings(inflow=inflow, members=members, dim=13, name_dim=seed % 3, without=without)
     network = Network(settings, 384, len(scene.graph.relations)).eval()
@@ -224,7 +224,7 @@ def test_a_hub_keeps_all_its_paths_and_has_few_names_encoded():
     bot = walktalk.Bot.load(facts)
     paths = bot.walk(alternating(["I like Teal.", "So do I.", "What does Acme make?"]), starts=["Acme"])
     assert paths[0].ids[:2] == ["Acme", "Widget 2222"]
-    assert bot._model.linker.names.encoded < 100
+    assert bot.model.linker.names.encoded < 100
     paths = bot.walk(alternating(["What does Acme make?"]), k=10_000, starts=["Acme"])
     assert len(paths) == 3001
     assert [sum(step.nodes.values()) for step in bot.trace(alternating(["Acme"]))] == pytest.approx([1, 1, 1])

@@ -80,7 +80,7 @@ def ask(
     json: Json = False,
 ) -> None:
     """Answer once."""
-    from walktalk.dialogue import alternating
+    from walktalk.read.dialogue import alternating
 
     answer = load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type)
     if json:
@@ -113,7 +113,7 @@ def train(
     resume: Annotated[bool, Option("--resume", help="Continue an interrupted run of the same command.")] = False,
 ) -> None:
     """Train a model and write its folder."""
-    from walktalk import pipeline
+    from walktalk.training import pipeline
 
     pipeline.train(
         graph,
@@ -142,7 +142,7 @@ def update(
     json: Json = False,
 ) -> None:
     """Swap a newer graph into a model, with no retraining."""
-    from walktalk import updating
+    from walktalk.store import updating
 
     (print_json if json else print_tree)(updating.update(model, graph, force=force, **vars(mending) | vars(reading)))
 
@@ -172,12 +172,12 @@ def evaluate(
     json: Json = False,
 ) -> None:
     """Score a model on labelled dialogues, in percent."""
-    from walktalk.dialogue import cut_turns, read_dialogues
-    from walktalk.scoring import score_model
+    from walktalk.read.dialogue import cut_turns, read_dialogues
+    from walktalk.training.evaluation.model import score_model
 
     read = read_dialogues(dialogues)
-    model = load(source, options)._model
-    turns, report = cut_turns(read, model.linker.graph)
+    model = load(source, options).model
+    turns, report = cut_turns(read, model.graph)
     if not report.used:
         raise WalktalkError(f'{dialogues} has no usable "paths" or "targets" label: {report}')
     log.info("%s: %s", dialogues, report)
@@ -219,7 +219,7 @@ def opendialkg(
     force: Annotated[bool, Option("--force", help="Replace the files that are there.")] = False,
 ) -> None:
     """Download OpenDialKG, and split it 70/15/15 by dialogue."""
-    from walktalk.dialogue.opendialkg import LICENCE, URL, fetch_opendialkg
+    from walktalk.read.dialogue.opendialkg import LICENCE, URL, fetch_opendialkg
 
     counts = fetch_opendialkg(out, seed, url or URL, force)
     print_tree({"folder": out, "dialogues": counts, "licence": LICENCE})

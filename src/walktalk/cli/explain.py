@@ -21,9 +21,9 @@ def explain(
     json: Json = False,
 ) -> None:
     """Answer once, and draw how the attention flowed."""
-    from walktalk.dialogue import alternating
     from walktalk.explain import explain
     from walktalk.explain.output import check_out
+    from walktalk.read.dialogue import alternating
 
     check_out(out)
     explanation = explain(load(source, options), alternating(text), start, relations=only_relation, types=only_type)

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from walktalk.dialogue import cut_turns, holds_dialogues, read_dialogues
-from walktalk.graph import Graph, Layout, holds_graph_files, read_graph
-from walktalk.graph.read import read_described
+from walktalk.graph import Graph
+from walktalk.read import Layout, holds_graph_files, read_graph
+from walktalk.read.dialogue import cut_turns, holds_dialogues, read_dialogues
+from walktalk.read.graphs import read_described
 
 SHOWN = 10
 
@@ -61,9 +62,9 @@ def _commonest(names: tuple[str, ...], numbers: np.ndarray) -> dict[str, int]:
 
 
 def _model(folder: Path) -> dict[str, Any]:
-    from walktalk.folder import read_manifest
-    from walktalk.model import Model
+    from walktalk.store.folder import read_manifest
+    from walktalk.store.model import load_model
 
-    model = Model.load(folder)
+    model = load_model(folder)
     manifest = read_manifest(folder).model_dump(include={"format_version", "encoder", "settings", "metrics"})
-    return {"kind": "model", **_graph(model.linker.graph), **model.talker.describe(), **manifest}
+    return {"kind": "model", **_graph(model.graph), **model.talker.describe(), **manifest}

@@ -38,16 +38,16 @@ def export(
     force: Annotated[bool, Option("--force", help="Replace the sheet and the key if they exist.")] = False,
 ) -> None:
     """Write a blinded, shuffled sheet of pairs of paths, and its key."""
-    from walktalk.dialogue import read_dialogues
-    from walktalk.judging.sheet import workbook
+    from walktalk.read.dialogue import read_dialogues
+    from walktalk.research.judging.sheet import workbook
 
     sources = [source, other] if other else [source]
     key = _key_for(out, key, [dialogues, *sources], force)
     read = read_dialogues(dialogues)
-    first, *second = (load(one, _own(Answering(**vars(options)), one, sources))._model for one in sources)
+    first, *second = (load(one, _own(Answering(**vars(options)), one, sources)).model for one in sources)
 
-    from walktalk.judging.key import Key
-    from walktalk.judging.pairs import blind, draw
+    from walktalk.research.judging.key import Key
+    from walktalk.research.judging.pairs import blind, draw
 
     drawn, settled = draw(read, first, second[0] if second else None, pairs, seed, linked)
     letters, rows, shown = blind(drawn, str(seed))
@@ -76,9 +76,9 @@ def score(
     json: Json = False,
 ) -> None:
     """Give win, tie and loss from filled-in sheets, and the judges' agreement."""
-    from walktalk.judging.key import Key
-    from walktalk.judging.tally import tally
-    from walktalk.judging.verdicts import read_sheets
+    from walktalk.research.judging.key import Key
+    from walktalk.research.judging.tally import tally
+    from walktalk.research.judging.verdicts import read_sheets
 
     secret = Key.read(key)
     (print_json if json else _print_scores)(tally(secret, read_sheets(sheets, secret)))
@@ -99,7 +99,7 @@ def _key_for(out: Path, key: Path | None, inputs: list[Path], force: bool) -> Pa
 
 def _own(options: Answering, source: Path, sources: list[Path]) -> Answering:
     """Between a model and a graph file, the options that read a graph are for the file."""
-    from walktalk.folder import MANIFEST
+    from walktalk.store.folder import MANIFEST
 
     models = [one for one in sources if (one / MANIFEST).exists()]
     return replace(options, encoder=None, **vars(Reading())) if source in models and models != sources else options

@@ -14,5 +14,5 @@ def mcp(source: Source, options: Answering) -> None:
         from walktalk.link.search import EntitySearch
 
         bot = load(source, options)
-        tools = server(bot, EntitySearch(bot._model.linker).find)
+        tools = server(bot, EntitySearch(bot.model.linker).find)
     tools.run("stdio")

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from walktalk.cli.terminal import print_json
+from walktalk.converse.request import Request
 from walktalk.errors import WalktalkError, first_problem
-from walktalk.request import Request
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot

@@ -33,15 +33,15 @@ def reproduce(
         raise WalktalkError("--only chooses rows to run, so it does not go with --report-only")
     if not 0.001 <= cap_factor <= 1000:
         raise WalktalkError("--cap-factor must be from 0.001 to 1000")
-    from walktalk.experiments.data import find_files, read_corpus
+    from walktalk.research.experiments.data import find_files, read_corpus
 
     files = find_files(data)
-    from walktalk.experiments.report import write_report
-    from walktalk.experiments.rows import chosen, read_experiments
-    from walktalk.experiments.runs import claim_folder, runs_of
-    from walktalk.experiments.schedule import pending, run_all
-    from walktalk.nn.device import chosen_device
+    from walktalk.research.experiments.report import write_report
+    from walktalk.research.experiments.rows import chosen, read_experiments
+    from walktalk.research.experiments.runs import claim_folder, runs_of
+    from walktalk.research.experiments.schedule import pending, run_all
     from walktalk.settings import read_config
+    from walktalk.training.nn.device import chosen_device
 
     rows, claims = read_experiments(experiments, cap_factor)
     names = chosen(rows, [*(only or ()), *(more or ())])

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from walktalk.answer import Answer
 from walktalk.bot import Bot
-from walktalk.dialogue import Messages
+from walktalk.converse.model import Model
+from walktalk.converse.naming import Names, answer_of, cited_edges, history_of, starts_of
+from walktalk.converse.turn import Outcome, take_turn, trace_turn
 from walktalk.explain.drawing import Drawing
 from walktalk.explain.flow import Subgraph, route_flow
 from walktalk.explain.layout import Json, laid_out, links_of
@@ -18,9 +20,7 @@ from walktalk.explain.output import write
 from walktalk.explain.svg import svg
 from walktalk.graph import Graph
 from walktalk.graph.scope import Scope
-from walktalk.model import Model
-from walktalk.naming import Names, answer_of, cited_edges, history_of, starts_of
-from walktalk.turn import Outcome, take_turn, trace_turn
+from walktalk.read.dialogue import Messages
 from walktalk.walk import Flow
 
 PATHS = 5  # of the ranked ones, that are listed and always drawn
@@ -49,8 +49,8 @@ def explain(
     bot: Bot, messages: Messages, starts: Names = None, *, relations: Names = None, types: Names = None
 ) -> Explanation:
     """Answer as `Bot.reply` does, and keep how the answer came about."""
-    model, messages = bot._model, list(messages) if isinstance(messages, Iterator) else messages
-    graph, history, given = model.linker.graph, history_of(messages), starts_of(model.linker, starts)
+    model, messages = bot.model, list(messages) if isinstance(messages, Iterator) else messages
+    graph, history, given = model.graph, history_of(messages), starts_of(model.linker, starts)
     outcome = take_turn(model, history, given, True, Scope.of(graph, relations, types))
     # The walker's attention knows nothing of a scope, nor of what the question did to the order.
     traced = [] if outcome.reordered or relations or types else trace_turn(model, history, given)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from walktalk.dialogue import Message, Messages
 from walktalk.explain.layout import Json
 from walktalk.link import HISTORY, Linker, Mention
 from walktalk.link.mention import SURE
+from walktalk.read.dialogue import Message, Messages
 from walktalk.text.words import split
 
 

@@ -5,12 +5,12 @@ from itertools import islice
 import numpy as np
 
 from walktalk.bot import Bot
-from walktalk.dialogue import Message
+from walktalk.converse.model import Model
+from walktalk.converse.turn import take_turn
 from walktalk.explain.asking import question_for
 from walktalk.explain.lettering import printable
 from walktalk.graph import Route
-from walktalk.model import Model
-from walktalk.turn import take_turn
+from walktalk.read.dialogue import Message
 from walktalk.walk.attnio.memory import STARTED
 from walktalk.walk.attnio.walker import AttnIO
 
@@ -25,8 +25,8 @@ FEW = 12  # answers
 
 def first_questions(bot: Bot) -> list[str]:
     """A few questions on different entities and relations. Each was put to the bot, which gave the right answer."""
-    model = bot._model
-    graph, subjects = model.linker.graph, _subjects(model)
+    model = bot.model
+    graph, subjects = model.graph, _subjects(model)
     asked: dict[int, str] = {}  # by relation
     used: set[int] = set()
     for subject in subjects:
@@ -51,7 +51,7 @@ def _answers(model: Model, text: str) -> list[Route]:
 
 def _subjects(model: Model) -> list[int]:
     """The entities that dialogues dwelt on, or else those with the most kinds of fact, with their types mixed."""
-    graph, walker = model.linker.graph, model.walker
+    graph, walker = model.graph, model.walker
     count = len(graph.edge_tail)
     sample = np.arange(count) if count <= SAMPLED else np.random.default_rng(0).integers(count, size=SAMPLED)
     entities = np.unique(graph.offsets.searchsorted(sample, "right") - 1)
@@ -76,7 +76,7 @@ def _is_handy(name: str) -> bool:
 
 def _worth_asking(model: Model, subject: int) -> list[int]:
     """An edge for each of its relations that has few answers, in the walker's order."""
-    graph = model.linker.graph
+    graph = model.graph
     walk = model.walker.walk([Message(role="user", content=graph.names[subject])], [subject], 25)
     firsts: dict[int, int] = {}
     for edge in (*(route[0] for route, _ in walk.routes), *graph.edges(np.array([subject]))[0][:HUB].tolist()):

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.integer[Any]]
 
 SHORT = 1000
+MAPPED = 256 << 20
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -18,9 +19,17 @@ def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
 
 
-def map_arrays(folder: Path) -> dict[str, NDArray[Any]]:
-    """Every array of a folder, read-only and memory-mapped."""
-    return {file.stem: np.asarray(np.load(file, mmap_mode="r", allow_pickle=False)) for file in folder.glob("*.npy")}
+def load_arrays(folder: Path) -> dict[str, NDArray[Any]]:
+    """Every array of a folder, read-only.
+
+    Only one of over `MAPPED` bytes is memory-mapped: a map changes, or kills the process, if its file is overwritten.
+    """
+    arrays = {}
+    for file in folder.glob("*.npy"):
+        array = np.load(file, mmap_mode="r" if file.stat().st_size > MAPPED else None, allow_pickle=False)
+        array.flags.writeable = False
+        arrays[file.stem] = np.asarray(array)
+    return arrays
 
 
 def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints, map_arrays, ranges, save_arrays
+from walktalk.graph.arrays import Ints, load_arrays, ranges, save_arrays
 from walktalk.graph.strings import Strings, tidy
 
 Triple = tuple[str, str, str]
@@ -187,7 +187,7 @@ class Graph:
 
     @classmethod
     def load(cls, folder: Path) -> "Graph":
-        arrays, schema = map_arrays(folder), json.loads((folder / "schema.json").read_bytes())
+        arrays, schema = load_arrays(folder), json.loads((folder / "schema.json").read_bytes())
         ids, names, aliases, sources = (Strings(arrays.pop(f"{s}_data"), arrays.pop(f"{s}_offsets")) for s in _STRINGS)
         graph = cls(tuple(schema["relations"]), tuple(schema["types"]), ids, names, aliases, sources, **arrays)
         vars(graph)["version"] = schema["version"]  # computing it would read every mapped page

@@ -10,13 +10,13 @@ from typing import Any
 
 from walktalk.answer import Status
 from walktalk.bot import Bot
-from walktalk.dialogue import Messages
+from walktalk.converse.naming import Names, answering, history_of, starts_of
+from walktalk.converse.turn import Outcome, take_turn
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph, Route
 from walktalk.graph.scope import Scope
-from walktalk.naming import Names, answering, history_of, starts_of
+from walktalk.read.dialogue import Messages
 from walktalk.talk.english import Wording
-from walktalk.turn import Outcome, take_turn
 
 K = 10
 ANSWERS_FROM = 0.5  # an answer scores from this up to 1, and any other fact below it
@@ -72,8 +72,8 @@ def retrieve(
     """
     if not isinstance(k, int) or k < 1:
         raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
-    model = bot._model
-    graph, wording = model.linker.graph, Wording(model.settings.wording)
+    model = bot.model
+    graph, wording = model.graph, Wording(model.settings.wording)
     outcome = take_turn(
         model, history_of(messages), starts_of(model.linker, starts), talk, Scope.of(graph, relations, types)
     )

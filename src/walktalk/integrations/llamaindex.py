@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 
 from walktalk.bot import Bot
+from walktalk.converse.naming import Names
 from walktalk.errors import WalktalkError, needing
 from walktalk.integrations.facts import K, retrieve
-from walktalk.naming import Names
 
 with needing("llamaindex"):
     from llama_index.core.callbacks import CallbackManager

@@ -11,11 +11,11 @@ import numpy as np
 from pydantic import Field
 
 from walktalk.bot import Bot
-from walktalk.dialogue import Message
-from walktalk.dialogue.messages import MAX_CHARACTERS
 from walktalk.errors import WalktalkError, needing
 from walktalk.graph.scope import Scope
 from walktalk.integrations.facts import K, Retrieved, Statement, retrieve, stated
+from walktalk.read.dialogue import Message
+from walktalk.read.dialogue.messages import MAX_CHARACTERS
 from walktalk.talk.english import Wording
 
 with needing("mcp"):
@@ -87,7 +87,7 @@ def _reporting(tool: Callable[..., Any]) -> Callable[..., Any]:
 
 class _Tools:
     def __init__(self, bot: Bot, search: Search) -> None:
-        self._bot, self._graph, self._search = bot, bot._model.linker.graph, search
+        self._bot, self._graph, self._search = bot, bot.model.graph, search
 
     def ask(
         self,
@@ -128,7 +128,7 @@ class _Tools:
         offset: Annotated[int, Field(ge=0, description="How many facts to skip, for the next page.")] = 0,
     ) -> Facts:
         """List the facts about one entity, a page at a time. A `~` before a relation marks one that points to it."""
-        graph, wording = self._graph, Wording(self._bot._model.settings.wording)
+        graph, wording = self._graph, Wording(self._bot.model.settings.wording)
         if not (found := graph.find(entity.strip())):
             near = [f"{one['name']!r} (id {one['id']!r})" for one in self._search(entity[:1000], 3)]
             raise WalktalkError(f"no entity has the id or name {entity!r}" + f"; try {' or '.join(near)}" * bool(near))

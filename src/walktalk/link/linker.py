@@ -7,7 +7,6 @@ from functools import lru_cache
 
 import torch
 
-from walktalk.dialogue import Message
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
 from walktalk.link.adjectives import Adjectives
@@ -16,6 +15,7 @@ from walktalk.link.mention import SURE, Mention, Reading
 from walktalk.link.partial import PartMatcher
 from walktalk.link.utterance import Utterance
 from walktalk.link.whole import whole_mentions
+from walktalk.read.dialogue import Message
 from walktalk.text.encoder import Encoder
 from walktalk.text.names import NameVectors
 from walktalk.text.recent import RecentStates

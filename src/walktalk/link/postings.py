@@ -11,7 +11,7 @@ from marisa_trie import Trie
 from numpy.typing import NDArray
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints, map_arrays, save_arrays
+from walktalk.graph.arrays import Ints, load_arrays, save_arrays
 
 _SHAPE = np.dtype([("length", "i4"), ("letters", "u4"), ("key", "i4")])
 
@@ -75,7 +75,7 @@ class Postings:
 
     @classmethod
     def load(cls, folder: Path) -> "Postings":
-        return cls(Trie().frombytes((folder / "keys.marisa").read_bytes()), map_arrays(folder))
+        return cls(Trie().frombytes((folder / "keys.marisa").read_bytes()), load_arrays(folder))
 
 
 class Layers:

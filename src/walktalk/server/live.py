@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from prometheus_client import Counter
 
 from walktalk.errors import WalktalkError
-from walktalk.folder import MANIFEST, current_parts, read_manifest
+from walktalk.store.folder import MANIFEST, current_parts, read_manifest
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot

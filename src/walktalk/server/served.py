@@ -9,10 +9,10 @@ from walktalk.link.search import EntitySearch
 
 class Served:
     def __init__(self, bot: Bot) -> None:
-        model = bot._model
+        model = bot.model
         self.bot, self.search, self.since = bot, EntitySearch(model.linker), int(time.time())
         self.questions = first_questions(bot)
-        name, talks = model.linker.graph.names[0][:200], not model.settings.talk.get("base_url")  # an endpoint may bill
+        name, talks = model.graph.names[0][:200], not model.settings.talk.get("base_url")  # an endpoint may bill
         for text in (*self.questions[:1], f"I like {name}."):
             bot._answer([{"role": "user", "content": text}], None, talks)
         self.search.find(f"{name} warming", 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import Request as Http
 
-from walktalk.request import Request
+from walktalk.converse.request import Request
 from walktalk.server.live import Live
 from walktalk.server.metrics import Metrics
 from walktalk.server.pool import Pool

@@ -1,9 +1,9 @@
 """Talkers: from ranked routes to a reply."""
 
-from walktalk.talk.baselines import Attn, Fact, GenDS, Hred
+from walktalk.research.talkers.baselines import Attn, Fact, GenDS, Hred
+from walktalk.research.talkers.paper import PaperMocha
 from walktalk.talk.llm import LlmTalker
 from walktalk.talk.mocha import Mocha
-from walktalk.talk.paper import PaperMocha
 from walktalk.talk.plain import PlainTalker
 from walktalk.talk.talker import Brief, Draft, Lesson, Talker
 

@@ -1,17 +1,19 @@
 """The check that a reply passes before it leaves: it says only what its evidence holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Protocol
 
 from walktalk.graph import Fact
 from walktalk.link import Linker, Reading
 from walktalk.link.index import core_words
 from walktalk.talk.english import lexicon
 from walktalk.talk.english.inflect import is_participle, past_base, present_base, singular
-from walktalk.talk.plan.vocabulary import Vocabulary, root, roots
+from walktalk.talk.english.roots import root, roots
 from walktalk.talk.talker import Brief, Draft
+from walktalk.text.encoder import Floats
 from walktalk.text.everyday import EVERYDAY, FUNCTION
 from walktalk.text.words import readable, words
 
@@ -30,8 +32,20 @@ class Name:
     entities: frozenset[int]
 
 
+class Lexicon(Protocol):
+    """What the check needs to know of the words for a graph's relations."""
+
+    common: frozenset[int]  # entities whose names also serve as common nouns
+
+    def asks_for(self, word: str) -> dict[int, float]:
+        """The directed relations that dialogues walked after a word, each with its share."""
+
+    def fit(self, words: Sequence[str]) -> Floats:
+        """How well each word fits each relation, from 0 to 1: [words, relations and more]."""
+
+
 class Grounding:
-    def __init__(self, linker: Linker, vocabulary: Vocabulary) -> None:
+    def __init__(self, linker: Linker, vocabulary: Lexicon) -> None:
         self._linker, self._graph, self._vocabulary = linker, linker.graph, vocabulary
 
     def fault(self, draft: Draft, brief: Brief) -> str | None:

@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from walktalk.dialogue import Turn
 from walktalk.graph.arrays import Ints
 from walktalk.graph.change import Change, carried
 from walktalk.link import Linker
 from walktalk.link.mention import Mention
-from walktalk.nn.segment import segment_sum
-from walktalk.nn.transe import transe
+from walktalk.read.dialogue import Turn
 from walktalk.talk.types import MOST_TYPES, completed_types, entity_types
+from walktalk.training.nn.segment import segment_sum
+from walktalk.training.nn.transe import transe
 
 INSTANCES = 16  # kept for each meta-path
 NAME_BYTES = 96

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
-from walktalk.dialogue import Label, Message, Turn
 from walktalk.graph import Route
 from walktalk.graph.change import Change
 from walktalk.link import Linker
-from walktalk.nn.learner import Learner
+from walktalk.read.dialogue import Label, Message, Turn
 from walktalk.settings import Recipe
 from walktalk.text.store import TextStore
+from walktalk.training.nn.learner import Learner
 
 Ranked = Sequence[tuple[Route, float]]  # the walker's routes with their scores, best first
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walktalk.compiled import Array, frozen, kernel
-from walktalk.graph.arrays import Ints, map_arrays, save_arrays
+from walktalk.graph.arrays import Ints, load_arrays, save_arrays
 from walktalk.graph.change import Change, carried
 from walktalk.graph.strings import Strings
 from walktalk.text.encoder import BULK, TILE, Encoder, Floats
@@ -76,7 +76,7 @@ class NameVectors:
         save_arrays(folder, vectors | {"person": self.person})
 
     def load(self, folder: Path) -> None:
-        arrays = map_arrays(folder)
+        arrays = load_arrays(folder)
         self.person = np.array(arrays["person"])
         if "vectors" in arrays:
             self._table, self._used = arrays["vectors"].reshape(len(self._names), self._encoder.dim), len(self._names)

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from walktalk.dialogue import Dialogue, Turn, cut_turns, read_dialogues
-from walktalk.dialogue.messages import LabelledMessage
 from walktalk.errors import WalktalkError
 from walktalk.link import Linker
 from walktalk.progress import track
+from walktalk.read.dialogue import Dialogue, Turn, cut_turns, read_dialogues
+from walktalk.read.dialogue.messages import LabelledMessage
 from walktalk.settings import Settings
-from walktalk.walk.mining import text_labels
+from walktalk.training.mining import text_labels
 
 log = logging.getLogger(__name__)
 

@@ -12,11 +12,11 @@ import torch
 from torch import Tensor
 
 from walktalk.errors import WalktalkError
-from walktalk.nn.device import computing_on, mixes_precision
-from walktalk.nn.learner import Learner
 from walktalk.progress import track
 from walktalk.settings import Recipe
 from walktalk.training.checkpoint import Groups, Progress, read_checkpoint, write_checkpoint
+from walktalk.training.nn.device import computing_on, mixes_precision
+from walktalk.training.nn.learner import Learner
 from walktalk.training.team import CPU, Team
 
 log = logging.getLogger(__name__)

@@ -44,7 +44,6 @@ def running(out: Path, identity: str, resume: bool) -> Iterator[Path]:
             if not (resume and path == mine):
                 shutil.rmtree(path)
         mine.mkdir(exist_ok=True)
-        shutil.rmtree(mine / "staged", ignore_errors=True)
         try:
             yield mine
         except WalktalkError:

@@ -1,8 +1,8 @@
 """Walkers: from a conversation to ranked routes."""
 
+from walktalk.research.walkers.baselines import AttnFlow, DialKGWalker, ExtED, Seq2Path, Seq2Seq, TriLSTM
+from walktalk.research.walkers.paper.walker import PaperAttnIO
 from walktalk.walk.attnio.walker import AttnIO
-from walktalk.walk.baselines import AttnFlow, DialKGWalker, ExtED, Seq2Path, Seq2Seq, TriLSTM
-from walktalk.walk.paper.walker import PaperAttnIO
 from walktalk.walk.walker import Flow, Walk, Walker, WalkSettings
 
 WALKERS: dict[str, type[Walker]] = {

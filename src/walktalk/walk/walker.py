@@ -1,20 +1,20 @@
 """What every walker does, and what it returns."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
-from walktalk.dialogue import Message, Turn
 from walktalk.graph import Route
 from walktalk.graph.change import Change
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
-from walktalk.nn.learner import Learner
 from walktalk.progress import track
+from walktalk.read.dialogue import Message, Turn
 from walktalk.settings import Recipe
 from walktalk.text.store import TextStore
+from walktalk.training.nn.learner import Learner
 
 
 class WalkSettings(Recipe):
@@ -39,7 +39,6 @@ class Walk:
 class Walker(Learner):
     Settings: ClassVar[type[WalkSettings]]
     works_untrained: ClassVar[bool] = False
-    format_1: ClassVar[Mapping[str, Any]] = {}  # the defaults that make it the walker of that format, where they differ
 
     def __init__(self, linker: Linker, settings: WalkSettings) -> None:
         super().__init__()

@@ -1,6 +1,6 @@
 import pytest
 
-from walktalk.dialogue import Message
+from walktalk.read.dialogue import Message
 from walktalk.talk import Brief
 
 

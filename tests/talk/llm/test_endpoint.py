@@ -9,8 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from walktalk.graph import read_graph
 from walktalk.link import Linker
+from walktalk.read import read_graph
 from walktalk.talk import Draft
 from walktalk.talk.llm import LlmSettings, LlmTalker
 from walktalk.talk.llm.prompt import TAIL_CHARACTERS, TAIL_MESSAGES

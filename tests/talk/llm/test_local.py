@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from walktalk.dialogue import Message
+from walktalk.read.dialogue import Message
 from walktalk.talk.llm import LlmSettings, LlmTalker, local
 from walktalk.talk.llm.prompt import INSTRUCTIONS, build_prompt
 

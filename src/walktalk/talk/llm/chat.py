@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Protocol
 
-from walktalk.dialogue import Message
 from walktalk.errors import WalktalkError
+from walktalk.read.dialogue import Message
 
 CUT_OFF = "the reply was cut off at max_tokens = {}"
 TIMED_OUT = "no reply within timeout = {:g} seconds"

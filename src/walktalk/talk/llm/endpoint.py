@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field, ValidationError
 
-from walktalk.dialogue import Message
+from walktalk.read.dialogue import Message
 from walktalk.talk.llm.chat import CUT_OFF, TIMED_OUT, ChatError, require
 from walktalk.talk.llm.settings import KEY_VARIABLE, LlmSettings
 

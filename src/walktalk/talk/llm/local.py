@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from walktalk.dialogue import Message
+from walktalk.read.dialogue import Message
 from walktalk.talk.llm.chat import CUT_OFF, TIMED_OUT, ChatError, require
 from walktalk.talk.llm.prompt import escape_first
 from walktalk.talk.llm.settings import LlmSettings

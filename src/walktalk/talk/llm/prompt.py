@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from walktalk.dialogue import Message, alternating, spoken
+from walktalk.read.dialogue import Message, alternating, spoken
 
 TAIL_MESSAGES = 4
 TAIL_CHARACTERS = 400  # of a longer message, the end is kept

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from walktalk.dialogue import Message
 from walktalk.graph import Route
 from walktalk.graph.arrays import is_in
 from walktalk.link import HISTORY, Linker
-from walktalk.talk.plan.vocabulary import roots
+from walktalk.read.dialogue import Message
+from walktalk.talk.english.roots import roots
 from walktalk.talk.talker import Ranked
 
 ROUTES = 12  # of the walker's

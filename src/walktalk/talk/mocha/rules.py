@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
 from walktalk.talk.english import lexicon
+from walktalk.talk.english.roots import root, roots
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, frame_after, frame_before
 from walktalk.talk.mocha.story import ENDS, Story
-from walktalk.talk.plan.vocabulary import root, roots
 from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import words
 

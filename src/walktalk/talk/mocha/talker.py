@@ -13,9 +13,9 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from walktalk.dialogue import Message, Turn
 from walktalk.graph.change import Change, carried
 from walktalk.link import Linker
+from walktalk.read.dialogue import Message, Turn
 from walktalk.talk.metapaths import MetaPaths
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, Use, frame_after, frame_before
@@ -25,11 +25,11 @@ from walktalk.talk.mocha.script import retold, sentences, spoken_routes
 from walktalk.talk.mocha.search import END, Search
 from walktalk.talk.mocha.settings import MochaSettings
 from walktalk.talk.mocha.story import ENDS, Story
-from walktalk.talk.plan.vocabulary import Vocabulary
 from walktalk.talk.talker import Brief, Draft, Lesson, Talker, Token
 from walktalk.text.encoder import Encoded
 from walktalk.text.store import TextStore
 from walktalk.text.words import readable
+from walktalk.understand.vocabulary import Vocabulary
 
 DRAFTS = 12
 LISTED = 3  # a specific question with no more answers than this gets them all

@@ -8,8 +8,6 @@ from torch import Tensor
 from walktalk.graph.values import DATE, TRUTH
 from walktalk.link import Linker
 from walktalk.settings import Recipe
-from walktalk.talk.plan.profile import Profile
-from walktalk.talk.plan.reader import Reader, key_text
 from walktalk.talk.types import entity_types
 from walktalk.text.encoder import products
 from walktalk.text.words import readable
@@ -18,6 +16,8 @@ from walktalk.training.reader.domain import Domain, Entry, phrasebook
 from walktalk.training.reader.episode import ENTRIES
 from walktalk.training.reader.learner import ReaderLearner
 from walktalk.training.team import Team
+from walktalk.understand.profile import Profile
+from walktalk.understand.reader import Reader, key_text
 
 RELATIONS = 96  # the commonest, that are taught
 EXAMPLES = 4

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from random import Random
 
 from walktalk.talk.english.inflect import plural
-from walktalk.talk.plan.reader import FLAG, NONE, STOP, key_text
 from walktalk.text.words import words
 from walktalk.training.reader.domain import Domain
 from walktalk.training.reader.grammar import ASKED, literal_phrases, literal_questions
+from walktalk.understand.reader import FLAG, NONE, STOP, key_text
 
 QUESTIONS = 40
 ENTRIES = 16  # of a larger domain, one episode sees this many

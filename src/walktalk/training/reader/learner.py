@@ -9,12 +9,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from walktalk.nn.learner import Learner
-from walktalk.talk.plan.reader import KEY, SCALE, STOP, Heads
 from walktalk.text.bert import Bert
 from walktalk.text.encoder import Encoder
+from walktalk.training.nn.learner import Learner
 from walktalk.training.reader.domain import Domain
 from walktalk.training.reader.episode import OTHERS, Episode, episode
+from walktalk.understand.reader import KEY, SCALE, STOP, Heads
 
 RANK = 8
 HEAD_RANK = 32

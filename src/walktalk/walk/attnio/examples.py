@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from walktalk.dialogue import Label
 from walktalk.graph import Route
 from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
+from walktalk.read.dialogue import Label
 from walktalk.text.encoder import Floats
 from walktalk.walk.attnio.bearing import SURE
 from walktalk.walk.attnio.edges import among_rivals, edge_features

@@ -8,9 +8,9 @@ import torch
 
 from walktalk.compiled import kernel
 from walktalk.graph.arrays import Ints
-from walktalk.nn.members import Linears
 from walktalk.text.encoder import Floats, products
 from walktalk.text.names import NameVectors
+from walktalk.training.nn.members import Linears
 from walktalk.walk.attnio.examples import Choices
 from walktalk.walk.attnio.features import EDGE_FEATURES, START_FEATURES
 from walktalk.walk.attnio.network import GAIN, TEXT_GAIN, Network, Prior

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from walktalk.compiled import first_from, frozen, helper, log_of
-from walktalk.dialogue import Turn
-from walktalk.graph.arrays import Ints, look_up, map_arrays, save_arrays
+from walktalk.graph.arrays import Ints, load_arrays, look_up, save_arrays
 from walktalk.graph.change import Change
 from walktalk.link import Linker
+from walktalk.read.dialogue import Turn
 from walktalk.text.encoder import Floats
 
 # Each count is of dialogues. An entity's: it started a label, was reached by one, was named, was a linker candidate.
@@ -139,7 +139,7 @@ class Memory:
 
     @classmethod
     def load(cls, folder: Path) -> "Memory":
-        return cls(Counts(**map_arrays(folder / "entities")), Counts(**map_arrays(folder / "pairs")))
+        return cls(Counts(**load_arrays(folder / "entities")), Counts(**load_arrays(folder / "pairs")))
 
 
 def _events(turns: Sequence[Turn], linker: Linker) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:

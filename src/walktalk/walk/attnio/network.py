@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from walktalk.nn.members import Linears, pick
+from walktalk.training.nn.members import Linears, pick
 from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR, in_use
 from walktalk.walk.attnio.scene import FLAGS
 from walktalk.walk.attnio.settings import AttnIOSettings

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from walktalk.dialogue import Message
 from walktalk.graph.arrays import Ints
 from walktalk.link import HISTORY, Linker, Mention
+from walktalk.read.dialogue import Message
 from walktalk.text.encoder import Encoded, Floats, products, unit
 from walktalk.text.everyday import AGAIN, FUNCTION, IMPERSONAL, PERSONAL
 from walktalk.text.words import stem

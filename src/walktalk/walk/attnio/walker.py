@@ -4,20 +4,20 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from types import MappingProxyType
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from walktalk.dialogue import Message, Turn
-from walktalk.graph.arrays import Ints, map_arrays, save_arrays
+from walktalk.graph.arrays import Ints, load_arrays, save_arrays
 from walktalk.graph.change import Change, carried
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
-from walktalk.nn.segment import segment_log_softmax, segment_logsumexp, segment_sum
 from walktalk.progress import track
+from walktalk.read.dialogue import Message, Turn
 from walktalk.text.store import TextStore
+from walktalk.training.mining import mined_labels
+from walktalk.training.nn.segment import segment_log_softmax, segment_logsumexp, segment_sum
 from walktalk.walk.attnio.edges import among_rivals
 from walktalk.walk.attnio.examples import Choices, Example, example
 from walktalk.walk.attnio.inference import Inference
@@ -28,7 +28,6 @@ from walktalk.walk.attnio.schema import Schema
 from walktalk.walk.attnio.settings import AttnIOSettings
 from walktalk.walk.attnio.shortlist import shortlisted
 from walktalk.walk.attnio.starts import start_candidates, start_features
-from walktalk.walk.mining import mined_labels
 from walktalk.walk.prefixes import Marks, Odds, Prefixes, softmax_by_owner
 from walktalk.walk.ranking import best_routes
 from walktalk.walk.trace import attention_flow
@@ -41,9 +40,6 @@ class AttnIO(Walker):
     Settings = AttnIOSettings
     settings: AttnIOSettings
     works_untrained = True
-    format_1 = MappingProxyType(
-        {"without": ["story"], "name_dim": 0, "edge_gain": 4.0, "text_dropout": 0.25, "weight_decay": 0.05}
-    )
 
     def __init__(self, linker: Linker, settings: AttnIOSettings) -> None:
         super().__init__(linker, settings)
@@ -204,7 +200,7 @@ class AttnIO(Walker):
         super().load(folder)
         self.memory = Memory.load(folder / "memory")
         self.schema = Schema(
-            self.graph, **{k: np.array(v) if "vectors" in k else v for k, v in map_arrays(folder / "schema").items()}
+            self.graph, **{k: np.array(v) if "vectors" in k else v for k, v in load_arrays(folder / "schema").items()}
         )
 
     def _answering(self) -> Inference:

@@ -1,0 +1,73 @@
+"""Between a caller's messages, names and ids, and the numbers that a turn works with."""
+
+from collections.abc import Iterable, Sequence
+
+from walktalk.answer import Answer, Entity, Path
+from walktalk.converse.turn import Outcome
+from walktalk.errors import WalktalkError
+from walktalk.graph import Fact, Graph, Route
+from walktalk.link import Linker
+from walktalk.read.dialogue import Message, Messages, spoken
+
+MOST_ANSWERS = 10_000
+
+Names = Sequence[str] | None
+
+
+def history_of(messages: Messages) -> Sequence[Message]:
+    return spoken(messages) or [Message(role="user", content="")]
+
+
+def starts_of(linker: Linker, starts: Names) -> list[int] | None:
+    if not starts:
+        return None
+    if isinstance(starts, str) or not all(isinstance(start, str) for start in starts):
+        raise WalktalkError("starts must be a list of ids or names")
+    found = {start: linker.graph.find(start.strip()) for start in starts}
+    if unknown := [start for start, entities in found.items() if not entities]:
+        near = linker.read(unknown[0]).mentions
+        hint = f"; did you mean {linker.graph.names[near[0].entity]!r}?" if near else ""
+        raise WalktalkError(f"unknown start {unknown[0]!r}: no entity has that id or name{hint}")
+    return sorted({entity for entities in found.values() for entity in entities})
+
+
+def answer_of(graph: Graph, outcome: Outcome) -> Answer:
+    answers, cited = answering(graph, outcome), cited_edges(graph, outcome)
+    return Answer(
+        text=outcome.draft.text,
+        status=outcome.plan.status,
+        answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MOST_ANSWERS]],
+        total=len(answers),
+        paths=[path_of(graph, route, score) for route, score in outcome.ranked],
+        evidence=[list(graph.triple(edge)) for edge in cited],
+        confidence=outcome.plan.confidence,
+        sources=_sources(graph, cited),
+        graph_version=graph.version,
+    )
+
+
+def answering(graph: Graph, outcome: Outcome) -> list[int]:
+    """The entities that answer the turn, best first."""
+    brief = outcome.plan.brief
+    return list(dict.fromkeys(graph.edge_tail[[route[-1] for route in brief.answer]].tolist())) if brief else []
+
+
+def cited_edges(graph: Graph, outcome: Outcome) -> list[int]:
+    cited: dict[Fact, int] = {}  # a fact and its reverse count once
+    for edge in (edge for route in outcome.draft.evidence for edge in route):
+        cited.setdefault(graph.fact(edge), edge)
+    return list(cited.values())
+
+
+def path_of(graph: Graph, route: Route, score: float) -> Path:
+    entities = graph.entities_on(route)
+    names, relations = (
+        [graph.names[e] for e in entities],
+        [graph.relation_name(int(graph.edge_relation[e])) for e in route],
+    )
+    triples = [list(triple) for triple in zip(names, relations, names[1:], strict=False)]
+    return Path(triples, [graph.ids[entity] for entity in entities], score, _sources(graph, route))
+
+
+def _sources(graph: Graph, edges: Iterable[int]) -> list[list[str]]:
+    return [graph.sources_of(edge) for edge in edges] if len(graph.sources) > 1 else []

@@ -1,0 +1,12 @@
+"""What to answer: a line of `predict`'s input, or the body of an HTTP request."""
+
+from pydantic import BaseModel
+
+from walktalk.read.dialogue import Message
+
+
+class Request(BaseModel, coerce_numbers_to_str=True):
+    messages: list[Message]
+    starts: list[str] | None = None
+    relations: list[str] | None = None
+    types: list[str] | None = None

@@ -1,8 +1,0 @@
-"""Every format but RDF. Each becomes grids of text; a grid gives links or nodes; together those make the graph.
-
-Importing this imports Polars.
-"""
-
-from walktalk.graph.formats.tables import read_tables
-
-__all__ = ["read_tables"]

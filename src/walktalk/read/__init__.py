@@ -1,0 +1,7 @@
+"""Files, databases and Python objects to a graph; and dialogues."""
+
+from walktalk.read.files import File
+from walktalk.read.graphs import holds_graph_files, read_graph
+from walktalk.read.layout import Layout
+
+__all__ = ["File", "Layout", "holds_graph_files", "read_graph"]

@@ -1,0 +1,181 @@
+"""A table with one entity to a row: an entities table, Neo4j's nodes, or a wide table."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from walktalk.errors import WalktalkError
+from walktalk.graph.graph import REVERSE
+from walktalk.graph.values import looks_like_value
+from walktalk.read.formats.cells import SEVERAL, tidied
+from walktalk.read.formats.grid import CELLS, Grid, column, one_each, single
+from walktalk.read.formats.headings import ALIASES, ENTITY, ROW_SOURCE, columns_for, is_index
+from walktalk.read.formats.parts import FACT, Nodes
+from walktalk.read.layout import Layout
+from walktalk.read.table import filled, heading
+
+log = logging.getLogger(__name__)
+
+FIX = "the columns in a header"
+_TOTALS = {"total", "totals", "grandtotal", "sum"}
+
+
+@dataclass
+class Plan:
+    """What each column is for. Those that are left become facts."""
+
+    read_as: str
+    header: list[str]
+    id: int | None = None
+    names: list[int] = field(default_factory=list)  # a row's name is the first of these that it has
+    type: int | None = None
+    later_names: list[int] = field(default_factory=list)  # or else its first and last name, or else one of these
+    also_facts: set[int | None] = field(default_factory=set)
+    lists: dict[int, pl.Expr] = field(default_factory=dict)  # cells of several values, parted by `SEVERAL`
+    space: str = ""
+    default_type: str = ""
+
+    def obey(self, grid: Grid, layout: Layout) -> None:
+        """Flags overrule headings. Among several tables, one applies where its column is."""
+        flags = {key for key, flag in layout.items() if not grid.among_others or grid.has(self.header, str(flag))}
+        if "id_column" in flags:
+            self.id = grid.flagged(self.header, "id_column", layout)
+        if "name_column" in flags:
+            self.later_names = []
+            self.names = [at for at in [grid.flagged(self.header, "name_column", layout)] if at is not None]
+        if "type_column" in flags:
+            self.type = grid.flagged(self.header, "type_column", layout)
+
+
+def entity_header(grid: Grid) -> tuple[int, list[int | None]] | None:
+    """Where an entities table's header is, and the columns of id, name and type."""
+    full = [at for at, (_, cells) in enumerate(grid.top) if sum(map(bool, cells)) >= 2]
+    for at in full[: 2 if grid.headed is None else grid.headed]:
+        cells = grid.top[at][1]
+        id_, name, type_ = found = columns_for(cells, ENTITY)
+        if len({*found} - {None}) >= 2 and (at == full[0] or (id_ is not None and heading(cells[id_]).endswith("id"))):
+            if type_ is None:  # beside a name, a label is what property graphs call a type
+                labels = (n for n, cell in enumerate(cells) if n != name and heading(cell) in ("label", "labels"))
+                type_ = next(labels, None)
+            return at, [id_, name, type_]
+    return None
+
+
+def read_entities(grid: Grid, layout: Layout) -> Nodes:
+    """Without a header that says otherwise, the columns are id, name and type."""
+    first = next((at for at, (_, cells) in enumerate(grid.top) if sum(map(bool, cells)) >= 2), 0)
+    flags = [str(layout.get(key, 0)) for key in ("id_column", "name_column", "type_column")]
+    if found := entity_header(grid):
+        first, (id_, name, type_) = found
+        plan = Plan("entities", grid.top[first][1], id_, [] if name is None else [name], type_)
+    elif not all(map(str.isdecimal, flags)):
+        plan = Plan("entities", grid.top[first][1])
+    elif grid.headed or heading(grid.top[first][1][0]) == "id":
+        plan = Plan("entities", [*grid.top[first][1], "", ""], 0, [1], 2)
+    else:
+        first, plan = -1, Plan("entities", [""] * 3, 0, [1], 2)
+    plan.obey(grid, layout)
+    body = grid.body(first + 1, max(filled(plan.header), 0 if found else 3), FIX)
+    nodes = read_nodes(grid, body, plan, layout)
+    if not nodes.entities.height:
+        raise WalktalkError(f"{grid.origin.name} describes no entity: each row needs an id, and a name or a type")
+    return nodes
+
+
+def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layout: Layout) -> pl.DataFrame:
+    """Without a CSV's notes, which have no separator, and a spreadsheet's last row of totals."""
+    if grid.delimited:
+        short = body.filter(CELLS.list.len() < filled(header))
+        notes = short.filter(CELLS.list.len() == 1)["line"]
+        grid.origin.report(notes, "one cell", layout)
+        grid.origin.report(short.filter(CELLS.list.len() > 1)["line"], "fewer cells than the header", layout, "kept")
+        body = body.filter(~pl.col("line").is_in(notes.to_list()))
+    if body.height > 1 and grid.headed is None:
+        label, *sums = filter(None, body["cells"][-1])
+        if heading(label) in _TOTALS and sums and all(map(looks_like_value, sums)):
+            log.warning("%s: not reading a row of totals", grid.origin.at(body["line"][-1]))
+            return body.head(-1)
+    return body
+
+
+def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:
+    header, headings = plan.header, [heading(text) for text in plan.header]
+    own = {plan.id, plan.type, *plan.names[:1]}
+    aliases = next((at for at, name in enumerate(headings) if name in ALIASES and at not in own), None)
+    source = next((at for at, name in enumerate(headings) if name in ROW_SOURCE and at not in own), None)
+    if "source_column" in layout and (not grid.among_others or grid.has(header, layout["source_column"])):
+        source = grid.flagged(header, "source_column", layout)
+    parts = name_parts(headings) if "name_column" not in layout else []
+
+    def values(at: int | None) -> pl.Expr:
+        text = column(at) if at is None else plan.lists.get(at, column(at))
+        return text.str.replace_all(layout["split"], SEVERAL, literal=True) if "split" in layout else text
+
+    given = [single(column(at)) for at in plan.names]
+    given += [pl.concat_str(map(column, parts), separator=" ").str.strip_chars()] if parts else []
+    given += [single(column(at)) for at in plan.later_names]
+    name = pl.coalesce(*(text.replace("", None) for text in given), pl.lit(""))
+    rows = body.with_columns(
+        id=name if plan.id is None else single(column(plan.id)),
+        name=name,
+        type=_narrowest(body, plan) if plan.type in plan.lists else single(column(plan.type)),
+        aliases=tidied_list(values(aliases).str.replace_all(r"[;|]", SEVERAL)),
+        source=single(column(source)),
+    ).with_columns(pl.col("type").replace("", plan.default_type))
+    whole = pl.col("id") != ""
+    if plan.read_as == "entities":
+        whole &= CELLS.list.eval(pl.element() != "").list.sum() > (plan.id is not None)
+    rows, skipped = rows.filter(whole), rows.filter(~whole)
+    if plan.read_as == "nodes":  # an internal number is no name
+        numbered = (pl.col("name") == "") & (pl.col("type") != "") & pl.col("id").str.contains(r"^\d+$")
+        rows = rows.with_columns(name=pl.when(numbered).then(pl.format("{} {}", "type", "id")).otherwise("name"))
+
+    properties, taken = [], ({plan.id, plan.type, aliases, source} - plan.also_facts) | {*plan.names[:1]}
+    for at, text in enumerate(header):
+        if at not in taken and text.strip(REVERSE) and not is_index(text):
+            found = (
+                rows.filter(single(column(at)) != pl.col("name")) if at in (*plan.names, *plan.later_names) else rows
+            )
+            found = found.select(head="id", relation=single(pl.lit(text)), tail=values(at), source="source")
+            if (found := one_each(found, "tail").filter(pl.col("tail") != "")).height:
+                properties.append(found.select(FACT))
+    roles = {"id": plan.id, "type": plan.type, "aliases": aliases, "source": source}
+    names = [[at] for at in plan.names] + [parts] * bool(parts) + [[at] for at in plan.later_names]
+    columns = {"name": " or ".join(" + ".join(header[at] or str(at + 1) for at in places) for places in names)}
+    columns |= {role: header[at] or str(at + 1) for role, at in roles.items() if at is not None}
+    note = {
+        "read_as": plan.read_as,
+        "columns": {role: text for role, text in columns.items() if text},
+        "properties": [facts["relation"][0] for facts in properties],
+        "rows": body.height,
+        "skipped": grid.origin.report(skipped["line"], "an empty cell", layout),
+    }
+    entities = rows.select("line", "id", "name", "type", "aliases")
+    return Nodes(grid.origin, note, entities, properties, plan.space, rows_refer=plan.read_as == "wide")
+
+
+def name_parts(headings: list[str]) -> list[int]:
+    """The columns of a first and a last name, if there are both."""
+    kinds = (("firstname", "givenname", "forename"), ("lastname", "familyname", "surname"))
+    found = [at for kind in kinds for at in [n for n, name in enumerate(headings) if name in kind][:1]]
+    return found if len(found) == 2 else []
+
+
+def tidied_list(text: pl.Expr) -> pl.Expr:
+    return text.str.split(SEVERAL).list.eval(tidied(pl.element())).list.join(SEVERAL)
+
+
+def _narrowest(body: pl.DataFrame, plan: Plan) -> pl.Series:
+    """Of each node's labels, the one that fewest nodes have."""
+    assert plan.type is not None
+    labels = body.select(tidied_list(plan.lists[plan.type])).to_series()
+    sets = {
+        text: ([*filter(None, text.split(SEVERAL))], count)
+        for text, count in labels.rename("labels").value_counts().iter_rows()
+    }
+    members: Counter[str] = Counter()
+    for found, count in sets.values():
+        members.update(dict.fromkeys(found, count))
+    return labels.replace({text: min(found, key=members.__getitem__, default="") for text, (found, _) in sets.items()})

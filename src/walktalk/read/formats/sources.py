@@ -1,0 +1,61 @@
+"""Which format a source has. A file is told by its content."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import polars as pl
+
+from walktalk.errors import WalktalkError
+from walktalk.read.files import decode, read_bytes
+from walktalk.read.formats.delimited import read_delimited
+from walktalk.read.formats.documents import from_value, holds_json, read_json
+from walktalk.read.formats.folder import Folder, title_of
+from walktalk.read.formats.frames import from_pandas, from_polars, read_parquet
+from walktalk.read.formats.grid import Grid, Origin
+from walktalk.read.formats.networks import from_networkx
+from walktalk.read.formats.workbook import read_workbook
+from walktalk.read.layout import Layout
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+_MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|html\b|graphml\b|gexf\b)", re.IGNORECASE)
+
+
+def grids_of(source: object, layout: Layout, width: int) -> list[Grid]:
+    """`width` is how many columns a delimited file should have at least."""
+    if isinstance(source, Path):
+        return _from_file(source, title_of(source), "", layout, width)
+    if isinstance(source, Folder):
+        return [grid for table in source.tables() for grid in _from_file(*table, layout, 2)]
+    frame = Origin("the data frame", "data frame", "row")
+    if isinstance(source, pl.DataFrame | pl.LazyFrame):
+        return [from_polars(frame, source.lazy().collect())]
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        return [from_pandas(frame, source)]
+    if all(hasattr(source, name) for name in ("nodes", "edges", "is_multigraph")):
+        return from_networkx(source, layout)
+    if isinstance(source, Mapping):
+        return from_value(Origin("the dict", "Python", "item"), source, layout)
+    if isinstance(source, Iterable) and not isinstance(source, bytes) and not hasattr(source, "read"):
+        items = sorted(source, key=repr) if isinstance(source, set | frozenset) else list(source)
+        return from_value(Origin("the list", "Python", "item"), items, layout)
+    raise WalktalkError(
+        f"cannot read a graph from {type(source).__name__}: pass a path, triples, a data frame or a NetworkX graph"
+    )
+
+
+def _from_file(path: Path, title: str, header: str, layout: Layout, width: int) -> list[Grid]:
+    data = read_bytes(path)
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(path, data, layout)
+    if data.startswith(b"PAR1") and (data.endswith(b"PAR1") or b"\0" in data):
+        return [read_parquet(path, data, title)]
+    if data.startswith(_OLD_OFFICE):
+        raise WalktalkError(f"{path} is an old or password-protected Office file: save it as xlsx or CSV")
+    text = decode(path, data)
+    del data
+    if _MARKUP.match(text):
+        raise WalktalkError(f"{path} is XML or HTML, but not RDF. Open GraphML with NetworkX, and pass that graph.")
+    if holds_json(path, text):
+        return read_json(path, text, layout)
+    return [read_delimited(path, text, width, title, header)]

@@ -1,0 +1,64 @@
+"""A graph from a file, a folder or a Python object."""
+
+import os
+from pathlib import Path
+from typing import Any, cast
+
+from walktalk.errors import WalktalkError
+from walktalk.graph.graph import Graph
+from walktalk.read.layout import Layout
+
+_TABLES = (".csv", ".tsv", ".parquet")
+
+
+def holds_graph_files(folder: Path) -> bool:
+    """Whether a folder is an export of a graph, such as Neo4j's CSVs, and not a model."""
+    return folder.is_dir() and not (folder / "manifest.json").exists() and bool(graph_files(folder))
+
+
+def graph_files(folder: Path) -> list[Path]:
+    """The files that are read from an export."""
+    shown = (path for path in folder.glob("*") if not path.name.startswith((".", "~$")) and path.is_file())
+    return sorted(path for path in shown if path.name.lower().removesuffix(".gz").endswith(_TABLES))
+
+
+def read_graph(source: object, entities: object = None, layout: Layout | None = None) -> Graph:
+    """`source` is a file, a folder, triples, records, a data frame or a NetworkX graph. `entities` is a table."""
+    return read_described(source, entities, layout)[0]
+
+
+def read_described(source: object, entities: object, layout: Layout | None) -> tuple[Graph, dict[str, Any]]:
+    """The graph, and how each table of its source was read."""
+    from walktalk.read.formats import read_tables
+    from walktalk.read.rdf import holds_rdf, read_rdf
+
+    layout = _checked(layout or {})
+    source, entities = _opened(source), None if isinstance(entities, str) and not entities else _opened(entities)
+    if isinstance(source, Path) and holds_rdf(source):
+        if entities is not None:
+            raise WalktalkError(f"{source} is RDF, which has its own names and types: leave out the entities table")
+        return read_rdf(source, layout), {str(source): {"format": "RDF"}}
+    return read_tables(source, entities, layout)
+
+
+def _opened(source: object) -> object:
+    """A `Path` for a file and a `Folder` for a folder."""
+    if not isinstance(source, str | os.PathLike):
+        return source
+    if not (path := Path(source)).is_dir():
+        return path
+    if not holds_graph_files(path):
+        raise WalktalkError(f"{path} is not a graph: a folder must hold CSV, TSV or Parquet files, and no model")
+    from walktalk.read.formats.folder import Folder
+
+    return Folder(path, graph_files(path))
+
+
+def _checked(layout: Layout) -> Layout:
+    """Without the keys that are unset, and with columns' numbers as text."""
+    if unknown := sorted(layout.keys() - Layout.__annotations__.keys()):
+        raise WalktalkError(f"unknown layout option {unknown[0]!r}: expected {', '.join(Layout.__annotations__)}")
+    given = {key: value for key, value in layout.items() if value is not None and value is not False and value != ""}
+    if given.get("wide") and given.keys() & {"head", "relation", "tail"}:
+        raise WalktalkError("--wide reads one entity to a row, so it does not go with --head, --relation or --tail")
+    return cast(Layout, {key: bool(v) if key in ("wide", "strict") else str(v) for key, v in given.items()})

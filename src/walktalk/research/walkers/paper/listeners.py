@@ -1,0 +1,93 @@
+"""The dialogue encoder of section 3.2, and the two that section 4.1 puts in its place."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from walktalk.compiled import Array
+from walktalk.read.dialogue import Message, Turn
+from walktalk.research.walkers.words import Words
+from walktalk.text.encoder import Encoder
+from walktalk.text.recent import RecentStates
+from walktalk.text.store import TextStore
+from walktalk.training.nn.recurrent import run_gru
+
+EMBEDDING, HIDDEN, DROPOUT = 64, 128, 0.2  # of the GRU, which has half of the hidden size each way
+
+Histories = Sequence[Sequence[Message]]
+
+
+class Listener(nn.Module):
+    dim: int
+
+    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+        pass
+
+    def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
+        """The part of each context that training does not change."""
+        raise NotImplementedError
+
+    def forward(self, inputs: Sequence[Array]) -> Tensor:
+        """C: [turns, dim]"""
+        return torch.as_tensor(np.stack(inputs))
+
+    def save(self, folder: Path) -> None:
+        """Whatever is not a weight."""
+
+    def load(self, folder: Path) -> None:
+        pass
+
+
+class Pretrained(Listener):
+    """The frozen encoder's `[CLS]` state."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        super().__init__()
+        self.encoder, self.dim, self._recent = encoder, encoder.dim, RecentStates(encoder)
+
+    def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
+        texts = [" ".join(message.content for message in history) for history in histories]
+        if store:
+            return list(store.using(self.encoder).vectors(texts, "encoding messages", "cls"))
+        return [encoded.pooled("cls") for encoded in self._recent(texts)]
+
+    def save(self, folder: Path) -> None:
+        self.encoder.save(folder / "encoder")
+
+
+class Recurrent(Listener):
+    """A bidirectional GRU's last states."""
+
+    dim = HIDDEN
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.words = Words(EMBEDDING, DROPOUT)
+        self.gru = nn.GRU(EMBEDDING, HIDDEN // 2, batch_first=True, bidirectional=True)
+
+    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.words.absorb(turns, store)
+
+    def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
+        return [np.array(self.words.tokens(history)) for history in histories]
+
+    def forward(self, inputs: Sequence[Array]) -> Tensor:
+        return run_gru(self.gru, *self.words(inputs))[1]
+
+    def save(self, folder: Path) -> None:
+        self.words.vocabulary.save(folder)
+
+    def load(self, folder: Path) -> None:
+        self.words.load(folder)
+
+
+class Deaf(Listener):
+    """C = 0, which also makes equation 6 uniform."""
+
+    dim = 1
+
+    def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
+        return [np.zeros(1, np.float32)] * len(histories)

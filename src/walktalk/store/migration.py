@@ -1,0 +1,28 @@
+"""What a model folder of an earlier format needs to open as one of today's. The folder itself is never changed."""
+
+from pathlib import Path
+
+from walktalk.graph import Graph
+from walktalk.store.folder import Manifest
+
+# Format 1 did not state these settings, and its `attnio` behaved as if they had these values.
+_ATTNIO_OF_FORMAT_1 = {
+    "without": ["story"],
+    "name_dim": 0,
+    "edge_gain": 4.0,
+    "text_dropout": 0.25,
+    "weight_decay": 0.05,
+}
+
+
+def migrated_manifest(manifest: Manifest) -> Manifest:
+    """The manifest with every setting that its format left unsaid."""
+    settings = manifest.settings
+    if manifest.format_version == 1 and settings.get("walker") == "attnio":
+        settings = settings | {"walk": _ATTNIO_OF_FORMAT_1 | settings.get("walk", {})}
+    return manifest.model_copy(update={"settings": settings})
+
+
+def migrated_graph(folder: Path, format_version: int) -> Graph:
+    """The graph that a model folder of that format stored in `folder`."""
+    return Graph.load(folder)

@@ -1,0 +1,53 @@
+"""A newer graph for a model folder, with no retraining."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from walktalk.errors import WalktalkError
+from walktalk.graph.change import Change
+from walktalk.read import File, Layout, read_graph
+from walktalk.store.folder import read_manifest, sole_writer, staging
+from walktalk.store.model import load_model, save_model
+
+
+def update(
+    model: File,
+    graph: object,
+    *,
+    entities: object = None,
+    aliases: object = None,
+    examples: object = None,
+    force: bool = False,
+    **layout: Unpack[Layout],
+) -> dict[str, Any]:
+    """Swap the graph of a model folder in one step, and return what changed. Its aliases and examples stay.
+
+    Losing most of its facts, or of its entities' names, needs `force`.
+    """
+    folder = Path(model)
+    read_manifest(folder)
+    new = read_graph(graph, entities, layout)
+    with sole_writer(folder), staging(folder) as staged:
+        old = load_model(folder)
+        hints = old.hints.with_aliases(aliases, new)
+        change = Change.between(old.graph, hints.naming(new))
+        report = change.report()
+        if change.new.version == change.old.version and examples is None:
+            return report
+        moved = replace(old.after(change), hints=hints).with_examples(examples)
+        if not force:
+            _check_losses(report, folder)
+        save_model(moved, folder, staged)
+    return report
+
+
+def _check_losses(report: dict[str, Any], folder: Path) -> None:
+    facts, entities = report["facts"], report["entities"]
+    if facts["removed"] > facts["kept"]:
+        loss = f"lose {facts['removed']:,} of its {facts['removed'] + facts['kept']:,} facts"
+    elif 2 * entities["renamed"] > entities["kept"]:
+        loss = f"rename {entities['renamed']:,} of its {entities['kept']:,} entities (is --entities missing?)"
+    else:
+        return
+    raise WalktalkError(f"{folder} would {loss}, so it is left as it is. If that is meant, add --force.")

@@ -1,0 +1,177 @@
+"""Questions on a graph that nothing was trained or fitted on."""
+
+import pytest
+
+from walktalk import Bot, WalktalkError
+from walktalk.read.dialogue import alternating
+
+TABLE = """\
+name,type,age,reports to,based in,speaks,plays,certified,married to
+Ada Quill,musician,61,,Leeds,French|German,oboe,true,
+Ben Marlow,musician,34,Ada Quill,Leeds,French,cello,false,Cleo Finch
+Cleo Finch,musician,29,Ben Marlow,Ghent,German,cello,true,
+Dev Rao,musician,,Ben Marlow,Ghent,French|Tamil,harp,false,
+Eli Stone,technician,61,Ada Quill,Leeds,Tamil,,true,
+"""
+CITIES = [("Leeds", "country", "England"), ("Ghent", "country", "Belgium"), ("Belgium", "largest city", "Brussels")]
+
+
+@pytest.fixture(scope="module")
+def file(tmp_path_factory):
+    file = tmp_path_factory.mktemp("orchestra") / "people.csv"
+    file.write_text(TABLE)
+    return file
+
+
+@pytest.fixture(scope="module")
+def orchestra(file):
+    bot = Bot.load(file, split="|")
+    bot.add(CITIES)
+    return bot
+
+
+def found(answer):
+    return {entity.name.split()[0] for entity in answer.answers}
+
+
+@pytest.mark.parametrize(
+    ("texts", "expected"),
+    [
+        ("How old is Ben Marlow?", "34"),
+        ("ben marlow age", "34"),
+        ("how old is ben marlwo", "34"),
+        ("Who is Ben Marlow's boss?", "Ada"),
+        ("who does ben marlow reprot to", "Ada"),
+        ("Who reports to Ben Marlow?", "Cleo Dev"),
+        ("Who does Ben Marlow report to?", "Ada"),
+        ("Which languages does Dev Rao know?", "French Tamil"),
+        ("Which country is Dev Rao based in?", "Belgium"),
+        ("How old is the person that Cleo Finch reports to?", "34"),
+        ("How old is Ben Marlow?/He is 34./Where is he based?", "Leeds"),
+        ("How old is Ben Marlow?/He is 34./And Cleo Finch?", "29"),
+        ("Who is Cleo Finch married to?", "Ben"),
+        ("Who in Ghent speaks French?", "Dev"),
+        ("Who speaks both French and German?", "Ada"),
+        ("Who plays the oboe or the harp?", "Ada Dev"),
+        ("What are the ages of Ben Marlow and Cleo Finch?", "34 29"),
+        ("Which technicians are based in Leeds?", "Eli"),
+        ("Who is certified?", "Ada Cleo Eli"),
+        ("Who is certified and plays the cello?", "Cleo"),
+        ("Is Dev Rao certified?", "false"),
+        ("Is Dev Rao in Ghent?", "Ghent"),
+        ("What is the largest city of Belgium?", "Brussels"),
+        ("I don't remember who Dev Rao reports to", "Ben"),
+    ],
+)
+def test_the_answers_are_the_true_set(orchestra, texts, expected):
+    answer = orchestra.reply(alternating(texts.split("/")))
+    assert (answer.status, found(answer)) == ("answered", set(expected.split()))
+    assert answer.paths[0].triples[-1][2].split()[0] in expected
+    assert all(entity.name in answer.text or entity.name == "false" for entity in answer.answers)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "How old is Dev Rao?",
+        "Who does Ada Quill report to?",
+        "What is Ben Marlow's salary?",
+        "Who in Ghent plays the oboe?",
+        "Who in Leeds plays the harp?",
+        "Is Dev Rao in Leeds?",
+        "Who is certified and plays the harp?",
+        "Who speaks both Tamil and German?",
+        "Who doesn't speak French?",
+        "Which musicians are not based in Leeds?",
+        "Recommend someone who is not from Leeds",
+        "Who is older, Ben Marlow or Cleo Finch?",
+        "Is Ada Quill older than Ben Marlow?",
+        "Who is the oldest musician in Leeds?",
+        "Who in Leeds is over 40?",
+        "What is the average age in Leeds?",
+        "What is the combined age of Ben Marlow and Cleo Finch?",
+    ],
+)
+def test_what_the_graph_cannot_say_is_declined(orchestra, text):
+    answer = orchestra.reply(alternating([text]))
+    assert (answer.status, answer.answers, answer.evidence) == ("unknown", [], [])
+
+
+def test_each_constraint_is_in_the_evidence(orchestra):
+    evidence = orchestra.reply(alternating(["Who in Ghent speaks French?"])).evidence
+    assert sorted(evidence) == [["French", "~speaks", "Dev Rao"], ["Ghent", "~based in", "Dev Rao"]]
+
+
+def test_how_many_counts_the_set(orchestra):
+    answer = orchestra.reply(alternating(["How many people are based in Leeds?"]))
+    assert (answer.total, answer.text.partition(".")[0]) == (3, "I know of 3")
+
+
+def test_a_shared_value_is_no_bridge(orchestra):
+    paths = orchestra.walk(alternating(["Tell me about Ada Quill"]), k=500)
+    assert any(path.triples[-1][2] == "61" for path in paths)
+    assert not any(triple[2] in ("61", "true") for path in paths for triple in path.triples[:-1])
+
+
+def test_a_walk_can_be_restricted(orchestra):
+    messages = alternating(["Who is based in Leeds?"])
+    assert found(orchestra.reply(messages, types=["technician"])) == {"Eli"}
+    assert orchestra.reply(messages, relations=["plays"]).status == "unknown"
+    paths = orchestra.walk(messages, k=50, relations=["based in", "plays"])
+    assert {triple[1].lstrip("~") for path in paths for triple in path.triples} == {"based in", "plays"}
+
+
+@pytest.mark.parametrize("header", ["", "entity,alias\n", "Nicknames\n\nAlias;Entity\n"])
+def test_an_alias_mends_a_miss(file, orchestra, tmp_path, header):
+    messages = alternating(["How old is Maestra?"])
+    assert orchestra.reply(messages).status == "no_entity"
+    (tmp_path / "a.csv").write_text(header + ("Maestra;ada quill\n" if ";" in header else "Ada Quill,Maestra\n"))
+    assert found(Bot.load(file, aliases=tmp_path / "a.csv").reply(messages)) == {"61"}
+
+
+def test_an_example_mends_a_miss_for_every_entity(file, orchestra, tmp_path):
+    asked = ["What is Dev Rao's axe?", "What does Dev Rao play on Sundays?"]
+    assert [found(orchestra.reply(alternating([text]))) == {"harp"} for text in asked] == [False, True]
+    (tmp_path / "e.csv").write_text(
+        "question,answer\nWhat is Ada Quill's axe?,oboe\nWhat does Ada Quill play on Sundays?,\n"
+    )
+    Bot.load(file, examples=tmp_path / "e.csv").save(tmp_path / "model")
+    bot = Bot.load(tmp_path / "model")
+    assert [found(bot.reply(alternating([text]))) for text in asked] == [{"harp"}, set()]
+    assert found(bot.reply(alternating(["How old is Ben Marlow?"]))) == {"34"}
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"aliases": [("Nobody", "Nemo")]}, "gives no alias"),
+        ({"examples": [("What is it?", "oboe")]}, "item 1: the question names no entity"),
+        ({"examples": [("What does Dev Rao play?", "tuba")]}, "no entity has the id or name 'tuba'"),
+        ({"examples": [("What does Dev Rao play?", "oboe")]}, "no walk of one or two hops"),
+    ],
+)
+def test_a_bad_hint_is_named(file, options, message):
+    with pytest.raises(WalktalkError, match=message):
+        Bot.load(file, **options)
+
+
+@pytest.mark.parametrize("text", ["who directed the third man", "Who directed The Third Man?"])
+def test_the_longest_name_is_meant(text):
+    facts = [
+        ("The Third Man", "directed by", "Carol Reed"),
+        ("Third Man", "directed by", "Al"),
+        ("Man", "directed by", "Bo"),
+    ]
+    assert found(Bot.load(facts).reply(alternating([text]))) == {"Carol"}
+
+
+def test_a_graph_in_another_script_gets_a_multilingual_encoder():
+    facts = [
+        ("故宫", "门票", "60元"),
+        ("故宫", "地址", "景山前街4号"),
+        ("故宫", "开放时间", "8:30-17:00"),
+        ("天坛", "门票", "15元"),
+    ]
+    bot = Bot.load([*facts, ("天坛", "地址", "天坛东里甲1号")])
+    assert found(bot.reply(alternating(["你知道故宫的地址在哪里吗？"]))) == {"景山前街4号"}
+    assert found(bot.reply(alternating(["我想去天坛看看。", "好地方。", "门票多少钱？"]))) == {"15元"}
