@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.graph import Graph
-from walktalk.read.layout import Layout
+from walktalk.read.layout import DATE_ORDERS, Layout
 
 _TABLES = (".csv", ".tsv", ".parquet")
 
@@ -61,4 +61,14 @@ def _checked(layout: Layout) -> Layout:
     given = {key: value for key, value in layout.items() if value is not None and value is not False and value != ""}
     if given.get("wide") and given.keys() & {"head", "relation", "tail"}:
         raise WalktalkError("--wide reads one entity to a row, so it does not go with --head, --relation or --tail")
-    return cast(Layout, {key: bool(v) if key in ("wide", "strict") else str(v) for key, v in given.items()})
+    if given.get("dates", DATE_ORDERS[0]) not in DATE_ORDERS:
+        raise WalktalkError(f"--dates is {' or '.join(DATE_ORDERS)}, and not {given['dates']!r}")
+    checked = {key: _as_declared(key, value) for key, value in given.items()}
+    return cast(Layout, {key: value for key, value in checked.items() if value})
+
+
+def _as_declared(key: str, value: Any) -> object:
+    """An option's value in the type that `Layout` declares. One name may stand for a list of one."""
+    if key in ("include", "exclude"):
+        return (value,) if isinstance(value, str) else tuple(map(str, value))
+    return bool(value) if key in ("wide", "strict") else str(value)

@@ -1,6 +1,9 @@
 """How to read a graph, where its file cannot say."""
 
+from collections.abc import Sequence
 from typing import TypedDict
+
+DATE_ORDERS = ("day-first", "month-first")
 
 
 class Layout(TypedDict, total=False):
@@ -17,4 +20,8 @@ class Layout(TypedDict, total=False):
     split: str  # what parts several values in one cell of a wide table
     sheet: str  # the one sheet of a workbook to read
     language: str  # of the labels and texts to prefer in RDF
+    encoding: str  # of a text file, such as "cp1250"; by default it is detected
+    dates: str  # "day-first" or "month-first", for a column in which 03/04/2020 could be either
+    include: Sequence[str]  # the only tables, or `table.column`s, to read; `*` stands for any text
+    exclude: Sequence[str]  # tables, columns or `table.column`s to leave out
     strict: bool  # a row that would be skipped is an error

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -58,6 +58,9 @@ class Grid:
     rows: pl.DataFrame  # `line`, and `cells`: a list of tidy texts, not all empty
     headed: bool | None = None  # whether the first row is a header; None leaves that to its looks
     among_others: bool = False  # then a flag may be meant for another table
+    kinds: Mapping[int, str] = field(default_factory=dict)  # what the source declares a column to hold, by its place
+    exact: pl.DataFrame | None = None  # `line`, `column`, `kind` and `exact`, for cells that the source holds as values
+    note: Mapping[str, Any] = field(default_factory=dict)  # what its reader wants `inspect` to show
 
     @classmethod
     def of(cls, origin: Origin, rows: pl.DataFrame, headed: bool | None = None) -> "Grid":

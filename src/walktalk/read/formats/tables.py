@@ -52,6 +52,7 @@ def _parts(source: object, entities: object, layout: Layout) -> tuple[list[Links
     for grid, read in sorted(found, key=lambda item: item[1] is None and entity_header(item[0]) is not None):
         try:
             parts += read or [_as_unnamed(grid, own, any(isinstance(part, Links) for part in parts))]
+            parts[-1].note.update(grid.note)
         except NoTable as error:
             refused.append(error)
     if refused and (not parts or layout.get("strict")):
