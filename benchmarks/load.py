@@ -37,7 +37,7 @@ def in_process(model, turns, seconds, taken, together, results):
     bot = Bot.load(model)
     calls = (
         lambda turn: bot.walk(turn["messages"], K, turn.get("starts")),
-        lambda turn: bot._answer(turn["messages"], turn.get("starts"), talk=False),
+        lambda turn: bot.reply(turn["messages"], turn.get("starts"), talk=False),
     )
 
     def next_turn():

@@ -1,16 +1,18 @@
-"""Link, walk, talk."""
+"""`Bot`, the public class. The command line, the server and the integrations use nothing else to answer."""
 
 import os
 import pathlib
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Unpack
 
 from walktalk.answer import Answer, Path, Step
+from walktalk.converse.browse import Browser, Description, FactPage, FoundEntity
 from walktalk.converse.model import Model, needs_no_dialogues
 from walktalk.converse.naming import Names, answer_of, history_of, path_of, starts_of
-from walktalk.converse.request import Request
-from walktalk.converse.turn import find_routes, take_turn
+from walktalk.converse.retrieval import K, Retrieved, check_count, retrieved
+from walktalk.converse.turn import Outcome, find_routes, take_turn, trace_turn
+from walktalk.converse.warming import warm_up
 from walktalk.errors import WalktalkError
 from walktalk.graph import Entity as Described
 from walktalk.graph import Graph, Statement
@@ -18,10 +20,12 @@ from walktalk.graph.change import Change
 from walktalk.graph.edit import with_facts, without_facts
 from walktalk.graph.scope import Scope
 from walktalk.read import File, Layout, holds_graph_files, read_graph
-from walktalk.read.dialogue import Message, Messages
+from walktalk.read.dialogue import Messages
 from walktalk.settings import Settings, read_config
 from walktalk.store.folder import read_manifest, staging
 from walktalk.store.model import load_model, save_model
+
+__all__ = ["Bot", "Description", "FactPage", "FoundEntity", "K", "Names", "Retrieved"]
 
 
 class Bot:
@@ -29,6 +33,7 @@ class Bot:
 
     def __init__(self, model: Model) -> None:
         self._model = model  # never changed, only replaced, so a turn sees one graph from start to end
+        self._browser = Browser(model)
         self._editing = threading.Lock()
 
     @classmethod
@@ -82,6 +87,7 @@ class Bot:
 
     @property
     def graph_version(self) -> str:
+        """A digest of the graph as it now stands. It changes with every edit."""
         return self._model.graph.version
 
     def add(self, facts: Iterable[Statement], entities: Mapping[str, str | Mapping[str, Any]] | None = None) -> None:
@@ -104,55 +110,96 @@ class Bot:
 
         A path walks only the given `relations`, and ends only in the given `types`.
         """
-        if not isinstance(k, int) or k < 1:
-            raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
+        check_count("k", k)
         model = self._model
         scope = Scope.of(model.graph, relations, types)
         walk = find_routes(model, history_of(messages), starts_of(model.linker, starts), k, scope=scope)
         return [path_of(scope.graph, route, score) for route, score in walk.routes]
 
     def trace(self, messages: Messages, starts: Names = None) -> list[Step]:
-        """The walker's attention at the start and after each hop. Each step's nodes sum to one."""
+        """The walker's attention at the start and after each hop, in the walk that `reply` takes.
+
+        Each step's nodes sum to one.
+        """
         model = self._model
-        graph, flows = (
-            model.graph,
-            model.walker.walk(history_of(messages), starts_of(model.linker, starts), 1, trace=True),
-        )
+        graph, flows = model.graph, trace_turn(model, history_of(messages), starts_of(model.linker, starts))
         return [
             Step(
                 {graph.ids[entity]: share for entity, share in sorted(flow.nodes.items(), key=lambda x: -x[1])},
                 [path_of(graph, (edge,), share) for edge, share in sorted(flow.edges.items(), key=lambda x: -x[1])],
             )
-            for flow in flows.trace or []
+            for flow in flows
         ]
 
     def reply(
-        self, messages: Messages, starts: Names = None, *, relations: Names = None, types: Names = None
+        self,
+        messages: Messages,
+        starts: Names = None,
+        *,
+        relations: Names = None,
+        types: Names = None,
+        talk: bool = True,
     ) -> Answer:
-        """The next turn, with the facts behind it. The other arguments are those of `walk`."""
-        return self._answer(messages, starts, True, relations, types)
+        """The next turn, with the facts behind it. `starts`, `relations` and `types` are those of `walk`.
 
-    def _respond(self, request: Request, talk: bool) -> dict[str, Any]:
-        return self._answer(request.messages, request.starts, talk, request.relations, request.types).as_json(talk)
-
-    def _answer(
-        self, messages: Messages, starts: Names, talk: bool, relations: Names = None, types: Names = None
-    ) -> Answer:
+        `talk=False` skips the talker: the status, answers and paths are the same, and no answer is put into words.
+        """
         model = self._model
-        graph = model.graph
-        outcome = take_turn(
-            model, history_of(messages), starts_of(model.linker, starts), talk, Scope.of(graph, relations, types)
-        )
-        return answer_of(graph, outcome)
+        return answer_of(model.graph, _turn(model, messages, starts, relations, types, talk))
 
-    def _prepare(self, conversations: Sequence[Sequence[Message]]) -> None:
-        """Encode together what answering these will need. It changes no answer."""
+    def retrieve(
+        self,
+        messages: Messages,
+        k: int = K,
+        starts: Names = None,
+        *,
+        related: bool = True,
+        relations: Names = None,
+        types: Names = None,
+        talk: bool = False,
+    ) -> Retrieved:
+        """Up to `k` facts behind the next turn, as sentences for a language model to read.
+
+        There is one for each answer and then, with `related`, the walker's other paths. The rest is as in `reply`.
+        """
+        check_count("k", k)
+        model = self._model
+        return retrieved(model, _turn(model, messages, starts, relations, types, talk), k, related)
+
+    def find_entities(self, name: str, limit: int = 10) -> list[FoundEntity]:
+        """Up to `limit` entities, 100 at most, for an id or for a name that may be partial, unfinished or misspelt.
+
+        The best match comes first. Among equal matches, and for an empty name, the best connected do.
+        """
+        return self._browser.find_entities(name, limit)
+
+    def entity_facts(self, entity: str, *, relations: Names = None, limit: int = 50, offset: int = 0) -> FactPage:
+        """A page of the facts about one entity, given by id or name. Those of its rarest relations come first."""
+        return self._browser.entity_facts(entity, relations, limit, offset)
+
+    def describe(self) -> Description:
+        """The graph's size, and its commonest relations and types with their counts."""
+        return self._browser.describe()
+
+    def prepare(self, conversations: Iterable[Messages]) -> None:
+        """Encode in one batch what answering these conversations will need. It saves time and changes no answer."""
         self._model.walker.prepare([history_of(messages) for messages in conversations])
+
+    def warm_up(self) -> None:
+        """Do the one-off work of the first turn and the first search now, so that no user waits for it."""
+        warm_up(self._model)
+        self.find_entities("warming up", 1)
 
     def _edit(self, edited: Callable[[Graph], Graph]) -> None:
         with self._editing:
             graph = self._model.graph
             self._model = self._model.after(Change.by_edit(graph, edited(graph)))
+            self._browser = Browser(self._model)
+
+
+def _turn(model: Model, messages: Messages, starts: Names, relations: Names, types: Names, talk: bool) -> Outcome:
+    scope = Scope.of(model.graph, relations, types)
+    return take_turn(model, history_of(messages), starts_of(model.linker, starts), talk, scope)
 
 
 def _described(key: object, value: object) -> Described:

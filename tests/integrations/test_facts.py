@@ -4,12 +4,11 @@ import sys
 import pytest
 
 from walktalk import WalktalkError, integrations
-from walktalk.integrations.facts import retrieve
 from walktalk.read.dialogue import alternating
 
 
 def found(bot, *texts, k=10, related=True, relations=None, types=None):
-    return retrieve(bot, alternating(texts), k, related, relations, types)
+    return bot.retrieve(alternating(texts), k, related=related, relations=relations, types=types)
 
 
 def test_a_fact_has_its_sentence_ids_and_sources(films):

@@ -7,10 +7,8 @@ from hypothesis import HealthCheck, given, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from walktalk import Bot
 from walktalk.cli.predict import predict
 from walktalk.explain import explain
-from walktalk.link.search import EntitySearch
 from walktalk.read.dialogue import alternating
 
 WHO = alternating(["Who directed Ponyo?"])
@@ -126,14 +124,6 @@ def test_entities_have_types_and_a_limit(http):
     assert found == {"entities": [{"id": "Hayao Miyazaki", "name": "Hayao Miyazaki", "type": "person"}]}
     assert len(http.get("/v1/entities").json()["entities"]) == 10
     assert http.get("/v1/entities?limit=101").status_code == 422
-
-
-def test_search_reads_ids_aliases_and_new_names(bot):
-    edited = Bot(bot.model)
-    edited.add([("Ponyo", "directed by", "p/9")], {"p/9": {"name": "Quentin Blorb", "aliases": ["Zanzibar Kid"]}})
-    search = EntitySearch(edited.model.linker)
-    for query in ("p/9", "blor", "zanzibra"):
-        assert search.find(query, 1) == [{"id": "p/9", "name": "Quentin Blorb", "type": None}]
 
 
 def test_schemathesis_finds_no_fault(server, http):

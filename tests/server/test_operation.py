@@ -27,12 +27,12 @@ class Held(Bot):
         super().__init__(bot.model)
         self.begun, self.go = [], threading.Event()
 
-    def _respond(self, request, talk):
-        self.begun.append(request.messages[-1].content)
+    def reply(self, messages, *arguments, **options):
+        self.begun.append(messages[-1].content)
         self.go.wait(120)
         if self.begun[-1] == "a secret fault":
             raise KeyError(self.begun[-1])
-        return super()._respond(request, talk)
+        return super().reply(messages, *arguments, **options)
 
 
 def sent(url, route, body, missing=0):

@@ -11,8 +11,6 @@ def mcp(source: Source, options: Answering) -> None:
     """Serve the graph as MCP tools, over standard input and output."""
     with redirect_stdout(sys.stderr):  # stdout is the protocol's; once it runs, the library sees to that
         from walktalk.integrations.mcp import server
-        from walktalk.link.search import EntitySearch
 
-        bot = load(source, options)
-        tools = server(bot, EntitySearch(bot.model.linker).find)
+        tools = server(load(source, options))
     tools.run("stdio")

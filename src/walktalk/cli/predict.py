@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from walktalk.cli.terminal import print_json
-from walktalk.converse.request import Request
 from walktalk.errors import WalktalkError, first_problem
+from walktalk.read.dialogue.request import Request
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
@@ -30,10 +30,13 @@ def open_lines(path: Path) -> Iterator[tuple[int, str]]:
 
 
 def predict(bot: "Bot", lines: Iterator[tuple[int, str]], name: Path, reply: bool) -> None:
-    """A file's lines are encoded in batches. A pipe's are not, since its writer may be waiting for an answer."""
+    """Print an answer or an error for each line, and then raise if any line failed.
+
+    A file's lines are encoded in batches. A pipe's are not, since its writer may be waiting for an answer.
+    """
     count, failed, first, size = 0, 0, "", BATCH if str(name) != "-" and name.is_file() else 1
     while batch := [(number, *_parsed(line)) for number, line in islice(lines, size)]:
-        bot._prepare([request.messages for _, _, request in batch if isinstance(request, Request)])
+        bot.prepare(request.messages for _, _, request in batch if isinstance(request, Request))
         for number, id_, request in batch:
             result = _answer(bot, request, reply) if isinstance(request, Request) else request
             if isinstance(result, str):
@@ -61,7 +64,11 @@ def _parsed(line: str) -> tuple[Any, Request | str]:
 
 
 def _answer(bot: "Bot", request: Request, reply: bool) -> dict[str, Any] | str:
+    """The answer as it is printed, or what is wrong with the request."""
     try:
-        return bot._respond(request, reply)
+        answer = bot.reply(
+            request.messages, request.starts, relations=request.relations, types=request.types, talk=reply
+        )
     except WalktalkError as error:
         return str(error)
+    return answer.as_json(reply)

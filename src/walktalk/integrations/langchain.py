@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from walktalk.bot import Bot
+from walktalk.bot import Bot, K
 from walktalk.errors import WalktalkError, needing
-from walktalk.integrations.facts import K, retrieve
 
 with needing("langchain"):
     from langchain_core.documents import Document
@@ -39,7 +38,8 @@ class LangChainRetriever(BaseRetriever):
         return await super().ainvoke(input, config, **kwargs)  # type: ignore[arg-type]
 
     def _get_relevant_documents(self, query: Query, *, k: int | None = None, **_: Any) -> list[Document]:
-        found = retrieve(self.bot, _spoken(query), self.k if k is None else k, self.related, self.relations, self.types)
+        k = self.k if k is None else k
+        found = self.bot.retrieve(_spoken(query), k, related=self.related, relations=self.relations, types=self.types)
         return [Document(fact.text, id=fact.id, metadata=found.metadata(fact)) for fact in found.facts]
 
     async def _aget_relevant_documents(self, query: Query, *, k: int | None = None, **_: Any) -> list[Document]:

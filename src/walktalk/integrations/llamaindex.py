@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 
-from walktalk.bot import Bot
-from walktalk.converse.naming import Names
+from walktalk.bot import Bot, K, Names
 from walktalk.errors import WalktalkError, needing
-from walktalk.integrations.facts import K, retrieve
 
 with needing("llamaindex"):
     from llama_index.core.callbacks import CallbackManager
@@ -46,8 +45,8 @@ class LlamaIndexRetriever(BaseRetriever):
         if not isinstance(memory, BaseMemory | list | None):
             raise WalktalkError(f"memory must be a Memory or a list of ChatMessage, not {type(memory).__name__}")
         super().__init__(callback_manager)
-        self._bot, self._memory = bot, [] if memory is None else memory
-        self._options = (k, related, relations, types)
+        self._memory = [] if memory is None else memory
+        self._find_facts = partial(bot.retrieve, k=k, related=related, relations=relations, types=types)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         history = self._memory.get_all() if isinstance(self._memory, BaseMemory) else self._memory
@@ -63,7 +62,7 @@ class LlamaIndexRetriever(BaseRetriever):
         messages = [{"role": _ROLES[m.role], "content": m.content} for m in history if m.role in _ROLES and m.content]
         if messages[-1:] != [asked := {"role": "user", "content": query}]:  # an agent's memory has it already
             messages.append(asked)
-        found, nodes = retrieve(self._bot, messages, *self._options), []
+        found, nodes = self._find_facts(messages), []
         for fact in found.facts:
             metadata = found.metadata(fact)
             hidden = [name for name in metadata if name != "sources" or not fact.sources]

@@ -6,9 +6,9 @@ from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from walktalk.explain import explain as explained
-from walktalk.link.search import MOST
 from walktalk.server.schemas import Entities, Error, Health, Reply, Suggestions, Turn, Walk, refusals
 from walktalk.server.service import service_of
+from walktalk.server.settings import MOST_ENTITIES
 from walktalk.server.wire import Json, JsonRoute
 
 router = APIRouter(route_class=JsonRoute)
@@ -38,7 +38,7 @@ async def explain(turn: Turn, http: Request) -> Response:
 
     def work() -> Response:
         found = explained(service.live.now.bot, turn.messages, turn.starts, relations=turn.relations, types=turn.types)
-        service.note(turn, found.answer.as_json())
+        service.record(turn, found.answer.as_json())
         return Json({"id": turn.id, **found.as_json()})
 
     return await service.pool.run(http, work)
@@ -48,11 +48,11 @@ async def explain(turn: Turn, http: Request) -> Response:
 async def entities(
     http: Request,
     q: Annotated[str, Query(max_length=1000, description="An id, or a name: partial, unfinished or misspelt.")] = "",
-    limit: Annotated[int, Query(ge=1, le=MOST)] = 10,
+    limit: Annotated[int, Query(ge=1, le=MOST_ENTITIES)] = 10,
 ) -> Response:
     """The entities that match best. With no `q`, the best connected."""
     service = service_of(http)
-    return await service.pool.run(http, lambda: Json({"entities": service.live.now.search.find(q, limit)}))
+    return await service.pool.run(http, lambda: Json({"entities": service.live.now.bot.find_entities(q, limit)}))
 
 
 @router.get("/v1/suggestions", tags=["graph"], response_model=Suggestions, responses=refusals(Error, 401))

@@ -13,8 +13,8 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 from pydantic_core import to_json
 
-from walktalk.converse.request import Request
 from walktalk.read.dialogue.messages import MAX_CHARACTERS, Message
+from walktalk.read.dialogue.request import Request
 from walktalk.server.schemas import EXAMPLE, Grounds, Relations, Starts, Types, refusals
 from walktalk.server.service import service_of
 from walktalk.server.settings import MOST_ITEMS

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from walktalk.answer import Entity, Status
-from walktalk.converse.request import Request
 from walktalk.read.dialogue import Message
+from walktalk.read.dialogue.request import Request
 from walktalk.server.settings import MOST_BYTES, MOST_ITEMS
 
 EXAMPLE: dict[str, Any] = {"messages": [{"role": "user", "content": "Who directed Ponyo?"}]}

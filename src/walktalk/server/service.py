@@ -6,7 +6,7 @@ from typing import Any
 
 from fastapi import Request as Http
 
-from walktalk.converse.request import Request
+from walktalk.read.dialogue.request import Request
 from walktalk.server.live import Live
 from walktalk.server.metrics import Metrics
 from walktalk.server.pool import Pool
@@ -23,11 +23,14 @@ class Service:
     metrics: Metrics
 
     def answer(self, request: Request, talk: bool) -> dict[str, Any]:
-        answer = self.live.now.bot._respond(request, talk)
-        self.note(request, answer)
+        """Take a turn with the model that is now serving, and give its answer as JSON values."""
+        bot, scope = self.live.now.bot, {"relations": request.relations, "types": request.types}
+        answer = bot.reply(request.messages, request.starts, talk=talk, **scope).as_json(talk)
+        self.record(request, answer)
         return answer
 
-    def note(self, request: Request, answer: dict[str, Any]) -> None:
+    def record(self, request: Request, answer: dict[str, Any]) -> None:
+        """Count an answer in the metrics and, with `--log-text`, log it."""
         self.metrics.answers.labels(answer["status"]).inc()
         if self.settings.log_text:
             said = request.messages[-1].content if request.messages else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 KEY_VARIABLE = "WALKTALK_API_KEY"
 MOST_BYTES = 1_000_000  # of a body
 MOST_ITEMS = 1000  # messages, or names in one list
+MOST_ENTITIES = 100  # results of one search
 
 
 @dataclass(frozen=True)

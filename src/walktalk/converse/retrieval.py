@@ -1,7 +1,8 @@
-"""A turn's answer as facts for a language model to read."""
+"""The facts behind a turn, as sentences for a language model to read."""
 
 import hashlib
 import json
+import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -9,23 +10,21 @@ from itertools import islice
 from typing import Any
 
 from walktalk.answer import Status
-from walktalk.bot import Bot
-from walktalk.converse.naming import Names, answering, history_of, starts_of
-from walktalk.converse.turn import Outcome, take_turn
+from walktalk.converse.model import Model
+from walktalk.converse.naming import answering
+from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph, Route
-from walktalk.graph.scope import Scope
-from walktalk.read.dialogue import Messages
 from walktalk.talk.english import Wording
 
-K = 10
+K = 10  # facts that are retrieved by default
 ANSWERS_FROM = 0.5  # an answer scores from this up to 1, and any other fact below it
-FAINTEST = 0.01  # of the best path's score, that a related path needs
+FAINTEST = 0.01  # the share of the best path's score that a related path needs
 
 
 @dataclass(frozen=True)
-class Statement:
-    """Facts of the graph in words. Its id is the same whichever way they were walked."""
+class WordedFacts:
+    """One fact or a few connected ones, in words. The id is the same whichever way they were walked."""
 
     id: str
     text: str
@@ -35,7 +34,7 @@ class Statement:
 
 
 @dataclass(frozen=True)
-class Fact(Statement):
+class RetrievedFact(WordedFacts):
     """`is_answer` is false for a fact that is true and related, and does not answer the question."""
 
     score: float
@@ -44,50 +43,44 @@ class Fact(Statement):
 
 @dataclass(frozen=True)
 class Retrieved:
-    """`total` is how many entities answer the question, listed or not."""
+    """The facts behind a turn. `total` is how many entities answer the question, listed or not."""
 
     status: Status
     reply: str
     total: int
-    facts: list[Fact]
+    facts: list[RetrievedFact]
 
-    def metadata(self, fact: Fact) -> dict[str, Any]:
+    def metadata(self, fact: RetrievedFact) -> dict[str, Any]:
+        """All that is known of one of these facts but its text, as a retriever attaches it to a document."""
         own = {name: value for name, value in asdict(fact).items() if name != "text"}
         return own | {"status": self.status, "total": self.total}
 
 
-def retrieve(
-    bot: Bot,
-    messages: Messages,
-    k: int,
-    related: bool,
-    relations: Names,
-    types: Names,
-    starts: Names = None,
-    talk: bool = False,
-) -> Retrieved:
+def retrieved(model: Model, outcome: Outcome, k: int, related: bool) -> Retrieved:
     """Up to `k` facts: one for each answer and then, with `related`, the walker's other paths.
 
     It reads the turn's outcome, since an `Answer` has paths to only the first of a long list's answers.
     """
-    if not isinstance(k, int) or k < 1:
-        raise WalktalkError(f"k must be a whole number of 1 or more, not {k!r}")
-    model = bot.model
     graph, wording = model.graph, Wording(model.settings.wording)
-    outcome = take_turn(
-        model, history_of(messages), starts_of(model.linker, starts), talk, Scope.of(graph, relations, types)
-    )
     facts = [
-        Fact(**vars(stated(graph, wording, routes)), score=score, is_answer=is_answer)
-        for routes, score, is_answer in islice(_ranked(graph, outcome, related), k)
+        RetrievedFact(**vars(worded(graph, wording, routes)), score=score, is_answer=is_answer)
+        for routes, score, is_answer in islice(_ranked(graph, outcome, related), min(k, sys.maxsize))
     ]
     return Retrieved(outcome.plan.status, outcome.draft.text, len(answering(graph, outcome)), facts)
 
 
-def stated(graph: Graph, wording: Wording, routes: Sequence[Route]) -> Statement:
+def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
+    """Refuse a caller's argument that is not a whole number in its range."""
+    if not isinstance(value, int) or value < least or (most is not None and value > most):
+        allowed = f"of {least} or more" if most is None else f"from {least} to {most}"
+        raise WalktalkError(f"{name} must be a whole number {allowed}, not {value!r}")
+
+
+def worded(graph: Graph, wording: Wording, routes: Sequence[Route]) -> WordedFacts:
+    """Put routes into words, a sentence each."""
     edges = [edge for route in routes for edge in route]
     stored = {(graph.ids[h], graph.relations[r], graph.ids[t]) for h, r, t in map(graph.fact, edges)}
-    return Statement(
+    return WordedFacts(
         id=hashlib.sha256(json.dumps(sorted(stored)).encode()).hexdigest()[:32],
         text=" ".join(wording.say([[graph.triple(edge) for edge in route]]) for route in routes),
         triples=[list(graph.triple(edge)) for edge in edges],
@@ -97,7 +90,10 @@ def stated(graph: Graph, wording: Wording, routes: Sequence[Route]) -> Statement
 
 
 def _ranked(graph: Graph, outcome: Outcome, related: bool) -> Iterator[tuple[list[Route], float, bool]]:
-    """An answer's routes include those from the question's other names. A related path must say something new."""
+    """Each result's routes, its score and whether it is an answer, best first.
+
+    An answer's routes include those from the question's other names. A related path must say something new.
+    """
     plan, walked = outcome.plan, dict(outcome.ranked)
     said: set[tuple[int, int, int]] = set()
     if plan.brief:

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel
 
-from walktalk.read.dialogue import Message
+from walktalk.read.dialogue.messages import Message
 
 
 class Request(BaseModel, coerce_numbers_to_str=True):

@@ -1,0 +1,101 @@
+"""Looking around a graph with no conversation: entities by name, one entity's facts, and the graph's size."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from walktalk.converse.model import Model
+from walktalk.converse.naming import Names
+from walktalk.converse.retrieval import WordedFacts, check_count, worded
+from walktalk.errors import WalktalkError
+from walktalk.graph.relations import directed
+from walktalk.graph.scope import Scope
+from walktalk.link.search import MOST, EntitySearch
+from walktalk.talk.english import Wording
+
+LONGEST_QUERY = 1000  # characters of a name that are searched for
+NAMESAKES_LISTED = 10  # ids that an error offers for a shared name
+DESCRIBED = 200  # relations, and types, that describe a graph
+
+
+@dataclass(frozen=True)
+class FoundEntity:
+    """An entity that a search found. `type` is its main type, if it has one."""
+
+    id: str
+    name: str
+    type: str | None
+
+
+@dataclass(frozen=True)
+class FactPage:
+    """One page of an entity's facts. `total` counts the facts on every page."""
+
+    total: int
+    facts: list[WordedFacts]
+
+
+@dataclass(frozen=True)
+class Description:
+    """A graph's size, its commonest relations with their numbers of facts, and types with their numbers of entities."""
+
+    entities: int
+    facts: int
+    relations: dict[str, int]
+    types: dict[str, int]
+
+
+class Browser:
+    """Answers the `Bot` methods of the same names, for one state of the graph."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @cached_property
+    def _search(self) -> EntitySearch:
+        """Made at the first search, since it sorts every entity."""
+        return EntitySearch(self._model.linker)
+
+    def find_entities(self, name: str, limit: int) -> list[FoundEntity]:
+        _check_text("name", name)
+        check_count("limit", limit, most=MOST)
+        found = self._search.find(name[:LONGEST_QUERY], limit)
+        return [FoundEntity(str(entity["id"]), str(entity["name"]), entity["type"]) for entity in found]
+
+    def entity_facts(self, entity: str, relations: Names, limit: int, offset: int) -> FactPage:
+        check_count("limit", limit)
+        check_count("offset", offset, least=0)
+        graph, wording = self._model.graph, Wording(self._model.settings.wording)
+        edges, _ = graph.edges(np.array([self._only_entity(entity)]))
+        edges = edges[Scope.of(graph, relations).walks(edges)]
+        edges = edges[np.argsort(graph.edge_fanout[edges], kind="stable")]  # so that a long list hides no single fact
+        return FactPage(len(edges), [worded(graph, wording, [(edge,)]) for edge in edges[offset:][:limit].tolist()])
+
+    def describe(self) -> Description:
+        graph = self._model.graph
+        size, count = graph.summary(), len(graph.relations)
+        facts = np.bincount(graph.edge_relation, minlength=directed(count))[directed(np.arange(count))]
+        members = np.bincount(graph.type_of[graph.type_of >= 0], minlength=len(graph.types))
+        relations, types = (
+            {names[at]: int(counts[at]) for at in np.argsort(-counts, kind="stable")[:DESCRIBED].tolist()}
+            for names, counts in ((graph.relations, facts), (graph.types, members))
+        )
+        return Description(size["entities"], size["facts"], relations, types)
+
+    def _only_entity(self, entity: str) -> int:
+        """The one entity with this id or name. Otherwise the error offers ids to try."""
+        _check_text("entity", entity)
+        graph = self._model.graph
+        if not (found := graph.find(entity.strip())):
+            near = [f"{one.name!r} (id {one.id!r})" for one in self.find_entities(entity, 3)]
+            raise WalktalkError(f"no entity has the id or name {entity!r}" + f"; try {' or '.join(near)}" * bool(near))
+        if len(found) > 1:
+            ids = ", ".join(repr(graph.ids[one]) for one in found[:NAMESAKES_LISTED])
+            raise WalktalkError(f"{len(found):,} entities are named {entity!r}; give an id, such as {ids}")
+        return found[0]
+
+
+def _check_text(name: str, value: object) -> None:
+    if not isinstance(value, str):
+        raise WalktalkError(f"{name} must be a string, not {value!r}")
