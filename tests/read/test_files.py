@@ -1,9 +1,12 @@
+import logging
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from walktalk.errors import WalktalkError
 from walktalk.read.files import lines, read_text
+from walktalk.read.graphs import read_described
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
@@ -18,6 +21,37 @@ def test_valid_utf8_is_never_taken_for_anything_else(tmp_path_factory, name):
     file = tmp_path_factory.getbasetemp() / "utf8.csv"
     file.write_bytes(f"a,is,{name}\n".encode())
     assert read_text(file) == f"a,is,{name}\n"
+
+
+LEGACY = {
+    "cp1250": ("Wałęsa", "mieszka", "Gdańsk"),
+    "cp1251": ("Толстой", "написал", "Война и мир"),
+    "cp1252": ("Zoë", "lives in", "Köln"),
+    "gbk": ("鲁迅", "作品", "狂人日记"),
+    "cp932": ("宮崎駿", "監督", "となりのトトロ"),
+    "utf-16": ("Zoë", "likes", "鲁迅"),
+}
+
+
+@pytest.mark.parametrize("encoding", LEGACY)
+def test_a_detected_encoding_is_named(tmp_path, caplog, monkeypatch, encoding):
+    monkeypatch.setattr(logging.getLogger("walktalk"), "propagate", True)
+    (file := tmp_path / "g.csv").write_bytes(",".join(LEGACY[encoding]).encode(encoding))
+    graph, notes = read_described(file, None, None)
+    assert list(graph.names) == list(LEGACY[encoding][::2])
+    named = notes[str(file)]["encoding"]
+    assert file.read_bytes().decode(named) == ",".join(LEGACY[encoding])
+    assert f"reading it as {named}" in caplog.text
+
+
+def test_a_given_encoding_is_used_and_a_wrong_one_refused(tmp_path):
+    (file := tmp_path / "g.csv").write_bytes("Zoë,lives in,Köln".encode("mac-roman"))
+    assert list(read_described(file, None, {"encoding": "mac-roman"})[0].names) == ["Zoë", "Köln"]
+    with pytest.raises(WalktalkError, match="not text in utf-8, which --encoding names: byte 3"):
+        read_described(file, None, {"encoding": "utf-8"})
+    for unknown in ("klingon", "hex", "a\0"):
+        with pytest.raises(WalktalkError, match="unknown encoding"):
+            read_described(file, None, {"encoding": unknown})
 
 
 def test_an_accent_far_into_the_file_decides(tmp_path):

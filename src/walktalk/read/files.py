@@ -1,16 +1,23 @@
 """Reading a user's file, with one clear message for each way that it can fail."""
 
+import codecs
 import gzip
-import math
+import logging
 import os
 import zlib
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
 
+log = logging.getLogger(__name__)
+
 File = str | os.PathLike[str]
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]  # in order of preference
+# What detection chooses among. With rarer encodings too, it takes small Western files for DOS or Macintosh text.
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "gb18030", "big5", "cp932", "cp949"),
+)
 MAX_BYTES = 2 * 1024**3  # of a file, before and after decompression
 GZIP = b"\x1f\x8b"
 
@@ -37,22 +44,37 @@ def check_size(path: object, size: int) -> None:
         raise WalktalkError(f"{path} is too large: the limit is {MAX_BYTES / 1024**3:g} GiB, after decompression too")
 
 
-def read_text(path: Path) -> str:
-    """The file's text, without a byte-order mark."""
-    return decode(path, read_bytes(path))
+def read_text(path: Path, encoding: str | None = None, warn: bool = False) -> str:
+    """The file's text, without a byte-order mark. `warn` names a detected encoding that is not UTF-8."""
+    return decode_noted(path, read_bytes(path), encoding, warn)[0]
 
 
 def decode(path: Path, data: bytes) -> str:
-    from charset_normalizer import from_bytes
+    return decode_noted(path, data, None, warn=False)[0]
 
-    # A table of symbols looks like noise to the library's score, so the order of preference decides and not the score.
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    match = min(matches, key=lambda found: ENCODINGS.index(found.encoding), default=None)
-    if match is None or "\0" in (text := str(match)):
-        raise WalktalkError(f"{path} is not a text file in UTF-8, UTF-16 or Windows-1252")
+
+def decode_noted(path: Path, data: bytes, given: str | None, warn: bool = True) -> tuple[str, dict[str, str]]:
+    """The text, in the `given` encoding or else the detected one, and a note that names any encoding but UTF-8."""
+    import chardet
+
+    # chardet names no encoding for binary data, nor for text that has many control characters.
+    encoding = given or chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    problem = f"is not text in {given}, which --encoding names" if given else "is not a text file"
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        raise WalktalkError(f"{path} {problem}: byte {error.start + 1:,} cannot be read as {encoding}") from error
+    except (LookupError, ValueError) as error:
+        raise WalktalkError(f"unknown encoding {encoding!r}: expected one such as utf-8, cp1250 or gbk") from error
+    if "\0" in text:
+        raise WalktalkError(f"{path} {problem}: it holds zero bytes")
     if not text or text.isspace():
         raise WalktalkError(f"{path} is empty")
-    return text
+    if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig"):
+        return text, {}
+    if warn and not given:
+        log.warning("%s: reading it as %s. If names look garbled, save it as UTF-8 or pass --encoding.", path, encoding)
+    return text, {"encoding": encoding}
 
 
 def lines(text: str) -> list[str]:

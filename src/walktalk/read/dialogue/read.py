@@ -31,7 +31,7 @@ def holds_dialogues(path: Path) -> bool:
 
 
 def read_dialogues(path: Path) -> list[Dialogue]:
-    text = read_text(path)
+    text = read_text(path, warn=True)
     if not (dialogues := as_dialogues(path, from_json(path, text) if is_json(text) else _from_rows(path, text))):
         raise WalktalkError(f"{path} holds no dialogues")
     return dialogues

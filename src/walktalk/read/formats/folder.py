@@ -17,9 +17,10 @@ class Folder:
     def __str__(self) -> str:
         return str(self.path)
 
-    def tables(self) -> list[tuple[Path, str, str]]:
+    def tables(self, encoding: str | None = None) -> list[tuple[Path, str, str]]:
         """Each table's file, title and header apart. `movies-header.csv` heads `movies.csv` and `movies-part2.csv`."""
-        texts = {path: lines(read_text(path).strip("\r\n")) for path in self.files if _HEADER.search(path.name)}
+        named = (path for path in self.files if _HEADER.search(path.name) and path.suffix.lower() != ".parquet")
+        texts = {path: lines(read_text(path, encoding).strip("\r\n")) for path in named}
         headers = {path: text[0] for path, text in texts.items() if len(text) == 1}
         found = []
         for path in (path for path in self.files if path not in headers):

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.read.files import decode, read_bytes
+from walktalk.read.files import decode_noted, read_bytes
 from walktalk.read.formats.delimited import read_delimited
 from walktalk.read.formats.documents import from_value, holds_json, read_json
 from walktalk.read.formats.folder import Folder, title_of
@@ -26,7 +27,7 @@ def grids_of(source: object, layout: Layout, width: int) -> list[Grid]:
     if isinstance(source, Path):
         return _from_file(source, title_of(source), "", layout, width)
     if isinstance(source, Folder):
-        return [grid for table in source.tables() for grid in _from_file(*table, layout, 2)]
+        return [grid for table in source.tables(layout.get("encoding")) for grid in _from_file(*table, layout, 2)]
     frame = Origin("the data frame", "data frame", "row")
     if isinstance(source, pl.DataFrame | pl.LazyFrame):
         return [from_polars(frame, source.lazy().collect())]
@@ -52,8 +53,12 @@ def _from_file(path: Path, title: str, header: str, layout: Layout, width: int) 
         return [read_parquet(path, data, title)]
     if data.startswith(_OLD_OFFICE):
         raise WalktalkError(f"{path} is an old or password-protected Office file: save it as xlsx or CSV")
-    text = decode(path, data)
+    text, note = decode_noted(path, data, layout.get("encoding"))
     del data
+    return [replace(grid, note={**grid.note, **note}) for grid in _from_text(path, text, title, header, layout, width)]
+
+
+def _from_text(path: Path, text: str, title: str, header: str, layout: Layout, width: int) -> list[Grid]:
     if _MARKUP.match(text):
         raise WalktalkError(f"{path} is XML or HTML, but not RDF. Open GraphML with NetworkX, and pass that graph.")
     if holds_json(path, text):
