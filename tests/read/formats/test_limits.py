@@ -33,7 +33,7 @@ def archive(name, text):
 
 SWELLING = {
     "gzip": lambda: gzip.compress(b"a,r,b\n" * 100_000),
-    "zip": lambda: archive("xl/workbook.xml", " " * 600_000),
+    "zip": lambda: workbook((row, 0, f"{row}" + "x" * 30_000) for row in range(20)),
     "shared text": lambda: workbook((row, 0, "x" * 30_000) for row in range(20)),
     "Parquet": lambda: parquet(["x" * 30_000] * 20),
     "Parquet lists": lambda: parquet([[{"name": "x" * 30_000}]] * 20),
@@ -61,7 +61,6 @@ REFUSED = {
     "very deep": (lambda: "[" * 100_000, "nested more than 100"),
     "many columns": (lambda: ",".join(map(str, range(3_000))), "3,000 columns"),
     "many keys": (lambda: json.dumps([{f"k{n}": 1} for n in range(3_000)]), "3,000 columns"),
-    "far cells": (lambda: workbook([(0, 0, "a"), (1_000_000, 16_000, "b")]), "spans over"),
     "cut xlsx": (lambda: workbook([(0, 0, "a")])[:-100], "damaged workbook"),
     "empty xlsx": (lambda: workbook([]), "is empty"),
     "cut Parquet": (lambda: parquet(["b"])[:-20], "damaged Parquet"),

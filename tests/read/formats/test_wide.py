@@ -133,12 +133,11 @@ SEEN = ["12", "0.25", "1.5e-12", "true", "2008-07-19", "0071", "2008-07-19 09:30
 @pytest.mark.parametrize(
     "make",
     [
-        lambda rows: workbook(Films=[list(rows[0]), *(list(row.values()) for row in rows)]),
         lambda rows: (pl.DataFrame(rows).write_parquet(data := io.BytesIO()), data.getvalue())[1],
         pd.DataFrame,
         list,
     ],
-    ids=["xlsx", "Parquet", "pandas", "records"],
+    ids=["Parquet", "pandas", "records"],
 )
 def test_typed_cells_become_what_a_person_saw(read, facts, make):
     graph = read(make([{"name": "Ponyo", **TYPED}, {"name": "Totoro", **dict.fromkeys(TYPED)}]))

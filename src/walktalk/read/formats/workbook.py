@@ -1,88 +1,183 @@
-"""Excel's xlsx."""
+"""Excel's xlsx: each sheet as a person sees it."""
 
 import logging
-import re
 import zipfile
 import zlib
-from functools import reduce
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.read import files
-from walktalk.read.formats.cells import SEVERAL
-from walktalk.read.formats.grid import MAX_CELLS, Grid, Origin
+from walktalk.read.formats.expansion import Allowance
+from walktalk.read.formats.grid import Grid, Origin
+from walktalk.read.formats.merges import Rows, unmerge
+from walktalk.read.formats.number_formats import Shown, hides_cell, show_date, show_number
+from walktalk.read.formats.xlsx import Cell, Sheet, Tab, Workbook, column_letters
 from walktalk.read.layout import Layout
 
-_PLACE = r"""\sr\s*=\s*["'][A-Za-z]+\d+"""
-_SHARED = re.compile(rb"""\st\s*=\s*["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})<""")
-_SPELLINGS = {r"^(\d{4}-\d\d-\d\d) 00:00:00$": "$1", r"^1899-12-31 (\d\d:\d\d:[\d.]+)$": "$1", f"_x000D_|{SEVERAL}": ""}
-_TINY = r"^-?0(\.000\d*)?$"
+log = logging.getLogger(__name__)
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, LookupError, ExpatError)
+_EXACT = {"line": pl.Int64, "column": pl.Int64, "kind": pl.String, "exact": pl.String}
+_LAST_COLUMN = 18_278  # ZZZ
+_RECALCULATE = "Open the workbook in Excel or LibreOffice, recalculate it and save it"
 
 
 def read_workbook(path: Path, data: bytes, layout: Layout) -> list[Grid]:
     """The sheet that is asked for, or else each visible one that holds anything."""
-    import fastexcel
-
-    logging.getLogger("fastexcel").setLevel(logging.ERROR)
+    allowance, wanted = Allowance(str(path), len(data)), layout.get("sheet")
     try:
-        _check_archive(path, zipfile.ZipFile(BytesIO(data)))
-        book, wanted = fastexcel.read_excel(data), layout.get("sheet")
-        names = [_sheet(path, book.sheet_names, wanted)] if wanted else book.sheet_names
-        sheets = {name: _cells(book, name, hidden_too=bool(wanted)) for name in names}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, fastexcel.FastExcelError) as error:
+        archive = zipfile.ZipFile(BytesIO(data))
+        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
+            raise WalktalkError(f"{path} is a zip archive, and no xlsx workbook: unpack it, or save it as xlsx or CSV")
+        book = Workbook(archive, allowance)
+        tabs = [_named_tab(path, book.tabs, wanted)] if wanted else [tab for tab in book.tabs if not tab.hidden]
+        grids = []
+        for tab in tabs:
+            name = f"{path}, sheet {tab.name!r}" if len(book.tabs) > 1 and not wanted else str(path)
+            if grid := _read_sheet(Origin(name, "xlsx", "row", tab.name), book, tab, layout, allowance):
+                grids.append(grid)
+    except WalktalkError:
+        raise
+    except _DAMAGE as error:
         raise WalktalkError(f"{path} is a damaged workbook: {(str(error) or 'cut short').splitlines()[0]}") from error
-    if not (sheets := {name: cells for name, cells in sheets.items() if cells.width}):
+    if hidden := [tab.name for tab in book.tabs if tab.hidden and not wanted]:
+        log.warning("%s: not reading hidden sheets: %s. --sheet reads one.", path, _listed(hidden))
+        grids[:1] = [replace(grid, note={**grid.note, "hidden_sheets": hidden}) for grid in grids[:1]]
+    if not grids:
         raise WalktalkError(f"{path} is empty" if not wanted else f"{path}: the sheet {wanted!r} is empty")
-    return [
-        Grid.of_columns(
-            Origin(f"{path}, sheet {name!r}" if len(names) > 1 else str(path), "xlsx", "row", name), None, cells
+    return grids
+
+
+def _named_tab(path: Path, tabs: list[Tab], wanted: str) -> Tab:
+    numbered = [tab for number, tab in enumerate(tabs, start=1) if str(number) == wanted]
+    for tab in [tab for tab in tabs if tab.name.casefold().strip() == wanted.casefold().strip()] + numbered:
+        return tab
+    raise WalktalkError(f"{path} has no sheet {wanted!r} for --sheet: it has {', '.join(tab.name for tab in tabs)}")
+
+
+def _read_sheet(origin: Origin, book: Workbook, tab: Tab, layout: Layout, allowance: Allowance) -> Grid | None:
+    sheet = book.sheet(tab)
+    unsaved = _unsaved_formulas(sheet.cells, book.awaits_calculation)
+    errors = [(cell.row, cell.column) for cell in sheet.cells if cell.type == "e" and cell.value]
+    rows = _shown_rows(sheet, unsaved, book.counts_from_1904)
+    banners = unmerge(rows, sheet.merged, allowance)
+    origin.report(pl.Series(banners, dtype=pl.Int64), "only a title merged across it", layout)
+
+    header, headings = _header(rows)
+    used = sorted({column for cells in rows.values() for column in cells})
+    hidden = _hidden_columns(sheet).intersection(used)
+    columns = [column for column in used if column not in hidden]
+
+    def label(column: int) -> str:
+        letters = f"column {column_letters(column)}"
+        return f"{headings[column]} ({letters})" if column in headings else letters
+
+    note: dict[str, Any] = {}
+    if hidden:
+        note["hidden_columns"] = list(map(label, sorted(hidden)))
+        log.warning("%s: not reading hidden columns: %s", origin.name, _listed(note["hidden_columns"]))
+    if errors := [place for place in errors if place[1] not in hidden]:
+        note["error_cells"] = len(errors)
+        log.warning("%s: cells with an error such as #DIV/0! are read as empty: %s", origin.name, _addresses(errors))
+    if formulas := sorted(place for place in unsaved if place[1] not in hidden):
+        lacking = _check_unsaved(origin, formulas, rows, header, layout)
+        note["formulas_with_no_result"] = list(map(label, lacking))
+        where = _listed(note["formulas_with_no_result"])
+        log.warning(
+            "%s: not reading the formulas in %s, which have no saved result. %s.", origin.name, where, _RECALCULATE
         )
-        for name, cells in sheets.items()
-    ]
+    if not columns:
+        return None
+    origin.check_size(len(rows), len(columns))
+    allowance.count_cells(len(rows) * len(columns))
+    return replace(_grid(origin, rows, columns), note=note)
 
 
-def _sheet(path: Path, names: list[str], wanted: str) -> str:
-    numbered = [name for number, name in enumerate(names, start=1) if str(number) == wanted]
-    for name in [name for name in names if name.casefold().strip() == wanted.casefold().strip()] + numbered:
-        return name
-    raise WalktalkError(f"{path} has no sheet {wanted!r} for --sheet: it has {', '.join(names)}")
-
-
-def _cells(book: Any, name: str, hidden_too: bool) -> pl.DataFrame:
-    sheet = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
-    if not sheet.width or not (hidden_too or sheet.visible == "visible"):
-        return pl.DataFrame()
-    cells: pl.DataFrame = sheet.to_polars()
-    if cells.select(pl.any_horizontal(pl.all().str.contains(_TINY).any())).item():  # text has only nine decimals
-        exact = book.load_sheet(name, header_row=None, skip_rows=0, dtypes="float").to_polars()
-        for text, number in zip(cells.get_columns(), exact.get_columns(), strict=True):
-            lost = text.str.contains(_TINY) & ((text.cast(pl.Float64, strict=False) - number).abs() > 1e-15)
-            cells = cells.with_columns(pl.when(lost).then(number.cast(pl.String)).otherwise(text).alias(text.name))
-    return cells.select(reduce(lambda text, change: text.str.replace_all(*change), _SPELLINGS.items(), pl.all()))
-
-
-def _check_archive(path: Path, archive: zipfile.ZipFile) -> None:
-    """The library would unpack any amount, copy a shared text for each use, and fill the space between far cells."""
-    members = archive.infolist()
-    if not any(member.filename.lower().endswith("workbook.xml") for member in members):
-        raise WalktalkError(f"{path} is a zip archive, and no xlsx workbook: unpack it, or save it as xlsx or CSV")
-    files.check_size(path, size := sum(member.file_size for member in members))
-    parts = [(member.filename.lower(), archive.read(member)) for member in members]  # stops at the size declared
-    shared = b"".join(part for name, part in parts if "sharedstrings" in name)
-    lengths = list(map(len, re.split(rb"<(?:\w+:)?si[\s>/]", shared)[1:]))
-    for _, part in parts:
-        if b"sheetData" not in part:
+def _shown_rows(sheet: Sheet, unsaved: set[tuple[int, int]], from_1904: bool) -> Rows:
+    """Takes the cells out of `sheet`, so that they are not held twice."""
+    number = lru_cache(maxsize=100_000)(show_number)
+    rows: Rows = defaultdict(dict)
+    while sheet.cells:
+        row, column, kind, saved, number_format, formula = sheet.cells.pop()
+        if kind == "e" or hides_cell(number_format) or (formula and (row, column) in unsaved):
             continue
-        places = pl.Series([part.decode("latin-1")]).str.extract_all(_PLACE).explode().drop_nulls()
-        rows: Any = places.str.extract(r"(\d+)").cast(pl.Float64).max() or 0
-        letters = places.str.extract(r"([A-Za-z]+)\d").str.to_uppercase().unique()
-        columns = max((reduce(lambda n, letter: 26 * n + ord(letter) - 64, text[:9], 0) for text in letters), default=0)
-        if rows * columns > MAX_CELLS:
-            raise WalktalkError(f"{path} spans over {MAX_CELLS:,} cells, the limit: delete the unused rows and columns")
-        if len(part) // 10 * max(lengths, default=0) > files.MAX_BYTES:
-            size += sum(lengths[at] for at in map(int, _SHARED.findall(part)) if at < len(lengths))
-            files.check_size(path, size)
+        if kind == "n":
+            shown = number(saved, number_format, from_1904)
+        elif kind == "b":
+            truth = "true" if saved.strip().lower() in ("1", "true") else "false"
+            shown = Shown(truth, "truth", truth)
+        else:
+            shown = show_date(saved, number_format) if kind == "d" else Shown(saved)
+        if shown.text:
+            rows[row][column] = shown
+    return dict(sorted(rows.items()))
+
+
+def _unsaved_formulas(cells: list[Cell], awaits_calculation: bool) -> set[tuple[int, int]]:
+    """Programs that write a formula without working it out leave its result empty, or else put 0 for every one."""
+    formulas = [cell for cell in cells if cell.formula]
+    computed = {cell.column for cell in formulas if cell.value not in ("", "0")}
+    return {
+        (cell.row, cell.column)
+        for cell in formulas
+        if not cell.value or (awaits_calculation and cell.column not in computed)
+    }
+
+
+def _check_unsaved(
+    origin: Origin, formulas: list[tuple[int, int]], rows: Rows, header: int, layout: Layout
+) -> list[int]:
+    """The columns of these formulas. Refuses a column that would be read in part, since its sum would be wrong.
+
+    Formulas in the last row are totals, and the column is whole without them.
+    """
+    last = max([*rows, formulas[-1][0]])
+    filled = {column for line, cells in rows.items() if line > header for column in cells}
+    partial = [(row, column) for row, column in formulas if column in filled and header <= row < last]
+    if partial or layout.get("strict") or not rows:
+        raise WalktalkError(
+            f"{origin.name}: formulas have no saved result ({_addresses(partial or formulas)}). {_RECALCULATE}."
+        )
+    return sorted({column for _, column in formulas})
+
+
+def _header(rows: Rows) -> tuple[int, dict[int, str]]:
+    """The first row of several cells and its texts, which name the columns in messages."""
+    line = next((line for line, cells in rows.items() if len(cells) > 1), next(iter(rows), 0))
+    return line, {column: " ".join(cell.text.split())[:60] for column, cell in rows.get(line, {}).items()}
+
+
+def _hidden_columns(sheet: Sheet) -> set[int]:
+    hidden: set[int] = set()
+    reached = 0
+    for span in sorted(sheet.hidden_columns, key=lambda span: span.start):
+        hidden.update(range(max(span.start, reached), min(span.stop, _LAST_COLUMN + 1)))
+        reached = max(reached, span.stop)
+    return hidden
+
+
+def _grid(origin: Origin, rows: Rows, columns: list[int]) -> Grid:
+    texts, exact = [], [pl.DataFrame(schema=_EXACT)]
+    lines, empty = list(rows), Shown("")
+    for at, column in enumerate(columns):
+        text, kind, value = zip(*(cells.get(column, empty) for cells in rows.values()), strict=True)
+        texts.append(pl.Series(str(at), text, pl.String))
+        typed = pl.DataFrame({"line": lines, "column": [at] * len(lines), "kind": kind, "exact": value}, _EXACT)
+        exact.append(typed.filter(pl.col("kind") != ""))
+    return replace(Grid.of_columns(origin, None, pl.DataFrame(texts), lines), exact=pl.concat(exact))
+
+
+def _addresses(places: list[tuple[int, int]]) -> str:
+    return _listed([f"{column_letters(column)}{row}" for row, column in places[:6]], len(places))
+
+
+def _listed(names: list[str], count: int = 0) -> str:
+    more = (count or len(names)) - 5
+    return ", ".join(names[:5]) + f" and {more:,} more" * (more > 0)
