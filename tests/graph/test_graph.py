@@ -41,7 +41,8 @@ def test_appending_facts_renumbers_nothing(first, more):
     assert after.relations[: len(before.relations)] == before.relations
 
 
-def test_a_saved_graph_is_mapped_and_the_same(graph, tmp_path):
+def test_a_large_saved_graph_is_mapped_and_the_same(graph, tmp_path, monkeypatch):
+    monkeypatch.setattr("walktalk.graph.arrays.MAPPED", 0)
     graph.save(tmp_path)
     loaded = Graph.load(tmp_path)
     assert edges_of(loaded) == edges_of(graph)

@@ -2,21 +2,56 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from walktalk.graph.arrays import Ints
+from walktalk.graph.build_details import (
+    numbered,
+    places,
+    with_attributes,
+    with_declared_values,
+    with_further_types,
+    with_statements,
+)
+from walktalk.graph.details import DECLARED_KINDS, Conventions, Details
 from walktalk.graph.graph import REVERSE, Graph, Triple, folded_order
+from walktalk.graph.relations import directed
 from walktalk.graph.strings import Strings
 from walktalk.graph.values import value_facts
 
 if TYPE_CHECKING:
     import polars as pl
 
+__all__ = ["Conventions", "Entity", "Qualified", "Statement", "Value", "build_graph", "from_columns"]
+
 CHUNK = 200_000  # facts held as Python objects at a time
 
-Statement = Triple | tuple[str, str, str, str]  # head, relation and tail; then where it came from, which may be empty
+
+class Value(NamedTuple):
+    """A text, with what its source declares of it."""
+
+    text: str
+    kind: str = ""  # "number", "date", "duration", "truth" or "text"; empty leaves it to the column
+    exact: str = ""  # a plain decimal, ISO 8601, seconds, or "true" or "false"; empty if the text says it all
+
+
+class Qualified(NamedTuple):
+    """One statement of a fact, with facts about it, such as a role. `kind` and `exact` describe the tail."""
+
+    head: str
+    relation: str
+    tail: str
+    source: str = ""
+    qualifiers: Mapping[str, str | Value | Sequence[str | Value]] = MappingProxyType({})
+    kind: str = ""
+    exact: str = ""
+
+
+# Head, relation and tail; then perhaps where the fact came from, which may be empty.
+Statement = Triple | tuple[str, str, str, str] | Qualified
 
 
 class Entity(NamedTuple):
@@ -26,9 +61,12 @@ class Entity(NamedTuple):
     type: str = ""
     aliases: tuple[str, ...] = ()
     value: bool | None = None  # whether it is a number, date or truth value; None leaves that to its looks
+    types: tuple[str, ...] = ()  # those besides the main one: further labels, and superclasses
 
 
-def build_graph(facts: Iterable[Statement], entities: Mapping[str, Entity] | None = None) -> Graph:
+def build_graph(
+    facts: Iterable[Statement], entities: Mapping[str, Entity] | None = None, conventions: Conventions | None = None
+) -> Graph:
     """Index facts of ids. A repeated fact, or one given again as its `~` reverse, counts once and keeps each source.
 
     `entities` is read after `facts` is exhausted, so a reader may fill it as it goes.
@@ -36,27 +74,70 @@ def build_graph(facts: Iterable[Statement], entities: Mapping[str, Entity] | Non
     import polars as pl
 
     schema = dict.fromkeys(("head", "relation", "tail", "source"), pl.String)
-    rows, chunks = iter(facts), [pl.DataFrame(schema=schema)]
+    rows, chunks, qualifiers, count = iter(facts), [pl.DataFrame(schema=schema)], [], 0
     while chunk := list(islice(rows, CHUNK)):
         columns = [[row[at] for row in chunk] for at in range(3)] + [[(*row, "")[3] for row in chunk]]
-        chunks.append(pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema))
-    return from_columns(pl.concat(chunks), entities or {})
+        table = pl.DataFrame(dict(zip(schema, columns, strict=True)), schema=schema)
+        if any(isinstance(row, Qualified) for row in chunk):
+            qualified = [row if isinstance(row, Qualified) else None for row in chunk]
+            table = table.with_columns(
+                kind=pl.Series([(row and row.kind) or None for row in qualified], dtype=pl.String),
+                exact=pl.Series([row and row.exact for row in qualified], dtype=pl.String),
+                statement=pl.Series([row and count + at for at, row in enumerate(qualified)], dtype=pl.Int64),
+            )
+            qualifiers.append(qualifier_table((count + at, row) for at, row in enumerate(qualified) if row))
+        chunks.append(table)
+        count += len(chunk)
+    return from_columns(
+        pl.concat(chunks, how="diagonal"),
+        entities or {},
+        qualifiers=pl.concat(qualifiers) if qualifiers else None,
+        conventions=conventions,
+    )
 
 
-def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph:
-    """The same from the text columns `head`, `relation`, `tail` and `source`, which hold no nulls."""
+def qualifier_table(statements: Iterable[tuple[int, Qualified]]) -> "pl.DataFrame":
+    """The qualifiers of numbered statements, as `from_columns` takes them."""
+    import polars as pl
+
+    cells = [
+        (number, name, *value)
+        for number, statement in statements
+        for name, given in statement.qualifiers.items()
+        for one in ([given] if isinstance(given, str | Value) else given)
+        if (value := Value(one) if isinstance(one, str) else one).text
+    ]
+    schema = {"statement": pl.Int64} | dict.fromkeys(("name", "value", "kind", "exact"), pl.String)
+    return pl.DataFrame(cells, schema=schema, orient="row")
+
+
+def from_columns(
+    table: "pl.DataFrame",
+    entities: Mapping[str, Entity],
+    *,
+    attributes: "pl.DataFrame | None" = None,
+    qualifiers: "pl.DataFrame | None" = None,
+    conventions: Conventions | None = None,
+) -> Graph:
+    """Index facts from the text columns `head`, `relation`, `tail` and `source`, which hold no nulls.
+
+    `attributes` has cells that can be queried but are no nodes, such as a table's key: `head` is an entity's id,
+    `relation` the heading and `tail` the text. `qualifiers` has the columns `statement`, `name` and `value`, for the
+    rows of `table` with that number in their own column `statement`. Each of the three tables may also have the
+    columns `kind` and `exact`, which are as in `Value`, or null.
+    """
     import polars as pl
 
     ids, first, second = _number_ends(table, list(entities))
     bare = table["relation"].str.strip_chars_start(REVERSE)
-    relations, relation = _number(bare)
+    relations, relation = numbered(bare)
     backwards = (table["relation"].str.len_bytes() - bare.str.len_bytes()).to_numpy() % 2 == 1
     stored = pl.DataFrame(
         {"h": np.where(backwards, second, first), "r": relation, "t": np.where(backwards, first, second)}
     )
     facts, sources = _with_sources(stored, table["source"])
     heads, relation, tails, source = (facts[column].to_numpy() for column in "hrts")
-    del bare, first, second, stored
+    del bare, first, second
 
     unknown = Entity("")
     described = [entities.get(id_, unknown) for id_ in ids]
@@ -67,6 +148,14 @@ def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph
     value = value_facts(heads, relation, tails, ids, declared)
 
     edges = _edges(heads, relation, tails, len(ids), 2 * len(relations))
+    memberships = [pair for n, entity in enumerate(described) if entity.types for pair in further_types(n, entity)]
+    details = with_further_types(Details(conventions or Conventions()), memberships)
+    details = with_declared_values(details, table, stored, facts, edges.fact)
+    details = with_statements(with_attributes(details, attributes, ids), table, stored, qualifiers)
+    edge_value = value[edges.fact]
+    if len(details.edge_kind):
+        is_literal = (details.edge_kind > 0) & (details.edge_kind != DECLARED_KINDS.index("text"))
+        edge_value |= is_literal & (declared != 0)[tails][edges.fact]
     packed, by_id = Strings.pack(ids), folded_order(ids)
     return Graph(
         relations=tuple(relations),
@@ -83,9 +172,15 @@ def from_columns(table: "pl.DataFrame", entities: Mapping[str, Entity]) -> Graph
         edge_relation=edges.relation,
         edge_tail=edges.tail,
         edge_fanout=edges.fanout,
-        edge_value=value[edges.fact],
+        edge_value=edge_value,
         edge_source=source[edges.fact],
+        details=details,
     )
+
+
+def further_types(number: int, entity: Entity) -> list[tuple[int, str]]:
+    """An entity's number, paired with each of its types but the main one."""
+    return [(number, name) for name in dict.fromkeys(entity.types) if name and name != entity.type]
 
 
 class _Edges(NamedTuple):
@@ -96,13 +191,14 @@ class _Edges(NamedTuple):
     fact: Ints
 
 
-def _edges(heads: Ints, relations: Ints, tails: Ints, size: int, kinds: int) -> _Edges:
+def _edges(heads: Ints, relations: Ints, tails: Ints, size: int, relation_count: int) -> _Edges:
     """Each fact both ways, sorted by head, relation and tail."""
-    head, relation, tail = np.r_[heads, tails], np.r_[2 * relations, 2 * relations + 1], np.r_[tails, heads]
+    head, tail = np.r_[heads, tails], np.r_[tails, heads]
+    relation = np.r_[directed(relations), directed(relations, backwards=True)]
     offsets = np.r_[0, np.bincount(head, minlength=size).cumsum()]
-    fits = size * size * kinds < 2**63  # one key sorts several times quicker than three
+    fits = size * size * relation_count < 2**63  # one key sorts several times quicker than three
     order = (
-        np.argsort((head.astype(np.int64) * kinds + relation) * size + tail)
+        np.argsort((head.astype(np.int64) * relation_count + relation) * size + tail)
         if fits
         else np.lexsort((tail, relation, head))
     )
@@ -122,13 +218,13 @@ def _number_ends(table: "pl.DataFrame", more: list[str]) -> tuple[list[str], Int
     seen = [interleaved(rows).unique(maintain_order=True) for rows in table.iter_slices(10 * CHUNK)]
     distinct = pl.concat([*seen, pl.Series(more, dtype=pl.String)]).unique(maintain_order=True)
     kind = pl.Enum(distinct)
-    return distinct.to_list(), _places(table["head"], kind), _places(table["tail"], kind)
+    return distinct.to_list(), places(table["head"], kind), places(table["tail"], kind)
 
 
 def declared_value(entity: Entity, id_: str) -> int:
     """1 for a value, 0 for an entity, -1 for unsaid. An id with a type, or a name of its own, is an entity."""
     if entity.value is None:
-        return 0 if entity.type or entity.name not in ("", id_) else -1
+        return 0 if entity.type or entity.types or entity.name not in ("", id_) else -1
     return int(entity.value)
 
 
@@ -141,17 +237,5 @@ def _with_sources(facts: "pl.DataFrame", sources: "pl.Series") -> tuple["pl.Data
     source = pl.col("source")
     named = source.filter(source != "").unique(maintain_order=True).str.replace_all(r"\s*\n\s*", " ").str.join("\n")
     merged = facts.with_columns(source=sources).group_by("h", "r", "t", maintain_order=True).agg(named)
-    distinct, numbers = _number(pl.concat([pl.Series([""]), merged["source"]]))
-    return merged.with_columns(s=numbers[1:]), distinct
-
-
-def _number(column: "pl.Series") -> tuple[list[str], Ints]:
-    """The distinct values in order of first appearance, and each cell's place among them."""
-    import polars as pl
-
-    distinct = column.unique(maintain_order=True)
-    return distinct.to_list(), _places(column, pl.Enum(distinct))
-
-
-def _places(column: "pl.Series", kind: "pl.Enum") -> Ints:
-    return column.cast(kind).to_physical().to_numpy().astype(np.int32)
+    distinct, numbers = numbered(pl.concat([pl.Series([""]), merged["source"]]))
+    return merged.with_columns(s=numbers[1:]), distinct.to_list()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import Graph
+from walktalk.graph.relations import directed, is_forwards, undirected
 
 EXAMPLES = 5
 T = TypeVar("T")
@@ -35,7 +36,8 @@ class Change:
     @property
     def directed(self) -> Ints:
         """[2 · old relations]: each directed relation's new number, or -1."""
-        numbers: Ints = np.maximum(2 * self.relations[:, None] + np.arange(2), -1).ravel()
+        both_ways = np.c_[directed(self.relations), directed(self.relations, backwards=True)]
+        numbers: Ints = np.maximum(both_ways, -1).ravel()
         return numbers
 
     def by_relation(self, table: Mapping[int, T]) -> dict[int, T]:
@@ -95,9 +97,9 @@ def _places(old: Iterable[str], new: Iterable[str]) -> Ints:
 
 def _facts(graph: Graph) -> tuple[Ints, Ints]:
     """The edges in the stored direction, and their rows of head, relation and tail."""
-    edges = np.flatnonzero(graph.edge_relation & 1 == 0)
+    edges = np.flatnonzero(is_forwards(graph.edge_relation))
     heads = np.searchsorted(graph.offsets, edges, side="right") - 1
-    return edges, np.c_[heads, graph.edge_relation[edges] >> 1, graph.edge_tail[edges]]
+    return edges, np.c_[heads, undirected(graph.edge_relation[edges]), graph.edge_tail[edges]]
 
 
 def _among(rows: Ints, others: Ints) -> NDArray[np.bool_]:

@@ -11,6 +11,7 @@ from walktalk.errors import WalktalkError
 from walktalk.graph.arrays import Ints
 from walktalk.graph.build import Entity, Statement, declared_value
 from walktalk.graph.graph import REVERSE, Fact, Graph, extended_order
+from walktalk.graph.relations import directed
 from walktalk.graph.strings import tidy
 from walktalk.graph.values import looks_like_value
 
@@ -103,9 +104,9 @@ def _edges_of(graph: Graph, fact: Fact) -> list[int]:
     """A fact's edge and its reverse, or none."""
     head, relation, tail = fact
     found = []
-    for start, directed, end in ((head, 2 * relation, tail), (tail, 2 * relation + 1, head)):
+    for start, way, end in ((head, directed(relation), tail), (tail, directed(relation, backwards=True), head)):
         own = slice(graph.offsets[start], graph.offsets[start + 1])
-        fits = (graph.edge_relation[own] == directed) & (graph.edge_tail[own] == end)
+        fits = (graph.edge_relation[own] == way) & (graph.edge_tail[own] == end)
         found += (own.start + np.flatnonzero(fits)).tolist()
     return found
 
@@ -118,7 +119,7 @@ def _is_value(graph: Graph, fact: Fact, edges: Sequence[int] | None, declared: i
     if graph.type_of[tail] >= 0 or not looks_like_value(graph.names[tail]):
         return False
     own = slice(graph.offsets[tail], graph.offsets[tail + 1])
-    return bool(graph.edge_value[own].all() or graph.edge_value[graph.edge_relation == 2 * relation].any())
+    return bool(graph.edge_value[own].all() or graph.edge_value[graph.edge_relation == directed(relation)].any())
 
 
 def _with_entities(graph: Graph, new: Mapping[str, Entity]) -> Graph:
@@ -152,7 +153,8 @@ def _with_edges(graph: Graph, dropped: Sequence[int], added: Ints) -> Graph:
     )
     kept = [np.delete(column, np.array(dropped, dtype=np.int64)) for column in columns]
     head, relation, tail, value, source = added.T
-    both = np.r_[np.c_[head, 2 * relation, tail, value, source], np.c_[tail, 2 * relation + 1, head, value, source]]
+    forwards, backwards = directed(relation), directed(relation, backwards=True)
+    both = np.r_[np.c_[head, forwards, tail, value, source], np.c_[tail, backwards, head, value, source]]
     both = both[np.lexsort(both.T[2::-1])]
     groups = kept[0].astype(np.int64) << 32 | kept[1]
     firsts, stops = (np.searchsorted(groups, both[:, 0] << 32 | both[:, 1], side) for side in ("left", "right"))

@@ -5,7 +5,7 @@ import json
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
@@ -15,6 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints, load_arrays, ranges, save_arrays
+from walktalk.graph.details import Details
+from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
 from walktalk.graph.strings import Strings, tidy
 
 Triple = tuple[str, str, str]
@@ -40,8 +42,7 @@ class Graph:
     """Entities are numbered by first appearance, so appending facts to a file renumbers none that had a fact.
 
     Entity `v`'s edges are `offsets[v]:offsets[v + 1]`, sorted by relation and then tail. An edge's relation is
-    `2r` for `relations[r]` and `2r + 1` for its reverse, so `^ 1` turns it round. The incoming edges of `v` are its
-    outgoing ones turned round.
+    a directed one (see `relations.py`). The incoming edges of `v` are its outgoing ones turned round.
     """
 
     relations: tuple[str, ...]
@@ -50,7 +51,7 @@ class Graph:
     names: Strings
     aliases: Strings  # further names
     sources: Strings  # each is one fact's sources, one a line; the first is empty
-    type_of: Ints  # [entities]: an index into `types`, or -1
+    type_of: Ints  # [entities]: its main type, as an index into `types`, or -1
     alias_of: Ints  # [aliases]
     by_id: Ints  # [entities]: sorted by case-folded id
     by_name: Ints  # [entities]: sorted by case-folded name
@@ -60,6 +61,7 @@ class Graph:
     edge_fanout: Ints  # [edges]: how many edges share this one's head and relation
     edge_value: NDArray[np.bool_]  # [edges]: whether the stored fact ends in a number, date or truth value
     edge_source: Ints  # [edges]: an index into `sources`
+    details: Details = field(default_factory=Details)  # what queries read besides the edges
 
     @property
     def size(self) -> int:
@@ -73,7 +75,10 @@ class Graph:
     def version(self) -> str:
         """A digest of all that the graph holds, numbering included."""
         digest = hashlib.sha256(json.dumps([self.relations, self.types]).encode())
-        for array in self._arrays().values():
+        described, detail_arrays = self.details.stored()
+        if described or detail_arrays:
+            digest.update(json.dumps([described, list(detail_arrays)]).encode())
+        for array in (self._arrays() | detail_arrays).values():
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:16]
 
@@ -118,7 +123,7 @@ class Graph:
 
     def leads_to_value(self, edges: Ints) -> NDArray[np.bool_]:
         """A walk ends with such an edge, and can take its reverse only first: a value is never a bridge."""
-        found: NDArray[np.bool_] = self.edge_value[edges] & (self.edge_relation[edges] & 1 == 0)
+        found: NDArray[np.bool_] = self.edge_value[edges] & is_forwards(self.edge_relation[edges])
         return found
 
     def may_follow(self, before: Ints, edges: Ints) -> NDArray[np.bool_]:
@@ -136,7 +141,7 @@ class Graph:
 
     def fact(self, edge: int) -> Fact:
         head, relation, tail = self.head(edge), int(self.edge_relation[edge]), int(self.edge_tail[edge])
-        return (tail, relation >> 1, head) if relation & 1 else (head, relation >> 1, tail)
+        return (tail, undirected(relation), head) if is_backwards(relation) else (head, undirected(relation), tail)
 
     def triple(self, edge: int) -> Triple:
         """An edge in display names."""
@@ -144,7 +149,7 @@ class Graph:
         return self.names[self.head(edge)], relation, self.names[int(self.edge_tail[edge])]
 
     def relation_name(self, relation: int) -> str:
-        return REVERSE * (relation & 1) + self.relations[relation >> 1]
+        return (REVERSE if is_backwards(relation) else "") + self.relations[undirected(relation)]
 
     def find(self, key: str) -> list[int]:
         """The entity with this id, or else those with this name; failing both, the same in any letter case."""
@@ -165,7 +170,8 @@ class Graph:
         alike = self._relations_by_folded.get(relation_key(bare), [])
         if not alike and tidy(name) != name:
             return self.find_relation(tidy(name))
-        return [2 * r + (len(name) - len(bare)) % 2 for r in [r for r in alike if self.relations[r] == bare] or alike]
+        backwards = (len(name) - len(bare)) % 2 == 1
+        return [directed(r, backwards) for r in [r for r in alike if self.relations[r] == bare] or alike]
 
     @cached_property
     def _relations_by_folded(self) -> dict[str, list[int]]:
@@ -181,15 +187,19 @@ class Graph:
         return arrays
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder, self._arrays())
-        schema = {"relations": self.relations, "types": self.types, "version": self.version}
+        described, detail_arrays = self.details.stored()
+        save_arrays(folder, self._arrays() | detail_arrays)
+        schema = {"relations": self.relations, "types": self.types, "version": self.version, **described}
         (folder / "schema.json").write_text(json.dumps(schema), "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Graph":
         arrays, schema = load_arrays(folder), json.loads((folder / "schema.json").read_bytes())
         ids, names, aliases, sources = (Strings(arrays.pop(f"{s}_data"), arrays.pop(f"{s}_offsets")) for s in _STRINGS)
-        graph = cls(tuple(schema["relations"]), tuple(schema["types"]), ids, names, aliases, sources, **arrays)
+        walked = {part.name: arrays[part.name] for part in fields(cls) if part.name in arrays}
+        relations, types = tuple(schema["relations"]), tuple(schema["types"])
+        details = Details.restored(schema | arrays)
+        graph = cls(relations, types, ids, names, aliases, sources, **walked, details=details)
         vars(graph)["version"] = schema["version"]  # computing it would read every mapped page
         return graph
 
