@@ -20,7 +20,7 @@ def edit_manifest(folder, **changes):
 
 
 def test_a_folder_holds_no_pickle_and_no_path(model):
-    assert {file.suffix for file in model.rglob("*.*")} == {".json", ".npy", ".safetensors", ".marisa"}
+    assert {file.suffix for file in model.rglob("[!.]*.*")} == {".json", ".npy", ".safetensors", ".marisa"}
     assert str(model.parent.parent) not in (model / "manifest.json").read_text()
 
 
@@ -72,5 +72,5 @@ def test_saving_over_a_model_is_all_or_nothing(train, copy, bot, monkeypatch):
             train(copy, dialogues=None, epochs=0)
     assert Bot.load(copy).reply(QUESTION) == bot.reply(QUESTION)
     assert train(copy, dialogues=None, epochs=0).reply(QUESTION).text == "Ponyo was directed by Hayao Miyazaki."
-    assert sorted(path.name for path in copy.iterdir()) == ["manifest.json", "notes.txt", "parts-3"]
+    assert sorted(path.name for path in copy.iterdir()) == [".lock", "manifest.json", "notes.txt", "parts-2"]
     assert [path.name for path in copy.parent.iterdir()] == ["copy"]

@@ -1,107 +1,149 @@
 """The model folder: a manifest, and one numbered folder of parts that it points to.
 
-Saving moves a new folder of parts in and then replaces the manifest, so a reader sees the old model or the new one.
+A writer takes the folder's lock, moves a new folder of parts in, and then replaces the manifest, so a reader sees the
+old model or the new one. Readers take no lock, since the folder may be read-only. Everything that a save writes is
+inside the folder, since its parent may be read-only or on another disk.
 """
 
+import errno
 import json
+import logging
 import os
 import re
-import shutil
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from tempfile import mkdtemp
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
 from walktalk.errors import WalktalkError, first_problem
 from walktalk.graph.arrays import MAPPED
+from walktalk.store import leftovers
 
 FORMAT = 2
 KIND = "walktalk model"
 MANIFEST = "manifest.json"
-_PARTS = r"parts-\d+"
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
 
 
 class EncoderInfo(BaseModel):
+    """Which pretrained encoder the model holds a copy of."""
+
     name: str
     revision: str
 
 
 class Manifest(BaseModel):
+    """The contents of manifest.json."""
+
     kind: str = KIND
     format_version: int = FORMAT
     settings: dict[str, Any]
     encoder: EncoderInfo
-    graph: dict[str, int]
+    graph: dict[str, int]  # how many entities, facts and so on it has
     metrics: dict[str, Any] = {}
     run: str = ""  # identifies the inputs and settings of the training run
-    parts: str = Field(default="parts-1", pattern=f"^{_PARTS}$")
-    files: dict[str, tuple[int, int | None]] = {}  # size and CRC-32
+    parts: str = Field(default="parts-1", pattern=f"^{leftovers.PARTS_PATTERN}$")
+    files: dict[str, tuple[int, int | None]] = {}  # size and CRC-32, by path within the parts
 
 
 def check_destination(out: Path) -> None:
     """Refuse a place where saving would destroy something that is not a model."""
-    if out.exists() and not (out.is_dir() and (not any(out.iterdir()) or _stored(out) is not None)):
+    folder = out.resolve()
+    # The manifest is looked for last, because another writer's first save may add it at any moment.
+    if folder.exists() and not (
+        folder.is_dir() and (leftovers.is_vacant(folder) or _raw_manifest(folder) is not None)
+    ):
         raise WalktalkError(f"{out} exists and is not a walktalk model, so it is left as it is; choose another --out")
 
 
 @contextmanager
 def staging(out: Path) -> Iterator[Path]:
-    """A place to write a model, from which a rename reaches `out`."""
+    """Become the only writer of the model at `out`, and yield the path at which to build what `publish` moves in.
+
+    What killed writers left is cleared on entry, and the replaced parts on exit. So drop every reference to arrays
+    that were mapped from those parts before leaving the block.
+    """
     check_destination(out)
-    out.resolve().parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".saving-", dir=out if current_parts(out) else out.resolve().parent) as folder:
-        yield Path(folder) / "staged"
-
-
-@contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """Wait for any other update of a model folder to finish."""
-    from filelock import FileLock
-
-    with FileLock(folder / ".lock"):
-        yield
-
-
-def current_parts(folder: Path) -> object:
-    """What the manifest points to. It changes with every save."""
-    return (_stored(folder) or {}).get("parts") if folder.is_dir() else None
+    folder = out.resolve()
+    _make_durably(folder)
+    with _locked(folder):
+        _clear_leftovers(folder)
+        leftovers.clear_beside(folder)
+        try:
+            yield Path(mkdtemp(prefix=leftovers.STAGING_PREFIX, dir=folder)) / leftovers.STAGED
+        finally:
+            _clear_leftovers(folder)
 
 
 def publish(staged: Path, manifest: Manifest, out: Path) -> None:
-    """Make the parts in `staged/parts` the model at `out`."""
+    """Make the parts in `staged/parts` the model at `out`. Call it inside the `staging` block that gave `staged`.
+
+    Each step is on the disk before the next begins, so that a power cut too leaves the old model or the new one.
+    """
     check_destination(out)
-    files = sorted(file for file in (staged / "parts").rglob("*") if file.is_file())
+    folder, parts = staged.parents[1], staged / "parts"  # the folder that is locked, even if a link has since moved
+    contents = sorted(parts.rglob("*"))
+    files = [path for path in contents if path.is_file()]
     for file in files:
         file.chmod(staged.stat().st_mode & 0o666)  # safetensors writes files that only their owner can read
-        _sync(file)
-    old = [path for path in out.glob("parts-*") if re.fullmatch(_PARTS, path.name)]
-    name = f"parts-{max((int(path.name[6:]) for path in old), default=0) + 1}"
-    sums = {file.relative_to(staged / "parts").as_posix(): _fingerprint(file) for file in files}
+    name = _next_parts(folder)
+    fingerprints = {file.relative_to(parts).as_posix(): _fingerprint(file) for file in files}
     (staged / MANIFEST).write_text(
-        manifest.model_copy(update={"parts": name, "files": sums}).model_dump_json(indent=1), "utf-8"
+        manifest.model_copy(update={"parts": name, "files": fingerprints}).model_dump_json(indent=1), "utf-8"
     )
-    _sync(staged / MANIFEST)
-    (staged / "parts").rename(staged / name)
-    if not out.exists():
-        staged.rename(out)
-        return
-    if not (out / MANIFEST).exists():  # claim an empty folder first, so that a rerun after a kill may still use it
-        (out / MANIFEST).write_text(json.dumps({"kind": KIND}), "utf-8")
-    shutil.move(staged / name, out / name)
-    Path(shutil.move(staged / MANIFEST, out / f"{MANIFEST}.new")).replace(out / MANIFEST)
-    for path in old:
-        shutil.rmtree(path)
+    for path in (*contents, parts, staged / MANIFEST):
+        _sync(path)
+    parts.rename(folder / name)
+    _sync(folder)
+    (staged / MANIFEST).replace(folder / MANIFEST)
+    _sync(folder)
+
+
+def current_parts(folder: Path) -> object:
+    """The name of the parts that the manifest points to, or None if there is no model. Every save changes it."""
+    return (_raw_manifest(folder) or {}).get("parts") if folder.is_dir() else None
+
+
+def read_consistently(folder: Path, read: Callable[[], T]) -> T:
+    """Call `read`, and call it again whenever a writer replaced the model as it ran.
+
+    The old parts were then being removed, so neither an error nor a result can be trusted: a part that is optional
+    would just seem to be absent.
+    """
+    while True:
+        before = current_parts(folder)
+        try:
+            result = read()
+        except Exception:
+            if current_parts(folder) == before:
+                raise
+        else:
+            if current_parts(folder) == before:
+                return result
 
 
 def read_manifest(folder: Path) -> Manifest:
-    """The manifest of a folder whose files are all as they were saved."""
+    """The folder's manifest, once every file that it lists is found to be as it was saved."""
+    return read_consistently(folder, lambda: _verified_manifest(folder))
+
+
+def damaged(folder: Path, cause: str) -> WalktalkError:
+    """The error for a model folder that cannot be opened."""
+    return WalktalkError(f"the model folder {folder} is damaged: {cause}. Copy it again, or train it again.")
+
+
+def _verified_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).exists():
         raise WalktalkError(f"{folder} is not a model folder: it has no {MANIFEST}")
-    if (stored := _stored(folder)) is None:
+    if (stored := _raw_manifest(folder)) is None:
         raise damaged(folder, f"{MANIFEST} is unreadable, or is not walktalk's")
     if isinstance(version := stored.get("format_version"), int) and version > FORMAT:
         raise WalktalkError(
@@ -120,11 +162,8 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
-def damaged(folder: Path, cause: str) -> WalktalkError:
-    return WalktalkError(f"the model folder {folder} is damaged: {cause}. Copy it again, or train it again.")
-
-
-def _stored(folder: Path) -> dict[str, Any] | None:
+def _raw_manifest(folder: Path) -> dict[str, Any] | None:
+    """The unchecked JSON of the manifest, or None if it is missing, unreadable or another program's."""
     try:
         stored = json.loads((folder / MANIFEST).read_bytes())
     except (FileNotFoundError, ValueError):
@@ -133,6 +172,7 @@ def _stored(folder: Path) -> dict[str, Any] | None:
 
 
 def _fingerprint(file: Path) -> tuple[int, int | None]:
+    """A file's size and CRC-32."""
     size = file.stat().st_size
     if size > MAPPED:  # checked by its size alone, so that opening it reads none of it
         return size, None
@@ -143,6 +183,61 @@ def _fingerprint(file: Path) -> tuple[int, int | None]:
     return size, checksum
 
 
-def _sync(file: Path) -> None:
-    with file.open("r+b") as stream:
-        os.fsync(stream.fileno())
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Wait for the folder's other writers, in any thread or process. The system frees a killed writer's lock.
+
+    The file stays afterwards: were it deleted, one waiter could lock the old file and another a new one.
+    """
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / leftovers.LOCK)
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        log.info("waiting for another writer of %s to finish", folder)
+        held = lock.acquire()
+    with held:
+        yield
+
+
+def _next_parts(folder: Path) -> str:
+    """A free name with a higher number than the current parts', by which readers notice the change."""
+    current = str(current_parts(folder))
+    last = int(current.removeprefix("parts-")) if re.fullmatch(leftovers.PARTS_PATTERN, current) else 0
+    return next(name for number in count(last + 1) if not os.path.lexists(folder / (name := f"parts-{number}")))
+
+
+def _clear_leftovers(folder: Path) -> None:
+    """Remove what the current model does not need. A failure is no error, since the next writer tries again."""
+    with suppress(OSError):
+        leftovers.clear_staging(folder)
+        current = str(current_parts(folder))
+        if not (re.fullmatch(leftovers.PARTS_PATTERN, current) and (folder / current).is_dir()):
+            return  # the manifest is missing or damaged, so other parts may be the only copy
+        _sync(folder)  # a writer may have been killed before its manifest reached the disk
+        leftovers.clear_parts(folder, current, [part.name for part in (folder / current).iterdir()])
+
+
+def _make_durably(folder: Path) -> None:
+    """Create a folder and its missing parents, and write their names to the disk."""
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in missing:
+        with suppress(PermissionError):  # a parent can be writable and yet not readable
+            _sync(path.parent)
+
+
+def _sync(path: Path) -> None:
+    """Wait until a file's contents, or a folder's list of names, are on the disk."""
+    is_folder = path.is_dir()
+    if is_folder and os.name == "nt":  # Windows cannot open a folder
+        return
+    descriptor = os.open(path, os.O_RDONLY if is_folder else os.O_RDWR)
+    try:
+        os.fsync(descriptor)
+    except OSError as error:
+        if not (is_folder and error.errno in (errno.EINVAL, errno.ENOTSUP)):  # some network disks cannot sync one
+            raise
+    finally:
+        os.close(descriptor)

@@ -1,13 +1,15 @@
-"""A newer graph for a model folder, with no retraining."""
+"""Give a model folder a newer graph, with no retraining."""
 
+import gc
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
 from walktalk.errors import WalktalkError
+from walktalk.graph import Graph
 from walktalk.graph.change import Change
 from walktalk.read import File, Layout, read_graph
-from walktalk.store.folder import read_manifest, sole_writer, staging
+from walktalk.store.folder import read_manifest, staging
 from walktalk.store.model import load_model, save_model
 
 
@@ -26,23 +28,33 @@ def update(
     Losing most of its facts, or of its entities' names, needs `force`.
     """
     folder = Path(model)
-    read_manifest(folder)
+    read_manifest(folder)  # refuse what is not a model before the graph is read, which can take minutes
     new = read_graph(graph, entities, layout)
-    with sole_writer(folder), staging(folder) as staged:
-        old = load_model(folder)
-        hints = old.hints.with_aliases(aliases, new)
-        change = Change.between(old.graph, hints.naming(new))
-        report = change.report()
-        if change.new.version == change.old.version and examples is None:
-            return report
-        moved = replace(old.after(change), hints=hints).with_examples(examples)
-        if not force:
-            _check_losses(report, folder)
-        save_model(moved, folder, staged)
+    with staging(folder) as staged:
+        report = _replace_graph(folder, staged, new, aliases, examples, force)
+        gc.collect()  # the old model has reference cycles, and its maps must be closed before its files are removed
+    return report
+
+
+def _replace_graph(
+    folder: Path, staged: Path, new: Graph, aliases: object, examples: object, force: bool
+) -> dict[str, Any]:
+    """Load, change and save the model. The caller holds the lock throughout, so no other writer's save is lost."""
+    old = load_model(folder)
+    hints = old.hints.with_aliases(aliases, new)
+    change = Change.between(old.graph, hints.naming(new))
+    report = change.report()
+    if change.new.version == change.old.version and examples is None:
+        return report
+    updated = replace(old.after(change), hints=hints).with_examples(examples)
+    if not force:
+        _check_losses(report, folder)
+    save_model(updated, folder, staged)
     return report
 
 
 def _check_losses(report: dict[str, Any], folder: Path) -> None:
+    """Refuse a change so large that the wrong file was probably given."""
     facts, entities = report["facts"], report["entities"]
     if facts["removed"] > facts["kept"]:
         loss = f"lose {facts['removed']:,} of its {facts['removed'] + facts['kept']:,} facts"
