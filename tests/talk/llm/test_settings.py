@@ -21,6 +21,7 @@ from walktalk.talk.llm import LlmSettings, LlmTalker
         ({"model": "m", "api_key": "secret"}, "api_key: unknown name"),
         ({"model": "m", "timeout": 0}, "timeout"),
         ({"model": "m", "max_tokens": 0}, "max_tokens"),
+        ({"model": "m", "send": ["top_p"]}, "send.*'max_completion_tokens'"),
     ],
 )
 def test_bad_settings_get_a_clear_message(values, message):

@@ -12,10 +12,12 @@ TIMED_OUT = "no reply within timeout = {:g} seconds"
 
 
 class ChatError(Exception):
-    """The model gave no usable reply. The message is safe to log: it holds no key and nothing from a server."""
+    """The model gave no usable reply. The message is safe to log: it is one line of plain text, with no key."""
 
 
 class Chat(Protocol):
+    """A chat model, behind an endpoint or in this process."""
+
     def complete(self, prompt: Sequence[Message]) -> str:
         """The model's finished reply, or a `ChatError`. Threads may call it at once."""
 

@@ -1,7 +1,7 @@
-"""What the `llm` talker can be told."""
+"""The settings of the `llm` talker: the `[talk]` table of a config file."""
 
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
@@ -10,6 +10,8 @@ from walktalk.talk.plain import PlainSettings
 
 KEY_VARIABLE = "WALKTALK_LLM_API_KEY"
 
+Parameter = Literal["max_tokens", "max_completion_tokens", "temperature"]
+
 
 class LlmSettings(PlainSettings):
     """The `plain` talker's settings shape the facts that the chat model is given."""
@@ -17,7 +19,9 @@ class LlmSettings(PlainSettings):
     model: str  # the endpoint's name for it, or else a Hugging Face name or a folder
     base_url: str | None = None
     timeout: Annotated[float, Field(gt=0, le=3600)] = 30.0  # seconds for one reply
-    max_tokens: PositiveInt = 128
+    max_tokens: PositiveInt = 128  # the longest reply
+    # The optional parameters of a request to `base_url`. By default, those that the endpoint turns out to accept.
+    send: tuple[Parameter, ...] | None = None
 
     @model_validator(mode="before")
     @classmethod
