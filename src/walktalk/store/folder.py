@@ -58,9 +58,7 @@ def check_destination(out: Path) -> None:
     """Refuse a place where saving would destroy something that is not a model."""
     folder = out.resolve()
     # The manifest is looked for last, because another writer's first save may add it at any moment.
-    if folder.exists() and not (
-        folder.is_dir() and (leftovers.is_vacant(folder) or _raw_manifest(folder) is not None)
-    ):
+    if folder.exists() and not (folder.is_dir() and (leftovers.is_vacant(folder) or _raw_manifest(folder) is not None)):
         raise WalktalkError(f"{out} exists and is not a walktalk model, so it is left as it is; choose another --out")
 
 
