@@ -3,12 +3,18 @@
 import json
 import os
 import re
+import shutil
+import signal
 import socket
 import subprocess
 import sys
 from contextlib import contextmanager
 
 import psutil
+import pytest
+
+from walktalk import Bot
+from walktalk.graph.arrays import MAPPED
 
 WHO = {"messages": [{"role": "user", "content": "Who directed Ponyo?"}]}
 
@@ -34,14 +40,18 @@ def running(*arguments, **environment):
             process.terminate()
 
 
-def test_workers_share_the_graph_sum_their_metrics_and_finish_what_is_in_flight(model, connect, metric, until):
+def workers_of(process, port):
+    children = psutil.Process(process.pid).children()
+    return [child for child in children if any(found.laddr.port == port for found in child.net_connections())]
+
+
+def test_workers_sum_their_metrics_and_finish_what_is_in_flight(model, connect, metric, until):
     key = {"Authorization": "Bearer sesame"}
     with (
         running(model, "--workers", 2, "--talker", "plain", WALKTALK_API_KEY="sesame") as (process, port),
         connect(f"http://127.0.0.1:{port}", headers=key | {"Connection": "close"}) as http,
     ):
-        children = psutil.Process(process.pid).children()
-        workers = [child for child in children if any("graph/edge_tail" in part.path for part in child.memory_maps())]
+        workers = workers_of(process, port)
         assert len(workers) == 2
         for resting in workers:
             resting.suspend()
@@ -51,6 +61,9 @@ def test_workers_share_the_graph_sum_their_metrics_and_finish_what_is_in_flight(
                 resting.resume()
         assert metric(http, "answers_total", status="answered") == 2
         assert http.get("/metrics", headers={"Authorization": ""}).status_code == 401
+        named = {"Host": "kg.test", "Origin": "http://kg.test"}  # with a key, any name will do
+        assert http.get("/v1/entities", headers=named).status_code == 200
+        assert http.get("/v1/entities", headers=named | {"Origin": "http://else.test"}).status_code == 403
 
         def refuses():
             with socket.socket() as probe:
@@ -67,3 +80,88 @@ def test_workers_share_the_graph_sum_their_metrics_and_finish_what_is_in_flight(
             assert b"Ponyo was directed by Hayao Miyazaki." in response.read()
         assert (process.wait(120), process.stderr.read()) == (0, "")
         assert not any(worker.is_running() for worker in workers)
+
+
+def test_a_keyless_server_on_loopback_checks_host_and_leaves_no_worker_behind(model, connect, until):
+    with (
+        running(model, "--allow-host", "https://KG.test") as (process, port),
+        connect(f"http://127.0.0.1:{port}") as http,
+    ):
+        for host, status in (("localhost", 200), ("kg.test", 200), ("rebind.test", 403)):
+            assert http.get("/v1/entities", headers={"Host": host}).status_code == status
+        assert "process_resident_memory_bytes" in http.get("/metrics").text
+        [worker] = workers_of(process, port)
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(120) == -signal.SIGHUP
+        until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
+
+
+@pytest.mark.xfail(strict=True, reason="the encoder and the reader map their weights")
+def test_a_loaded_model_maps_none_of_its_small_files(model, tmp_path):
+    """The server watches only large arrays for being written over, so nothing else may be read from the disk."""
+    bot = Bot.load(shutil.copytree(model, tmp_path / "served"))
+    bot.warm_up()
+    assert [part.path for part in psutil.Process().memory_maps() if part.path.startswith(str(tmp_path))] == []
+
+
+def with_a_mapped_array(folder):
+    """Pad an array's file, with a hole that takes no disk, to the size from which it is mapped and not read."""
+    manifest = json.loads((folder / "manifest.json").read_text("utf-8"))
+    os.truncate(array := folder / manifest["parts"] / "graph/edge_tail.npy", MAPPED + 1)
+    manifest["files"]["graph/edge_tail.npy"] = [MAPPED + 1, None]
+    (folder / "manifest.json").write_text(json.dumps(manifest), "utf-8")
+    return array
+
+
+@pytest.mark.skipif(not shutil.which("cp"), reason="there is no cp on PATH")
+def test_a_single_worker_outlasts_copying_over_its_model(untrained, tmp_path, connect, until):
+    served, first, second = (tmp_path / name for name in ("served", "first", "second"))
+    edited = Bot(untrained.model)
+    edited.save(first)
+    edited.remove([("Ponyo", "directed by", "Hayao Miyazaki")])
+    edited.add([("Ponyo", "directed by", "Quentin Zed")])
+    edited.save(second)
+    shutil.copytree(first, served)
+    array = served / with_a_mapped_array(second).relative_to(second)
+
+    def copy(folder):
+        subprocess.run(["cp", "-r", f"{folder}/.", served], check=True)
+
+    def director():
+        response = http.post("/v1/walk", json=WHO)
+        return response.json()["answers"][0]["name"] if response.status_code == 200 else response.status_code
+
+    def logs(text):
+        return next(line for line in process.stderr if text in line)
+
+    with (
+        running(served) as (process, port),
+        connect(f"http://127.0.0.1:{port}", headers={"Connection": "close"}) as http,
+    ):
+        # A model that was read into memory answers throughout, even while a copy has emptied its arrays' files.
+        for file in served.rglob("*.npy"):
+            file.write_bytes(b"")
+        assert director() == "Hayao Miyazaki"
+        copy(second)
+        seen = []
+        until(lambda: seen.append(director()) or seen[-1] == "Quentin Zed")
+        assert set(seen) <= {"Hayao Miyazaki", "Quentin Zed"}
+
+        # One that maps a file gives no answer from it once it has been written over.
+        [worker] = workers_of(process, port)
+        assert str(array) in {part.path for part in worker.memory_maps()}
+        array.write_bytes(b"")
+        assert director() == http.get("/v1/entities").status_code == http.get("/health").status_code == 503
+        logs("written over in place")
+        copy(second)
+        until(lambda: director() == "Quentin Zed")
+
+        # A turn that is reading the map at that moment dies of SIGBUS. The next worker waits for the copy to end.
+        array.write_bytes(b"")
+        worker.send_signal(signal.SIGBUS)
+        assert f"worker {worker.pid} died (SIGBUS)" in logs("died")
+        logs("will keep trying")
+        copy(first)
+        assert director() == "Hayao Miyazaki"
+        process.terminate()
+        assert process.wait(120) == 0

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -196,3 +198,36 @@ def test_only_the_pages_own_files_are_served(http):
     assert "default-src 'none'" in http.get("/").headers["content-security-policy"]
     assert "Permission is hereby granted" in http.get("/static/vendor/cytoscape.LICENSE.txt").text
     assert [http.get(f"/static/{name}").status_code for name in ("", "vendor", "%2e%2e/page.py")] == [404] * 3
+
+
+def test_both_pages_work_behind_a_proxy_that_hides_their_address(visit, http):
+    """As nginx by default, it rewrites `Host`. It drops `Sec-Fetch-Site`, which browsers do not send to plain HTTP."""
+    origins = []
+
+    class Proxy(BaseHTTPRequestHandler):
+        def forward(self):
+            headers = {name: value for name, value in self.headers.items() if not name.startswith(("Host", "Sec-"))}
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            answer = http.request(self.command, self.path, headers=headers, content=body)
+            origins.extend([headers["Origin"]] if self.command == "POST" else [])
+            self.send_response_only(answer.status_code)
+            for name, value in answer.headers.items():
+                self.send_header(name, value)
+            self.end_headers()
+            self.wfile.write(answer.content)
+
+        do_GET = do_POST = forward
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        try:
+            page = visit(url := f"http://127.0.0.1:{proxy.server_port}")
+            say(page, "Who directed Ponyo?")
+            expect(page.locator(".log")).to_contain_text("Hayao Miyazaki")
+            page.goto(f"{url}/docs")
+            page.locator(".opblock-summary-path", has_text="/v1/reply").click()
+            page.get_by_role("button", name="Execute").click()
+            expect(page.locator(".live-responses-table")).to_contain_text("Hayao Miyazaki")
+        finally:
+            proxy.shutdown()
+    assert origins == [url, url]

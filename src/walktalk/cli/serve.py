@@ -12,7 +12,7 @@ from walktalk.cli.options import Answering
 from walktalk.cli.source import Source, load
 from walktalk.cli.terminal import Notes
 from walktalk.errors import WalktalkError, needing
-from walktalk.server.settings import KEY_VARIABLE, Serving, share_of
+from walktalk.server.settings import KEY_VARIABLE, Serving, cores_each
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
@@ -31,6 +31,9 @@ def serve(
     allow_origin: Annotated[
         list[str] | None, Option(help="Let this site's pages call the API, or * for any; may be repeated.")
     ] = None,
+    allow_host: Annotated[
+        list[str] | None, Option(help="Also answer to this host name, as a proxy's, or * for any; may be repeated.")
+    ] = None,
     log_requests: Annotated[bool, Option("--log-requests", help="Log each request's route, status and time.")] = False,
     log_text: Annotated[bool, Option("--log-text", help="Log each turn's last message and its reply.")] = False,
 ) -> None:
@@ -41,14 +44,15 @@ def serve(
     with needing("serve"):
         from walktalk.server import run
 
-    threads = threads or share_of(workers)
-    origins = tuple(origin.rstrip("/") for origin in allow_origin or ())
-    settings = Serving(workers, threads, queue, origins, log_requests, log_text, key)
+    threads = threads or cores_each(workers)
+    origins = tuple(origin.rstrip("/").lower() for origin in allow_origin or ())
+    settings = Serving(workers, threads, queue, origins, tuple(allow_host or ()), log_requests, log_text, key)
     run.serve(source, partial(_load, source, options), host, port, settings)
 
 
 def _load(source: Path, options: Answering) -> "Bot":
-    if not (log := logging.getLogger("walktalk")).handlers:  # in a worker, which starts afresh
+    """Open SOURCE in a worker, which is a new process and so has to set its log up again."""
+    if not (log := logging.getLogger("walktalk")).handlers:
         log.handlers, log.propagate = [Notes()], False
         log.setLevel(logging.INFO)
     return load(source, options)

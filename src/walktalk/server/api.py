@@ -37,7 +37,8 @@ async def explain(turn: Turn, http: Request) -> Response:
     service = service_of(http)
 
     def work() -> Response:
-        found = explained(service.live.now.bot, turn.messages, turn.starts, relations=turn.relations, types=turn.types)
+        with service.live.now.checked_bot() as bot:
+            found = explained(bot, turn.messages, turn.starts, relations=turn.relations, types=turn.types)
         service.record(turn, found.answer.as_json())
         return Json({"id": turn.id, **found.as_json()})
 
@@ -52,7 +53,12 @@ async def entities(
 ) -> Response:
     """The entities that match best. With no `q`, the best connected."""
     service = service_of(http)
-    return await service.pool.run(http, lambda: Json({"entities": service.live.now.bot.find_entities(q, limit)}))
+
+    def work() -> Response:
+        with service.live.now.checked_bot() as bot:
+            return Json({"entities": bot.find_entities(q, limit)})
+
+    return await service.pool.run(http, work)
 
 
 @router.get("/v1/suggestions", tags=["graph"], response_model=Suggestions, responses=refusals(Error, 401))
@@ -62,9 +68,12 @@ async def suggestions(http: Request) -> Response:
 
 
 @router.head("/health", include_in_schema=False)
-@router.get("/health", tags=["operation"], response_model=Health, openapi_extra={"security": []})
-async def health() -> Response:
+@router.get(
+    "/health", tags=["operation"], response_model=Health, responses=refusals(Error, 503), openapi_extra={"security": []}
+)
+async def health(http: Request) -> Response:
     """200 once the model is warm. It needs no key, and never waits in the queue."""
+    service_of(http).live.now.check()
     return Json({"status": "ok"})
 
 

@@ -27,7 +27,7 @@ router = APIRouter(route_class=JsonRoute, tags=["OpenAI"])
 
 
 class Part(BaseModel):
-    """Only text is read."""
+    """One part of a message's content. Only text is read."""
 
     type: str = "text"
     text: str | None = None
@@ -51,7 +51,7 @@ class StreamOptions(BaseModel):
 
 
 class Chat(BaseModel, coerce_numbers_to_str=True):
-    """Other parameters are accepted and ignored."""
+    """A request for a chat completion. Other parameters are accepted and ignored."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"model": MODEL, **EXAMPLE}]})
 
@@ -80,7 +80,7 @@ class Choice(BaseModel):
 
 
 class Usage(BaseModel):
-    """In words."""
+    """The counts are of words, since no tokenizer is involved."""
 
     prompt_tokens: int
     completion_tokens: int
@@ -122,7 +122,7 @@ class OpenAIError(BaseModel):
 
 @router.get("/v1/models", response_model=Models, responses=refusals(OpenAIError, 401))
 async def models(http: Http) -> Response:
-    """The one model."""
+    """List the one model, `walktalk`."""
     return Json({"object": "list", "data": [_model(http)]})
 
 
@@ -169,7 +169,7 @@ def _choice(finish: str | None, **content: object) -> dict[str, object]:
 
 
 def _chunks(text: str, grounds: object, usage: object) -> Iterator[dict[str, object]]:
-    """A reply is checked whole before any of it leaves, so a stream holds no thread and no place in the queue."""
+    """Cut a finished reply into a stream's chunks, so that streaming holds no thread and no place in the queue."""
     counted = {"usage": None} if usage else {}
     yield _choice(None, delta={"role": "assistant", "content": ""}) | counted
     for word in re.split(r"(?= )", text, maxsplit=MOST_CHUNKS):

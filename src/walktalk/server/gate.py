@@ -1,4 +1,4 @@
-"""What every request passes: the API key, the limit on its body, and the counting of its outcome."""
+"""What every request passes: the checks of its site and API key, the limit on its body, and the metrics."""
 
 import asyncio
 import hashlib
@@ -16,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from walktalk.server.docs import docs_page
 from walktalk.server.service import Service
 from walktalk.server.settings import MOST_BYTES
+from walktalk.server.sites import is_own_host, is_own_origin
 from walktalk.server.wire import failure
 
 GONE = 499  # counted, and never sent: the client left first
@@ -27,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Gate:
+    """ASGI middleware. `routes` are the paths that may appear in the metrics and the log."""
+
     def __init__(self, app: ASGIApp, service: Service, routes: Container[str]) -> None:
         self._app, self._settings, self._metrics, self._routes = app, service.settings, service.metrics, routes
 
@@ -59,13 +62,19 @@ class Gate:
                 log.info("%s %s %s %d %.0f ms", client, scope["method"], route, status, 1000 * seconds)
 
     def _route(self, path: str) -> str:
-        """One of a few names, since a path or a query may hold anything."""
+        """The path's label in metrics and logs. It is one of a few names, since a path may hold a user's text."""
         if path in self._routes:
             return path
         return next((start for start in ("/static/", "/v1/models/") if path.startswith(start)), "other")
 
     def _refusal(self, scope: Scope, route: str) -> Response | None:
+        """The response that turns a request away on its headers alone, if any does."""
         headers = Headers(scope=scope)
+        if not is_own_host(headers, self._settings.hosts):
+            return failure(scope, 403, "the server does not answer to this Host; start it with --allow-host NAME")
+        # Browsers send Origin for the page's scripts too, where it cannot add a header. They hold nothing of the graph.
+        if route != "/static/" and not is_own_origin(headers, self._settings.origins):
+            return failure(scope, 403, "pages of this Origin may not call the server; start it with --allow-origin URL")
         if self._settings.key and route not in ("/", "/health", "/static/") and not self._has_key(headers):
             if route == "/docs":  # a browser cannot send the key until this page has asked for it
                 return docs_page(401, _CHALLENGE)

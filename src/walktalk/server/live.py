@@ -11,27 +11,31 @@ from typing import TYPE_CHECKING
 from prometheus_client import Counter
 
 from walktalk.errors import WalktalkError
-from walktalk.store.folder import MANIFEST, current_parts, read_manifest
+from walktalk.store.folder import current_parts, read_manifest
+from walktalk.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
     from walktalk.server.served import Served
 
-POLL = 0.5  # seconds
+POLL = 0.5  # seconds between looks at the folder
 
 log = logging.getLogger(__name__)
 
 
 class Live:
+    """`now` is the model to answer with. Between `start` and `stop`, a thread keeps it in step with the folder."""
+
     def __init__(self, source: Path, load: Callable[[], "Bot"]) -> None:
         self._source, self._load = source, load
-        self._seen = _state(source) if current_parts(source) else None  # before loading, so that no change is missed
-        self.now = _warmed(load())
+        was_model = current_parts(source)
+        self.now = self._open()
+        self._watches = bool(was_model or current_parts(source))  # a graph file is read once
         self._stopping = threading.Event()
         self._watcher: threading.Thread | None = None
 
     def start(self, reloads: Counter) -> None:
-        if self._seen is not None:
+        if self._watches:
             self._watcher = threading.Thread(target=self._watch, args=[reloads], name="walktalk-reload", daemon=True)
             self._watcher.start()
 
@@ -40,10 +44,24 @@ class Live:
         if self._watcher:
             self._watcher.join()
 
+    def _open(self) -> "Served":
+        """Load and warm the model, again if files were written over meanwhile: it could be half of each model."""
+        while True:
+            self._seen = Snapshot.of(self._source)  # before loading, so that no change is missed
+            bot = self._load()
+            from walktalk.server.served import Served  # a slow import, which a missing SOURCE need not wait for
+
+            served = Served(bot, self._seen)
+            if not self._seen.overwritten():
+                return served
+
     def _watch(self, reloads: Counter) -> None:
-        last, retired = self._seen, list["weakref.ref[Bot]"]()
+        last, retired, spoiled = self._seen, list["weakref.ref[Bot]"](), False
         while not self._stopping.wait(POLL):
-            state = _state(self._source)
+            state = Snapshot.of(self._source)
+            if not spoiled and self.now.is_spoiled():
+                log.warning("%s was written over in place; requests get 503 until it opens again", self._source)
+            spoiled = self.now.is_spoiled()
             if state == last != self._seen:  # changed, and no longer being written
                 self._seen, old = state, weakref.ref(self.now.bot)
                 if swapped := self._reload():
@@ -55,13 +73,15 @@ class Live:
             last = state
 
     def _reload(self) -> bool:
+        """Switch to the model that the folder now holds, and say whether it opened."""
         try:
             if not current_parts(self._source):
                 read_manifest(self._source)  # says what is wrong, where `load` might take the folder for a graph
-            self.now = _warmed(self._load())
-        except Exception as error:  # whatever is wrong with the new model, the old one is still good
+            self.now = self._open()
+        except Exception as error:  # whatever is wrong with the new model, the worker goes on
             cause = error if isinstance(error, WalktalkError | OSError) else repr(error)
-            log.warning("%s changed but does not open, so the old model goes on serving: %s", self._source, cause)
+            outcome = "requests still get 503" if self.now.is_spoiled() else "the old model goes on serving"
+            log.warning("%s changed but does not open, so %s: %s", self._source, outcome, cause)
         else:
             log.info("%s changed; now serving graph %s", self._source, self.now.bot.graph_version)
             return True
@@ -69,23 +89,8 @@ class Live:
         return False
 
 
-def _warmed(bot: "Bot") -> "Served":
-    from walktalk.server.served import Served  # imports torch, which a SOURCE that is missing need not wait for
-
-    return Served(bot)
-
-
-def _state(folder: Path) -> list[object]:
-    """Changes whenever the manifest does, or a file that it points to."""
-    try:
-        files = [folder / MANIFEST, *sorted((folder / str(current_parts(folder))).rglob("*"))]
-        return [(stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_mode) for stat in map(Path.stat, files)]
-    except (OSError, ValueError, RecursionError):
-        return []
-
-
 def _collect() -> None:
-    """A model's caches make cycles, and loading hid them from the collector."""
+    """Free the models that are no longer used. Their caches make cycles, and loading hid those from the collector."""
     gc.unfreeze()
     gc.collect()
     gc.freeze()

@@ -10,6 +10,8 @@ SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30)
 
 
 class Metrics:
+    """One worker's metrics. If `shared`, they are kept in files and reported as sums over all workers."""
+
     def __init__(self, shared: bool) -> None:
         self._registry = CollectorRegistry()
         own = None if shared else self._registry

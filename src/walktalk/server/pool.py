@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 
 class Pool:
+    """Runs turns off the event loop. `pending` counts those that wait or run."""
+
     def __init__(self, threads: int, queue: int, pending: Gauge) -> None:
         self._threads = ThreadPoolExecutor(threads, "walktalk-turn")
         self._room, self._pending = threads + queue, pending
@@ -43,5 +45,6 @@ class Pool:
 
 
 async def _departure(request: Request) -> None:
+    """Return when the client has disconnected."""
     while (await request.receive())["type"] != "http.disconnect":
         pass

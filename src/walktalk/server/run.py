@@ -1,15 +1,12 @@
-"""Listening, in one process or several."""
+"""Starting the server: the port, uvicorn's settings and each worker's application."""
 
 import ipaddress
 import logging
-import multiprocessing
 import os
-import signal
 import socket
-import threading
-import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,14 +14,13 @@ from typing import TYPE_CHECKING, Any
 
 import uvicorn
 from fastapi import FastAPI
-from prometheus_client.multiprocess import mark_process_dead
-from uvicorn.config import STARTUP_FAILURE
-from uvicorn.supervisors import Multiprocess
 
 from walktalk.errors import WalktalkError
-from walktalk.server.live import Live
+from walktalk.server.connection import LimitedConnection
 from walktalk.server.metrics import FOLDER_VARIABLE
-from walktalk.server.settings import KEY_VARIABLE, Serving, share_of
+from walktalk.server.settings import KEY_VARIABLE, Serving, cores_each
+from walktalk.server.sites import ANY, host_name
+from walktalk.server.workers import Supervisor
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
@@ -38,27 +34,25 @@ log = logging.getLogger(__name__)
 
 def serve(source: Path, load: Callable[[], "Bot"], host: str, port: int, settings: Serving) -> None:
     """Answer until SIGINT or SIGTERM. Each worker calls `load`, and again whenever the folder `source` changes."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # uvicorn raises it again once it has finished
-    with bound(host, port) as listener, suppress(KeyboardInterrupt):
+    settings = replace(settings, hosts=tuple(map(host_name, settings.hosts)))
+    with bound(host, port) as listener, ExitStack() as cleanup:
         address, port = listener.getsockname()[:2]
-        if not settings.key and not ipaddress.ip_address(address).is_loopback:
-            log.warning("anyone who can reach %s can read the graph; set %s to require a key", address, KEY_VARIABLE)
+        if settings.key or not ipaddress.ip_address(address).is_loopback:
+            hosts = settings.hosts or (ANY,)  # the key keeps other sites out, or else anyone may read the graph
+            if not settings.key:
+                log.warning(
+                    "anyone who can reach %s can read the graph; set %s to require a key", address, KEY_VARIABLE
+                )
+        else:
+            hosts = (*settings.hosts, host.lower())
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}"
         announce = partial(log.info, "serving %s at %s, with its API described at %s/docs", source, url, url)
-        make = partial(_application, source, load, settings)
-        if settings.workers == 1:
-            server = uvicorn.Server(configured(make()))
-            listener.listen()
-            announce()
-            server.run([listener])
-            return
-        with TemporaryDirectory(prefix="walktalk-") as folder:
-            os.environ[FOLDER_VARIABLE] = folder
-            options = {"workers": settings.workers, "limit_connection_max_age": REBALANCE, "factory": True}
-            config = configured(partial(_worker, make, Path(folder)), timeout_worker_healthcheck=GRACE, **options)
-            _Supervisor(config, listener, Path(folder), announce).run()
-            if (failed := Path(folder, "failed")).exists():
-                raise WalktalkError(failed.read_text("utf-8"))
+        options: dict[str, Any] = {"factory": True, "workers": settings.workers, "timeout_worker_healthcheck": GRACE}
+        if settings.workers > 1:
+            os.environ[FOLDER_VARIABLE] = cleanup.enter_context(TemporaryDirectory(prefix="walktalk-"))
+            options["limit_connection_max_age"] = REBALANCE
+        make_app = partial(_application, source, load, replace(settings, hosts=hosts))
+        Supervisor(configured(make_app, **options), listener, make_app, announce).run()
 
 
 def bound(host: str, port: int) -> socket.socket:
@@ -79,71 +73,26 @@ def bound(host: str, port: int) -> socket.socket:
 
 
 def configured(app: Any, **options: Any) -> uvicorn.Config:
-    """uvicorn's own access log is off, as it would show query strings."""
+    """uvicorn's settings. Its own access log is off, as it would show query strings."""
     quiet: dict[str, Any] = {"log_config": None, "log_level": "error", "access_log": False, "server_header": False}
     return uvicorn.Config(
-        app, ws="none", timeout_keep_alive=KEEP_ALIVE, timeout_graceful_shutdown=GRACE, **quiet | options
+        app,
+        http=LimitedConnection,
+        ws="none",
+        timeout_keep_alive=KEEP_ALIVE,
+        timeout_graceful_shutdown=GRACE,
+        **quiet | options,
     )
 
 
 def _application(source: Path, load: Callable[[], "Bot"], settings: Serving) -> FastAPI:
-    """The cores are shared out among the turns that run at once, before any library sizes its threads."""
-    share = str(share_of(settings.workers * settings.threads))
+    """Load the model in a worker, having shared the cores out among its turns before any library takes them all."""
+    share = str(cores_each(settings.workers * settings.threads))
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):
         os.environ.setdefault(pool, share)
+    from walktalk.server.live import Live
+
     live = Live(source, load)
-    from walktalk.server.app import create_app
+    from walktalk.server.app import create_app  # after `load` has said what is wrong with SOURCE, if anything
 
     return create_app(live, settings)
-
-
-def _worker(make: Callable[[], FastAPI], folder: Path) -> FastAPI:
-    """Leave it to the supervisor to say, once, why the model does not open."""
-    threading.Thread(target=_follow_parent, daemon=True).start()
-    try:
-        return make()
-    except Exception as error:
-        cause = str(error) if isinstance(error, WalktalkError | OSError) else repr(error)
-        if (folder / "ready").exists():  # it replaces a worker, and the others still have a good model
-            log.warning("a new worker cannot start: %s", cause)
-            time.sleep(10)
-            os._exit(1)
-        (note := folder / str(os.getpid())).write_text(cause, "utf-8", "replace")
-        note.replace(folder / "failed")
-        os._exit(STARTUP_FAILURE)
-
-
-def _follow_parent() -> None:
-    """A supervisor that is killed leaves no worker holding the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        signal.raise_signal(signal.SIGTERM)
-
-
-class _Supervisor(Multiprocess):
-    """uvicorn's, which replaces a worker that dies. It also says when all are warm, and drops a dead one's gauges."""
-
-    def __init__(
-        self, config: uvicorn.Config, listener: socket.socket, folder: Path, announce: Callable[[], None]
-    ) -> None:
-        super().__init__(config, [listener])
-        self._folder, self._announce = folder, announce
-        logging.getLogger("uvicorn.error").disabled = True  # in this process alone, which speaks for itself
-
-    def keep_subprocess_alive(self) -> None:
-        if (self._folder / "failed").exists():
-            self.should_exit.set()
-            return
-        before = {process.pid for process in self.processes}
-        if any(process.exitcode is not None for process in self.processes):  # a ping to a dying one waits out GRACE
-            super().keep_subprocess_alive()
-        for pid in before - {process.pid for process in self.processes}:
-            log.warning("worker %s died, and another takes its place", pid)
-            mark_process_dead(pid, str(self._folder))  # type: ignore[no-untyped-call]
-        if not (ready := self._folder / "ready").exists() and all(process.is_ready(1) for process in self.processes):
-            ready.touch()
-            self._announce()
-
-    def terminate_all(self) -> None:
-        self.sockets[0].close()  # or new connections would wait, unanswered, until the last worker is done
-        super().terminate_all()

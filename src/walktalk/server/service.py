@@ -24,8 +24,11 @@ class Service:
 
     def answer(self, request: Request, talk: bool) -> dict[str, Any]:
         """Take a turn with the model that is now serving, and give its answer as JSON values."""
-        bot, scope = self.live.now.bot, {"relations": request.relations, "types": request.types}
-        answer = bot.reply(request.messages, request.starts, talk=talk, **scope).as_json(talk)
+        with self.live.now.checked_bot() as bot:
+            turn = bot.reply(
+                request.messages, request.starts, relations=request.relations, types=request.types, talk=talk
+            )
+        answer = turn.as_json(talk)
         self.record(request, answer)
         return answer
 

@@ -43,6 +43,7 @@ export function explain(conversation, starts) {
 }
 
 async function call(url, options = {}, headers = {}) {
+  headers["X-Requested-With"] = "walktalk"; // shows that this is the server's own page, behind any proxy
   if (key) headers.Authorization = `Bearer ${key}`;
   const response = await fetch(url, { ...options, headers }).catch(() => null);
   const body = await response?.json().catch(() => null);

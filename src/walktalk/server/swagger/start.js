@@ -14,6 +14,9 @@ async function show(key) {
     dom_id: "main",
     validatorUrl: null,
     tryItOutEnabled: true,
+    // The header shows that this is the server's own page, behind any proxy. The sample curl command needs none.
+    requestInterceptor: (request) => ({ ...request, headers: { ...request.headers, "X-Requested-With": "walktalk" } }),
+    showMutatedRequest: false,
     onComplete: () => key && ui.preauthorizeApiKey("key", key),
   });
 }
