@@ -251,8 +251,7 @@ def test_blank_nodes_and_lists_are_readable(turtle):
         (home, "city", "Leeds"),
         (home, "floor", "3"),
         ("Ada", "pet", "pet of Ada"),
-        ("Ada", "office", "city York"),
-        ("city York", "city", "York"),
+        ("Ada", "office city", "York"),
         *(("Ada", "wrote", book) for book in "ABC"),
         ("Ada", "read", "D"),
         ("Ada", "loop", "E"),
@@ -277,7 +276,8 @@ def test_a_quads_graph_is_its_source(write, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [(':a :p :b ; :q " " .', "empty value: `q` of <http"), (":a :p :b {| :q 1 |} .", "RDF-star")]
+    ("text", "cause"),
+    [(':a :p :b ; :q " " .', "empty value: `q` of <http"), (":a :p :b . << :a :p :c >> :q 1 .", "RDF-star")],
 )
 def test_what_is_skipped_is_a_warning_or_an_error(turtle, caplog, text, cause):
     assert facts(turtle(text)) == {("a", "p", "b")}

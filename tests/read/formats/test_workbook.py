@@ -116,6 +116,7 @@ MERGED = {
     "down": ([*STAFF[:2], ["Bob", "York", _, 200]], ["C2:C3"], [*STAFF_TEXT[:2], ["Bob", "York", "Sales", "200"]]),
     "across": ([*STAFF[:2], ["Bob", "none", _, 200]], ["B3:C3"], [*STAFF_TEXT[:2], ["Bob", "none", "none", "200"]]),
     "title": ([["Our staff"], [], *STAFF], ["A1:D2"], STAFF_TEXT),
+    "centred title": ([[_, "Our staff"], *STAFF], ["B1:C1"], STAFF_TEXT),
     "title and remark": ([["Our staff", _, _, "May"], *STAFF], ["A1:C1"], STAFF_TEXT),
     "banner and footnote": ([*STAFF[:2], ["North"], STAFF[2], ["Draft"]], ["A3:D3", "A5:C5"], STAFF_TEXT),
     "total": ([*STAFF, ["Total", _, _, 300]], ["A4:C4"], [*STAFF_TEXT, ["Total", "", "", "300"]]),

@@ -69,7 +69,7 @@ def _find_header(
         if not merged:
             if groups or len(cells) > 1:
                 return line, groups, titles
-        elif len(cells) == 1 and merged == columns[:1]:
+        elif len(cells) == 1 and (merged == columns[:1] or len({cell.text for cell in below.values()}) == len(columns)):
             titles.append(line)
         elif _heads_the_next_row(line, cells, merged, below, spanned, columns):
             groups.append(line)

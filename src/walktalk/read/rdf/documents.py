@@ -92,7 +92,9 @@ def plain_json_ld(path: Path, text: str) -> str:
         return found
 
     # JSON-LD would write a long row of digits with an exponent.
-    decoder = json.JSONDecoder(object_pairs_hook=unrepeated, parse_int=lambda n: int(n) if len(n) < 19 else n)
+    decoder = json.JSONDecoder(
+        object_pairs_hook=unrepeated, parse_int=lambda n: int(n) if len(n) < 19 else n, strict=False
+    )
     filled = re.compile(r"\S")
     documents, at = [], 0
     try:

@@ -1,9 +1,12 @@
 """Names for RDF's nodes and predicates, in the reader's language."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
+
+from rapidfuzz.fuzz import ratio
 
 from walktalk.graph.graph import REVERSE
 from walktalk.read.rdf.terms import (
@@ -30,6 +33,11 @@ _OWN_NAMES = {"name": _OWN, "label": _OWN, "fullname": _OWN, "hasname": _OWN, "t
 _RELATIONS = {TYPE: "is a", RDFS + "subClassOf": "subclass of"}
 _LINK = re.compile(r"\b(?:home ?page|web ?site|url|image|depiction|logo|thumbnail|same as|exact match)$")
 _FILE = re.compile(r"\.(?:html?|php|aspx?|pdf|jpe?g|png|gif|svg|webp)(?:\?|$)", re.IGNORECASE)
+_WORDS = re.compile(
+    r"(?=.*[a-z]{2})(?=.{3})(?:(?=[A-Za-z]*[aeiouyAEIOUY])[A-Za-z]+|[A-Z]+)(?:[ ,.'()-]+[A-Za-z]+| \d{1,4})*[.)]?"
+)
+_OTHER_LANGUAGE = 4  # the first part of the rank of a language that is neither the wanted one nor English
+_ALIKE = 80  # percent: an IRI this close to a label is that label without its accents
 SHOWN = 3  # values in the name of a blank node
 SHORT = 60  # characters in each
 
@@ -65,9 +73,24 @@ def split_labels(quads: list[Quad], rank: Rank) -> tuple[dict[Node, str], dict[N
     for node, pairs in found.items():
         pairs.sort(key=lambda pair: (pair[0] == _ALIAS, rank(pair[1].language), pair[0]))
         labels[node] = tuple(dict.fromkeys(" ".join(label.text.split()) for _, label in pairs))
-        if pairs[0][0] != _ALIAS or isinstance(node, int):
+        foreign = rank(pairs[0][1].language)[0] == _OTHER_LANGUAGE
+        if isinstance(node, int) or not (pairs[0][0] == _ALIAS or (foreign and _says_more(node, labels[node][0]))):
             names[node] = labels[node][0]
     return names, labels, rest
+
+
+def _says_more(iri: str, foreign_label: str) -> bool:
+    """Whether an IRI ends in words, which are presumably English, and not in a code or in the label itself.
+
+    >>> [_says_more("http://x.org/" + end, "São Tomé") for end in ("SaintThomas", "Sao_Tome", "Q1039", "st")]
+    [True, False, False, False]
+    """
+
+    def letters(text: str) -> str:
+        return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
+
+    name = iri_name(iri)[:200]
+    return bool(_WORDS.fullmatch(name)) and ratio(letters(name), letters(foreign_label)) < _ALIKE
 
 
 def _label_kind(predicate: str) -> int | None:
@@ -78,15 +101,21 @@ def _label_kind(predicate: str) -> int | None:
     return None if predicate == FOAF + "title" else _OWN_NAMES.get(iri_name(predicate).replace(" ", "").lower())
 
 
+def predicate_name(predicate: str, names: dict[Node, str]) -> str:
+    """Its label, or that of the Wikidata property that it stands for, or else the end of its IRI."""
+    item = predicate.replace("/prop/direct/", "/entity/")
+    return _RELATIONS.get(predicate) or names.get(predicate) or names.get(item) or iri_name(predicate)
+
+
 def relation_names(facts: list[Quad], quads: list[Quad], names: dict[Node, str]) -> dict[str, str]:
     """Of predicates with one name the commonest keeps it, and the others say where they are from: `title (hr)`."""
     described = {target: subject for subject, predicate, target, _ in quads if predicate == WIKIBASE + "directClaim"}
     relations: dict[str, str] = {}
     taken: set[str] = set()
     for predicate, _ in Counter(predicate for _, predicate, _, _ in facts).most_common():
-        item = described.get(predicate, predicate.replace("/prop/direct/", "/entity/"))
         local = iri_name(predicate)
-        name = _RELATIONS.get(predicate) or names.get(predicate) or names.get(item) or local
+        item = described.get(predicate, "") if predicate not in names else ""
+        name = names.get(item) or predicate_name(predicate, names)
         name = name.lstrip(REVERSE + " ") or f"<{predicate}>"
         origin = local if local != name else iri_name(re.sub(r"[^/#:]+[/#]*$", "", predicate).rstrip("#") or predicate)
         spellings = (name, f"{name} ({origin})", f"{name} ({predicate})")
@@ -115,7 +144,7 @@ def spaced(name: str) -> str:
 
 
 def blank_names(facts: Iterable[Quad], names: dict[Node, str], relations: dict[str, str]) -> dict[Node, str]:
-    """A node with no IRI and no label is called by its first values, or else by whose it is, or by its type."""
+    """A node that is not in `names` is called by its first values, or else by whose it is, or by its type."""
 
     def known(term: Term) -> str:
         return term.text if isinstance(term, Literal) else names.get(term, "")
@@ -125,12 +154,12 @@ def blank_names(facts: Iterable[Quad], names: dict[Node, str], relations: dict[s
     kinds: dict[Node, str] = {}
     for subject, predicate, target, _ in facts:
         for node in (subject, target):
-            if isinstance(node, int) and node not in names:
+            if not isinstance(node, Literal) and node not in names:
                 values.setdefault(node, [])
         if subject not in values and target not in values:
             continue
         relation = spaced(relations[predicate]).lower()
-        if isinstance(target, int) and known(subject):
+        if not isinstance(target, Literal) and target in values and known(subject):
             owners.setdefault(target, f"{'kind' if predicate == TYPE else relation} of {known(subject)}")
         if subject in values and predicate == TYPE:
             kinds.setdefault(subject, known(target))

@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from walktalk.errors import WalktalkError
-from walktalk.read.files import read_text
+from walktalk.read.files import decode_noted, read_bytes
 from walktalk.read.rdf.documents import MAX_DEPTH, TOO_DEEP, plain_json_ld, plain_xml
+from walktalk.read.rdf.statements import PARTS
 from walktalk.read.rdf.terms import DCTERMS, RDF, SCHEMA, Literal, Node, Quad, Term, iri_name, literal
 
 log = logging.getLogger(__name__)
@@ -67,10 +68,19 @@ def _syntax(start: str) -> str | None:
     return None
 
 
-def read_quads(path: Path, strict: bool) -> list[Quad]:
+def _read_document(path: Path, encoding: str | None) -> str:
+    """RDF is UTF-8 by its standards, and a literal may hold a zero byte, which marks other files as not being text."""
+    data = read_bytes(path)
+    if not encoding and data.find(b"\0") > 3:  # UTF-16 and UTF-32 have one sooner
+        with suppress(UnicodeDecodeError):
+            return data.decode("utf-8-sig")
+    return decode_noted(path, data, encoding)[0]
+
+
+def read_quads(path: Path, strict: bool, encoding: str | None = None) -> list[Quad]:
     import pyoxigraph as ox
 
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    text = _read_document(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
     named = _EXTENSIONS.get(_extension(path), "trig")
     syntax = "rdf" if _XML.match(text) else "nq" if named == "nq" else _syntax(text[:LOOKED_AT]) or named
     pieces = plain_xml(path, text) if syntax == "rdf" else []
@@ -161,27 +171,37 @@ def _plain(path: Path, parsed: Iterable[Any], strict: bool) -> list[Quad]:
         named = type(term) is ox.NamedNode and "/.well-known/genid/" not in term.value  # a store's name for a blank
         return iri(term.value) if named else blanks.setdefault(term.value, len(blanks))
 
+    def value(term: Any) -> Term:
+        return literal(term.value, term.datatype.value, term.language or "") if type(term) is ox.Literal else node(term)
+
     quads: list[Quad] = []
+    described: list[tuple[Node, tuple[Node, str, Term]]] = []  # RDF-star's reifiers, each with its statement
     empty: list[str] = []
     quoted: list[str] = []
     reifiers: set[Node] = set()
     for subject, predicate, target, graph in parsed:
         head, relation = node(subject), iri(predicate.value)
+        if type(target) is ox.Triple and relation == RDF + "reifies" and type(target.object) is not ox.Triple:
+            described.append((head, (node(target.subject), iri(target.predicate.value), value(target.object))))
+            continue
         if type(target) is ox.Triple:
             quoted.append(f"one about `{iri_name(iri(target.predicate.value))}`")
             if relation == RDF + "reifies" and isinstance(head, int):
                 reifiers.add(head)
             continue
-        tail: Term = (
-            literal(target.value, target.datatype.value, target.language or "")
-            if type(target) is ox.Literal
-            else node(target)
-        )
+        tail = value(target)
         if isinstance(tail, Literal) and not tail.text:
             empty.append(f"`{iri_name(relation)}` of {f'<{head}>' if isinstance(head, str) else 'a blank node'}")
         else:
             quads.append((head, relation, tail, iri(graph.value) if type(graph) is ox.NamedNode else ""))
-    for skipped, why in ((empty, "with an empty value"), (quoted, "about another statement (RDF-star)")):
+    asserted = {quad[:3] for quad in quads} if described else set()
+    for head, fact in described:
+        if fact in asserted:  # from here on, the same as RDF's older way to describe a statement
+            quads += [(head, part, term, "") for part, term in zip(PARTS, fact, strict=True)]
+        else:
+            quoted.append(f"one about `{iri_name(fact[1])}`")
+            reifiers |= {head} if isinstance(head, int) else set()
+    for skipped, why in ((empty, "with an empty value"), (quoted, "about another that is not asserted (RDF-star)")):
         found = f"{len(skipped):,} statement{'s' * (len(skipped) > 1)} {why}: {', '.join(skipped[:3])}"
         if skipped and strict:
             raise WalktalkError(f"{path} has {found}")

@@ -1,34 +1,51 @@
 """From quads to a graph of named entities."""
 
 import logging
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.build import Entity, build_graph
+from walktalk.graph.build import Conventions, Entity, Qualified, Statement, Value, build_graph
 from walktalk.graph.graph import Graph
 from walktalk.read.layout import Layout
-from walktalk.read.rdf.names import Rank, addresses, blank_names, language_rank, relation_names, spaced, split_labels
+from walktalk.read.rdf.classes import classes_of
+from walktalk.read.rdf.middles import bridged
+from walktalk.read.rdf.names import (
+    Rank,
+    addresses,
+    blank_names,
+    language_rank,
+    predicate_name,
+    relation_names,
+    spaced,
+    split_labels,
+)
 from walktalk.read.rdf.parse import read_quads
-from walktalk.read.rdf.shape import CLASSES, SUBCLASS, about_the_world, flattened, plumbing
+from walktalk.read.rdf.shape import CLASSES, SUBCLASS, about_the_world, flattened, plumbing, with_skos_reverses
+from walktalk.read.rdf.statements import Qualifiers, Statements, without_reification
 from walktalk.read.rdf.terms import TYPE, Literal, Node, Quad, Term, iri_name
+from walktalk.read.rdf.wikibase import without_statement_nodes
 
 log = logging.getLogger(__name__)
 
-_IS_A = (TYPE, "http://www.wikidata.org/prop/direct/P31")
-_IS_A_KIND_OF = (SUBCLASS, "http://www.wikidata.org/prop/direct/P279")
-
 
 def read_rdf(path: Path, layout: Layout) -> Graph:
-    quads = flattened(path, read_quads(path, layout.get("strict", False)))
+    quads = flattened(path, read_quads(path, layout.get("strict", False), layout.get("encoding")))
     rank = _languages(path, quads, layout.get("language", ""))
+    quads, statements = without_reification(quads)
     names, labels, rest = split_labels(quads, rank)
-    hidden = plumbing(quads)
-    facts = _in_one_language(list(about_the_world(rest, hidden)), rank)
+    hidden = plumbing(quads) | {predicate for each in statements.values() for pairs in each for predicate, _ in pairs}
+    rest, claims, records = without_statement_nodes(rest, names)
+    hidden |= records
+    facts = with_skos_reverses(_in_one_language(list(about_the_world(rest, hidden)), rank))
     if not facts:
         raise WalktalkError(f"{path} holds no facts" + ": only labels and declarations" * bool(quads))
     relations = relation_names(facts, quads, names)
+    across = bridged(facts, names, relations)
+    facts, relations = across.facts, relations | across.relations
+    statements |= claims | across.statements
 
     classes: set[Term] = {s for s, predicate, o, _ in quads if predicate == SUBCLASS or o in CLASSES}
     classes |= {o for _, predicate, o, _ in quads if predicate in (TYPE, SUBCLASS)}
@@ -36,19 +53,64 @@ def read_rdf(path: Path, layout: Layout) -> Graph:
     terms |= dict.fromkeys(node for node in labels if node not in hidden and node not in classes)
     names |= {link: link for link in addresses(facts, relations) if link not in names}
     for term in terms:
-        if isinstance(term, str) and term not in names:
+        if isinstance(term, str) and term not in names and term not in across.nameless:
             names[term] = spaced(iri_name(term)) if term in classes else iri_name(term)
     names |= blank_names(facts, names, relations)
+    labels |= {node: (*labels.get(node, ()), iri_name(str(node))) for node in across.nameless}
 
-    ids, types = _ids(list(terms), names), _types(facts)
+    ids = _ids(list(terms), names)
+    entities = _entities(ids, names, labels, classes_of(path, facts))
+    conventions = Conventions(layout.get("dates"))
+    return build_graph(_rows(facts, statements, ids, names, relations), entities, conventions)
+
+
+def _entities(
+    ids: dict[Term, str],
+    names: dict[Node, str],
+    labels: dict[Node, tuple[str, ...]],
+    classes: dict[Node, tuple[Node, ...]],
+) -> dict[str, Entity]:
+    @cache
+    def type_names(kinds: tuple[Node, ...]) -> tuple[str, tuple[str, ...]]:
+        main, *further = dict.fromkeys(names[kind] for kind in kinds) or [""]
+        return main, tuple(further)
+
     entities: dict[str, Entity] = {}
     for term, id_ in ids.items():
         if not isinstance(term, Literal):
-            kind = names[types[term]] if term in types else ""
-            entities[id_] = Entity(names[term], kind, labels.get(term, ()), value=False)
+            main, further = type_names(classes.get(term, ()))
+            entities[id_] = Entity(names[term], main, labels.get(term, ()), value=False, types=further)
         elif term.typed or id_ not in entities:
             entities[id_] = Entity(term.text, value=term.typed or None)
-    return build_graph(((ids[s], relations[p], ids[o], graph) for s, p, o, graph in facts), entities)
+    return entities
+
+
+def _rows(
+    facts: list[Quad], statements: Statements, ids: dict[Term, str], names: dict[Node, str], relations: dict[str, str]
+) -> Iterator[Statement]:
+    """The facts in ids, once for each of their statements. A fact that comes again only adds its source."""
+
+    def named(qualifiers: Qualifiers) -> dict[str, list[Value]]:
+        found: dict[str, list[Value]] = {}
+        for predicate, term in qualifiers:
+            if isinstance(term, Literal):
+                value = Value(term.text, term.kind, term.exact)
+            else:
+                value = Value(names.get(term) or (iri_name(term) if isinstance(term, str) else ""))
+            found.setdefault(predicate_name(predicate, names), []).append(value)
+        return found
+
+    stated = set()
+    for subject, predicate, target, graph in facts:
+        row, fact = (ids[subject], relations[predicate], ids[target], graph), (subject, predicate, target)
+        kind, exact = (target.kind, target.exact) if isinstance(target, Literal) else ("", "")
+        if fact in stated:
+            yield row
+        elif fact in statements:
+            stated.add(fact)
+            yield from (Qualified(*row, named(qualifiers), kind, exact) for qualifiers in statements[fact])
+        else:
+            yield Qualified(*row, kind=kind, exact=exact) if kind else row
 
 
 def _languages(path: Path, quads: list[Quad], wanted: str) -> Rank:
@@ -90,25 +152,3 @@ def _ids(terms: list[Term], names: dict[Node, str]) -> dict[Term, str]:
             taken.add(id_)
         ids[term] = id_
     return ids
-
-
-def _types(facts: list[Quad]) -> dict[Node, Node]:
-    """Each node's narrowest class: one that is above none of its others, and of those the one with fewest members."""
-    classes: dict[Node, dict[Node, None]] = defaultdict(dict)
-    parents: dict[Node, list[Node]] = defaultdict(list)
-    for subject, predicate, target, _ in facts:
-        if predicate in _IS_A and not isinstance(target, Literal):
-            classes[subject][target] = None
-        elif predicate in _IS_A_KIND_OF and not isinstance(target, Literal):
-            parents[subject].append(target)
-    members = Counter(kind for kinds in classes.values() for kind in kinds)
-
-    @cache
-    def narrowest(kinds: tuple[Node, ...]) -> Node:
-        above: set[Node] = set()
-        level = set(kinds) if len(kinds) > 1 else set()
-        while level := {parent for kind in level for parent in parents.get(kind, ()) if parent != kind} - above:
-            above |= level
-        return min(kinds, key=lambda kind: (kind in above, members[kind]))
-
-    return {node: narrowest(tuple(kinds)) for node, kinds in classes.items()}

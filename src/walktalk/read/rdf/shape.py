@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
-from walktalk.read.rdf.terms import OWL, RDF, RDFS, SCHEMA, TYPE, WIKIBASE, Node, Quad, Term
+from walktalk.read.rdf.terms import OWL, RDF, RDFS, SCHEMA, SKOS, TYPE, WIKIBASE, Literal, Node, Quad, Term
 
 MAX_GROWTH = 10  # times that shared lists may multiply the statements, beyond a million
 MEMBER = RDFS + "member"
@@ -19,6 +19,8 @@ _OF_PROPERTIES |= {SCHEMA + "domainIncludes", SCHEMA + "rangeIncludes", WIKIBASE
 _USEFUL = {OWL + "sameAs", OWL + "equivalentClass", OWL + "deprecated"}
 _MACHINERY = (RDF, RDFS, OWL, WIKIBASE, "http://www.w3.org/ns/shacl#", "http://www.w3.org/2003/11/swrl#")
 _THINGS = {OWL + "Thing", OWL + "NamedIndividual", RDFS + "Resource", WIKIBASE + "Item", RDF + "Statement", *_LISTS}
+_REVERSES = {"broader": "narrower", "broaderTransitive": "narrowerTransitive", "broadMatch": "narrowMatch"}
+_REVERSES |= {back: forth for forth, back in _REVERSES.items()} | {"related": "related"}
 CLASSES = {OWL + "Class", RDFS + "Class"}
 
 
@@ -53,6 +55,14 @@ def flattened(path: Path, quads: list[Quad]) -> list[Quad]:
         for subject, predicate, target, graph in quads
         if subject not in lists
         for leaf in (leaves(target) if target in lists else (target,))
+    ]
+
+
+def with_skos_reverses(facts: list[Quad]) -> list[Quad]:
+    """SKOS defines `narrower` as the reverse of `broader`, so a thesaurus often states only one of them."""
+    reverses = {SKOS + forth: SKOS + back for forth, back in _REVERSES.items()}
+    return facts + [
+        (o, reverses[p], s, graph) for s, p, o, graph in facts if p in reverses and not isinstance(o, Literal)
     ]
 
 

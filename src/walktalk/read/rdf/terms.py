@@ -24,6 +24,8 @@ class Literal(NamedTuple):
     text: str
     language: str = ""
     typed: bool = False  # as something other than a string
+    kind: str = ""  # what its datatype declares, as `Value` takes it; empty if the text does not fit the datatype
+    exact: str = ""  # a duration's seconds
 
 
 Node = str | int  # an IRI, or a blank node's number in order of appearance
@@ -35,6 +37,10 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)[eE][-+]?[01]?\d")
 _DAY = re.compile(r"(-?\d{4,}(?:-\d\d){0,2}?)(?:T00:00:00(?:\.0+)?)?(?:Z|[-+]\d\d:\d\d)?")
 _DURATION = re.compile(r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?)?")
 _UNITS = ("year", "month", "day", "hour", "minute", "second")
+_SECONDS = (86_400, 3_600, 60, 1)  # in a day and the units below it; years and months have no fixed length
+_NUMERIC = re.compile(r"decimal|double|float|(?:unsigned)?(?:long|int|short|byte)|.*integer|number", re.IGNORECASE)
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?")
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?: \d\d:\d\d[\d:.+Z-]*)?")
 
 
 def literal(text: str, datatype: str, language: str = "") -> Literal:
@@ -60,7 +66,18 @@ def literal(text: str, datatype: str, language: str = "") -> Literal:
     elif kind.lower().endswith("duration") and (span := _DURATION.fullmatch(text)):
         counts = [(count, unit) for count, unit in zip(span.groups(), _UNITS, strict=True) if count and float(count)]
         text = " ".join(f"{count} {unit}{'s' * (count != '1')}" for count, unit in counts) or text
-    return Literal(text, typed=True)
+        if counts and not any(unit in ("year", "month") for _, unit in counts):
+            seconds = sum(float(count or 0) * size for count, size in zip(span.groups()[2:], _SECONDS, strict=True))
+            return Literal(text, typed=True, kind="duration", exact=f"{seconds:f}".rstrip("0").rstrip("."))
+    return Literal(text, typed=True, kind=_declared_kind(text, kind))
+
+
+def _declared_kind(text: str, datatype: str) -> str:
+    if datatype.lower() == "boolean" and text in ("true", "false"):
+        return "truth"
+    if _NUMERIC.fullmatch(datatype) and _PLAIN_NUMBER.fullmatch(text):
+        return "number"
+    return "date" if datatype.lower().startswith("date") and _MOMENT.fullmatch(text) else ""
 
 
 def iri_name(iri: str) -> str:
