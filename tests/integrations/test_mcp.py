@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from anyio.from_thread import start_blocking_portal
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 
 from walktalk import WalktalkError
 from walktalk.cli.mcp import mcp
@@ -22,7 +22,7 @@ def test_a_session(catalogue):
     command = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(command, message_handler=notice)) as client,
+        portal.wrap_async_context_manager(Client(stdio_client(command), message_handler=notice)) as client,
     ):
         tools = portal.call(client.list_tools).tools
         assert [tool.name for tool in tools] == ["ask", "find_entities", "entity_facts", "describe_graph"]

@@ -30,6 +30,19 @@ def test_a_bad_source_is_one_message_from_any_number_of_workers(cli, tmp_path):
     assert (result.returncode, result.stderr.count("\n"), "does not exist" in result.stderr) == (1, 1, True)
 
 
+def test_a_worker_that_dies_before_it_is_warm_stops_the_server(sample, until):
+    command = [sys.executable, "-m", "walktalk", "serve", sample / "graph.csv", "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            children = psutil.Process(process.pid).children
+            [worker] = until(lambda: [child for child in children() if child.num_threads() > 2])
+            worker.kill()
+            assert process.wait(120) == 1
+        finally:
+            process.terminate()
+        assert process.stderr.read() == "error: a worker died (SIGKILL) while it was opening the model\n"
+
+
 @contextmanager
 def running(*arguments, **environment):
     command = [sys.executable, "-m", "walktalk", "serve", "--port", "0", *map(str, arguments)]
