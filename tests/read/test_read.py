@@ -125,7 +125,7 @@ def test_rows_with_an_empty_cell_are_skipped_with_their_lines(read, caplog):
         (table() + '"Weird Al,born in,Downey\na,b,c\n', "line 4: .*quote"),
         ("Dear Ann,\nThe film was long, slow, and fine.\nSee you\nBob\n", "line 1: expected three cells"),
         ("It was late, it was dark, and we went home.\nWe ate, we drank, and then we slept.\n", "line 1: .*prose"),
-        ('<?xml version="1.0"?>\n<graphml/>', "XML or HTML, but not RDF"),
+        ('<?xml version="1.0"?>\n<gexf/>', "XML or HTML, but neither RDF nor GraphML"),
         ("a,r,b,x\nc,r,d,y\n", "line 1: 4 cells, and no header.*--source-column 4"),
     ],
 )

@@ -103,7 +103,7 @@ def test_what_is_left_out_or_unknown_is_warned_of(read, facts, caplog):
 
 
 def test_networkx_edges_need_no_relation_and_a_flag_names_one(read, facts):
-    graph = nx.Graph([("a", ("b", 1), {"how": "likes"})])
+    graph = nx.DiGraph([("a", ("b", 1), {"how": "likes"})])
     assert facts(read(graph)) == {("a", "related to", "b, 1")}
     assert facts(read(graph, relation="how")) == {("a", "likes", "b, 1")}
 
@@ -123,3 +123,78 @@ def test_inspect_shows_what_was_read(write, tmp_path):
     assert found["read"][str(nodes)]["columns"] == {"name": "name or title", "id": "id", "type": ":LABEL"}
     assert found["read"][str(links)].items() >= {"format": "CSV", "read_as": "triples", "rows": 2, "skipped": 1}.items()
     assert describe(write(json.dumps([PERSON, MOVIE, ACTED]), "g.json"), None, None)["facts"] == 5
+
+
+@pytest.mark.parametrize("written", [lambda graph: graph, lambda graph: json.dumps(nx.node_link_data(graph))])
+def test_an_undirected_edge_holds_both_ways_unless_its_ends_are_of_two_types(read, facts, written):
+    graph = nx.Graph()
+    graph.add_nodes_from([("Ann", {"type": "person"}), ("Up", {"type": "film"}), ("Bob", {"type": "person"})])
+    graph.add_edges_from([("Ann", "Up"), ("Bob", "Up")], relation="acted in")  # NetworkX lists the second as Up, Bob
+    graph.add_edge("Ann", "Bob", relation="knows")
+    graph.add_edge("2009", "Up", relation="year")
+    assert facts(read(written(graph))) == {
+        ("Ann", "acted in", "Up"),
+        ("Bob", "acted in", "Up"),
+        ("Ann", "knows", "Bob"),
+        ("Bob", "knows", "Ann"),
+        ("Up", "year", "2009"),
+    }
+
+
+CYTOSCAPE_NODES = [
+    {"data": {"id": "1", "SUID": 1, "name": "TP53", "shared_name": "TP53", "selected": False}, "position": {"x": 1}},
+    {"data": {"id": "2", "name": "MDM2", "parent": "3"}},
+    {"data": {"id": "3", "label": "ligases"}},
+]
+CYTOSCAPE_EDGE = {
+    "data": {"source": "2", "target": "1", "interaction": "inhibits", "name": "M (inhibits) T", "SUID": 9}
+}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"data": {"name": "net"}, "elements": {"nodes": CYTOSCAPE_NODES, "edges": [CYTOSCAPE_EDGE]}},
+        {"elements": [CYTOSCAPE_EDGE, *CYTOSCAPE_NODES], "style": [{"selector": "node"}]},
+        [*CYTOSCAPE_NODES, CYTOSCAPE_EDGE],
+    ],
+)
+def test_cytoscape_in_each_shape(read, facts, caplog, document):
+    assert facts(read(json.dumps(document))) == {("MDM2", "inhibits", "TP53"), ("MDM2", "parent", "ligases")}
+    assert caplog.text == ""
+
+
+def test_a_generic_relationship_is_named_by_its_property(read, facts):
+    links = (
+        ":START_ID,:END_ID,:TYPE,name,keywords\n"
+        'a,b,RELATES_TO,WORKS_AT,x\na,c,DIRECTED_BY,cut,\na,d,RELATED,,"founder, past"\na,e,RELATED,17,\n'
+        "a,f,DIRECTED,first cut,debut\n"
+    )
+    assert {fact[1:] for fact in facts(read(links))} == {
+        ("WORKS_AT", "b"),
+        ("DIRECTED_BY", "c"),
+        ("founder", "d"),
+        ("RELATED", "e"),
+        ("DIRECTED", "f"),
+    }
+
+
+COMPOSITE = "order:ID(Line),:ID(Line),name\n1,11,first\n11,1,second\n2,5,third\n"
+
+
+def test_composite_ids_keep_their_parts_apart(read, facts):
+    graph = read(":START_ID(Line),:START_ID(Line),:TYPE,:END_ID(Line),:END_ID(Line)\n1,11,BEFORE,11,1\n", COMPOSITE)
+    assert facts(graph) == {
+        ("first", "BEFORE", "second"),
+        *((name, "order", order) for name, order in [("first", "1"), ("second", "11"), ("third", "2")]),
+    }
+    assert ("1/11", "BEFORE", "11/1") in facts(graph, ids=True)
+
+
+def test_labels_from_the_header_and_from_several_columns(read, types):
+    assert types(read(LINKS, '"id:ID(N){id-type:int, label:Person}",name\n1,Ann\n2,Bob\n')) == {
+        "Ann": "Person",
+        "Bob": "Person",
+    }
+    nodes = ":ID{label:Thing},name,:LABEL,:LABEL\n1,Ann,__Entity__,Person\n2,Up,Film;__Node__,\n3,It,,\n"
+    assert types(read(LINKS, nodes)) == {"Ann": "Person", "Up": "Film", "It": "Thing"}

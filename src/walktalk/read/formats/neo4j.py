@@ -1,10 +1,8 @@
-"""The CSV headers of neo4j-admin and of apoc.export.csv."""
+"""A table with Neo4j's header: its nodes, its relationships, or both."""
 
 import json
-import re
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 import polars as pl
 
@@ -12,124 +10,187 @@ from walktalk.errors import WalktalkError
 from walktalk.read.formats.cells import SEVERAL, cell
 from walktalk.read.formats.grid import Grid, column
 from walktalk.read.formats.headings import ENTITY, NAME, RELATED
+from walktalk.read.formats.neo4j_header import VALUE_KINDS, Field, holds_nodes, holds_relationships, parse_field, places
 from walktalk.read.formats.nodes import FIX, Plan, name_parts, read_nodes, without_stray_lines
 from walktalk.read.formats.parts import Links, Nodes
+from walktalk.read.formats.property_graph import RELATION_KEYS, TYPE_KEYS
 from walktalk.read.formats.triples import Columns, read_triples
+from walktalk.read.formats.vectors import MIN_LENGTH, report
 from walktalk.read.layout import Layout
 from walktalk.read.table import heading
 
-_FIELD = re.compile(
-    r"(?P<name>.*?)(?::(?P<kind>[A-Za-z_]+)(?P<array>\[\])?(?:\((?P<space>[^()]*)\))?(?:\{[^{}]*\})?)?", re.DOTALL
-)
-_APOC = {"_id": "ID", "_labels": "LABEL", "_start": "START_ID", "_end": "END_ID", "_type": "TYPE"}
-_KINDS = {*_APOC.values(), "IGNORE", "INT", "LONG", "FLOAT", "DOUBLE", "BOOLEAN", "BYTE", "SHORT", "CHAR", "STRING"}
-_KINDS |= {"POINT", "DATE", "TIME", "LOCALTIME", "DATETIME", "LOCALDATETIME", "DURATION"}
-
-
-class Field(NamedTuple):
-    name: str
-    kind: str = ""
-    array: bool = False
-    space: str = ""  # of ids
+_TYPE_HEADINGS = ENTITY[2] | {heading(key) for key in TYPE_KEYS}
+# Relationship types that say nothing. Programs that let an LLM name each edge keep that name in a property.
+_GENERIC = r"(?i)^(?:relate[sd](?:[ _]?to)?|rel|relation(?:ship)?|edge|link)$"
+_INTERNAL_LABEL = r"(?:^|\x00)__\w+__\b"  # as LlamaIndex's and LangChain's `__Entity__`
+_COMPOSITE = "composite_id"  # in a table's note
 
 
 def read_neo4j(grid: Grid, layout: Layout) -> list[Links | Nodes] | None:
     """The table's nodes and relationships, if it has Neo4j's header."""
     for at, (_, cells) in enumerate(grid.top[: 5 if grid.headed is None else grid.headed]):
-        if any(_holds([_field(text) for text in cells])):
-            return _read(grid, at, layout)
+        fields = [parse_field(text) for text in cells]
+        if holds_nodes(fields) or holds_relationships(fields):
+            return _read(grid, at, fields, layout)
     return None
 
 
-def _holds(fields: list[Field]) -> tuple[bool, bool]:
-    """Whether a header is that of nodes, and whether of relationships. MongoDB has an `_id` too."""
-    kinds = {field.kind: field.name for field in fields}
-    return "ID" in kinds and (
-        "LABEL" in kinds or kinds["ID"].lower() != "_id"
-    ), "START_ID" in kinds and "END_ID" in kinds
-
-
-def _read(grid: Grid, at: int, layout: Layout) -> list[Links | Nodes]:
-    cells = grid.top[at][1]
-    fields = [_field(text) for text in cells]
-    has_nodes, has_links = _holds(fields)
-    names, kinds, spaces = [f.name for f in fields], [f.kind for f in fields], [f.space for f in fields]
+def _read(grid: Grid, at: int, fields: list[Field], layout: Layout) -> list[Links | Nodes]:
+    line, cells = grid.top[at]
     body = grid.body(at + 1, len(cells), FIX)
+    vectors = [n for n, field in enumerate(fields) if _is_vector(field, body, n)]
+    note = report(grid.origin.name, (fields[n].name for n in vectors))
+    fields = [Field("", "IGNORE") if n in vectors or f.kind == "IGNORE" else f for n, f in enumerate(fields)]
+    declared = {n: VALUE_KINDS[field.kind] for n, field in enumerate(fields) if field.kind in VALUE_KINDS}
+    grid = replace(grid, kinds={**grid.kinds, **declared})
+
     parts: list[Links | Nodes] = []
-    is_link = pl.lit(has_links)
-    if has_links and has_nodes:  # APOC's one file: the nodes' columns, and then the relationships'
-        is_link = (column(kinds.index("START_ID")) != "") | (column(kinds.index("END_ID")) != "")
-
-    def header_of(rows: pl.DataFrame, own: tuple[str, ...]) -> list[str]:
-        """Without the columns that are ignored, or that only the other kind of row fills."""
-        used = rows.select((column(n) != "").any().alias(str(n)) for n in range(len(cells))).row(0)
-        shown = [kind in own or (kind != "IGNORE" and (used[n] or not has_links)) for n, kind in enumerate(kinds)]
-        return [name * show for name, show in zip(names, shown, strict=True)]
-
-    if has_nodes:
-        rows = without_stray_lines(grid, body.filter(~is_link), cells, layout)
-        header = header_of(rows, ("ID", "LABEL"))
-        plan = _plan(
-            header,
-            kinds,
-            [f.array for f in fields],
-            spaces[kinds.index("ID")],
-            apoc=names[kinds.index("ID")].lower() == "_id",
-        )
-        plan.obey(grid, layout)
-        parts.append(read_nodes(grid, rows, plan, layout))
-    if has_links:
-        header = header_of(rows := body.filter(is_link), ("START_ID", "END_ID", "TYPE"))
-        head, tail = kinds.index("START_ID"), kinds.index("END_ID")
-        relation = kinds.index("TYPE") if "TYPE" in kinds else None
-        relation = grid.flagged(header, "relation", layout) if "relation" in layout else relation
-        header = ["" if name == ":TYPE" and n != relation else name for n, name in enumerate(header)]
-        top = pl.DataFrame({"line": [grid.top[at][0]], "cells": [header]})
-        links = replace(grid, rows=pl.concat([top, rows.select("line", "cells")]), headed=True)
-        fixed = grid.origin.title.rpartition(".")[2] if grid.among_others and grid.origin.title else RELATED
-        guess = f"calling every relation `{fixed}`, for want of a :TYPE column" if relation is None else ""
-        columns = Columns(1, [head, relation, tail], fixed, guess)
-        parts.append(read_triples(links, columns, layout, (spaces[head], spaces[tail])))
+    is_link = pl.lit(holds_relationships(fields))
+    if holds_relationships(fields) and holds_nodes(fields):  # APOC's one file has the nodes, then the relationships
+        is_link = (column(places(fields, "START_ID")[0]) != "") | (column(places(fields, "END_ID")[0]) != "")
+    if holds_nodes(fields):
+        parts.append(_nodes(grid, without_stray_lines(grid, body.filter(~is_link), cells, layout), fields, layout))
+    if holds_relationships(fields):
+        parts.append(_relationships(grid, line, body.filter(is_link), fields, layout))
+    parts[0].note.update(note)
     return parts
 
 
-def _field(text: str) -> Field:
-    """
-    >>> [tuple(_field(text)) for text in ("movieId:ID(Movie)", "genres:string[]", "dc:title")]
-    [('movieId', 'ID', False, 'Movie'), ('genres', 'STRING', True, ''), ('dc:title', '', False, '')]
-    """
-    found = _FIELD.fullmatch(text) if len(text) < 500 else None
-    if found and found["name"].lower() in _APOC:
-        return Field(found["name"], _APOC[found["name"].lower()])
-    if not found or (kind := (found["kind"] or "").upper()) not in _KINDS:
-        return Field(text)
-    return Field(found["name"] or f":{kind}", kind, bool(found["array"]), found["space"] or "")
+def _is_vector(field: Field, body: pl.DataFrame, at: int) -> bool:
+    if field.array and VALUE_KINDS.get(field.kind) == "number":
+        return bool(body.select((column(at).str.count_matches(";", literal=True) >= MIN_LENGTH - 1).any()).item())
+    return field.kind == "VECTOR"
 
 
-def _plan(header: list[str], kinds: list[str], arrays: list[bool], space: str, apoc: bool) -> Plan:
-    headings, id_ = [heading(text) for text in header], kinds.index("ID")
-    free = [at for at, name in enumerate(headings) if name and kinds[at] != "LABEL" and (at != id_ or name != "id")]
-    parts = name_parts(headings)
-    sure = [at for name in ("name", "displayname", "fullname") for at in free if headings[at] == name]
+def _header(rows: pl.DataFrame, fields: list[Field], own: tuple[str, ...]) -> list[str]:
+    """The headings, without those of columns that only the other kind of row fills."""
+    if not holds_relationships(fields):
+        return [field.name for field in fields]
+    used = rows.select((column(n) != "").any().alias(str(n)) for n in range(len(fields))).row(0)
+    return [field.name if field.kind in own or used[n] else "" for n, field in enumerate(fields)]
+
+
+def _lists(fields: list[Field], apoc: bool) -> dict[int, pl.Expr]:
+    """The properties that may hold several values."""
+    if apoc:
+        return {at: _json_list(column(at)) for at, field in enumerate(fields) if not field.is_apoc}
+    return {at: column(at).str.replace_all(";", SEVERAL, literal=True) for at, f in enumerate(fields) if f.array}
+
+
+def _rewritten(rows: pl.DataFrame, width: int, changed: dict[int, pl.Expr]) -> pl.DataFrame:
+    """The rows with some of their columns replaced, or added at the end."""
+    cells = [changed.get(at, column(at)) for at in range(max(width, max(changed, default=-1) + 1))]
+    return rows.with_columns(cells=pl.concat_list(cells)) if changed and rows.height else rows
+
+
+def _joined_id(columns: list[int]) -> pl.Expr:
+    """A composite id as `aa/11`. The parts are escaped, so that `1, 11` and `11, 1` can never be one id."""
+    parts = [column(at).str.replace_all(r"([\\/])", r"\$1") for at in columns]
+    filled = pl.any_horizontal(column(at) != "" for at in columns)
+    return pl.when(filled).then(pl.concat_str(parts, separator="/")).otherwise(pl.lit(""))
+
+
+def _nodes(grid: Grid, rows: pl.DataFrame, fields: list[Field], layout: Layout) -> Nodes:
+    header, ids, labels = _header(rows, fields, ("ID", "LABEL")), places(fields, "ID"), places(fields, "LABEL")
+    apoc, space = fields[ids[0]].is_apoc, fields[ids[0]].space
+    plan = Plan("nodes", header, ids[0], space=space, default_type=space, lists=_lists(fields, apoc))
+    if len(ids) > 1:  # a part that has a name is a property too
+        rows = _rewritten(rows, len(header), {len(header): _joined_id(ids)})
+        plan.id, plan.header = len(header), [*("" if text == ":ID" else text for text in header), ":ID"]
+    given = [column(at).str.replace_all(":" if apoc else ";", SEVERAL, literal=True) for at in labels]
+    given += [pl.lit(fields[at].label) for at in ids if fields[at].label]
+    if given:
+        plan.header = [*plan.header, ":LABEL"] if not labels else plan.header
+        plan.header = ["" if at in labels[1:] else text for at, text in enumerate(plan.header)]
+        plan.type = labels[0] if labels else len(plan.header) - 1
+        every = pl.concat_str(column(plan.type).str.slice(0, 0), *given, separator=SEVERAL)
+        plan.lists[plan.type] = every.str.replace_all(_INTERNAL_LABEL, "").str.strip_chars(SEVERAL)
+    _choose_names(plan, rows)
+    plan.obey(grid, layout)
+    nodes = read_nodes(grid, rows, plan, layout)
+    if len(ids) > 1 and "id_column" not in layout:
+        nodes.note[_COMPOSITE] = [header[at] for at in ids]
+    return nodes
+
+
+def _choose_names(plan: Plan, rows: pl.DataFrame) -> None:
+    """Finds the columns that name a node, and the one that gives its type where there are no labels."""
+    headings = [heading(text) for text in plan.header]
+    free = [at for at, name in enumerate(headings) if name and at != plan.type and (at != plan.id or name != "id")]
+    plan.names = [at for name in ("name", "displayname", "fullname") for at in free if headings[at] == name]
+    if plan.type is None:
+        typed = [at for at in free if headings[at] in _TYPE_HEADINGS]
+        named = pl.any_horizontal(pl.lit(False), *(column(at) != "" for at in plan.names))
+        labels = [at for at in free if headings[at] == "label"]  # a type beside a name, and otherwise the name
+        typed += [at for at in labels if rows.select((named & (column(at) != "")).any()).item()]
+        plan.type = next(iter(typed), None)
     likely = [at for name in ("title", "label") for at in free if headings[at] == name]
     likely += [at for at in free if headings[at].endswith(("name", "title")) and headings[at] not in NAME]
     likely += [at for at in free if headings[at] == "id"]
-    plan = Plan("nodes", header, id_, sure, space=space, default_type=space)
-    plan.later_names = [at for at in likely if at not in parts]
-    plan.lists = {
-        at: column(at).str.replace_all(";", SEVERAL, literal=True) for at, array in enumerate(arrays) if array
-    }
-    if apoc:
-        plan.lists = {at: _json_list(column(at)) for at in range(len(header)) if kinds[at] != "LABEL"}
-    if "LABEL" in kinds:
-        plan.type = kinds.index("LABEL")
-        plan.lists[plan.type] = column(plan.type).str.replace_all(":" if apoc else ";", SEVERAL, literal=True)
-    else:
-        typed = [at for at in free if headings[at] in ENTITY[2]]
-        typed += [at for at in free if headings[at] == "label" and sure]
-        plan.type = next(iter(typed), None)
-        plan.later_names = [at for at in plan.later_names if at != plan.type]
-    return plan
+    plan.later_names = [at for at in likely if at not in (*name_parts(headings), plan.type)]
+
+
+def _relationships(grid: Grid, line: int, rows: pl.DataFrame, fields: list[Field], layout: Layout) -> Links:
+    """Every column but the ends, the type and the source becomes a qualifier."""
+    header = _header(rows, fields, ("START_ID", "END_ID", "TYPE"))
+    starts, ends = places(fields, "START_ID"), places(fields, "END_ID")
+    changed = _lists(fields, fields[starts[0]].is_apoc)
+    changed |= {columns[0]: _joined_id(columns) for columns in (starts, ends) if len(columns) > 1}
+    relation = next(iter(places(fields, "TYPE")), None)
+    if "relation" in layout:
+        relation = grid.flagged(header, "relation", layout)
+    elif relation is not None:
+        changed |= _named_by_property(header, relation)
+    unused = {*starts[1:], *ends[1:], *(at for at, name in enumerate(header) if name == ":TYPE" and at != relation)}
+    header = ["" if at in unused else name for at, name in enumerate(header)]
+    rows = _rewritten(rows, len(header), changed | dict.fromkeys(unused, pl.lit("")))
+    top = pl.DataFrame({"line": [line], "cells": [header]})
+    links = replace(grid, rows=pl.concat([top, rows.select("line", "cells")]), headed=True)
+    fixed = grid.origin.title.rpartition(".")[2] if grid.among_others and grid.origin.title else RELATED
+    guess = f"calling every relation `{fixed}`, for want of a :TYPE column" if relation is None else ""
+    columns = Columns(1, [starts[0], relation, ends[0]], fixed, guess)
+    return read_triples(links, columns, layout, (fields[starts[0]].space, fields[ends[0]].space))
+
+
+def _named_by_property(header: list[str], relation: int) -> dict[int, pl.Expr]:
+    """New cells for relationships such as `RELATES_TO {name: "WORKS_AT"}`: the property moves to the type."""
+    changed: dict[int, pl.Expr] = {}
+    unnamed, names = column(relation).str.contains(_GENERIC), []
+    if {"keywords", "source_id"} <= {*header}:  # LightRAG gives every relationship this type
+        unnamed |= column(relation) == "DIRECTED"
+    for key in (*RELATION_KEYS, "keywords"):
+        for at in [at for at, text in enumerate(header) if text.lower() == key and at != relation][:1]:
+            text = column(at).str.extract(r'([^,;<"\[\]\x00]+)') if key == "keywords" else column(at)
+            names.append(pl.when(taken := unnamed & text.fill_null("").str.contains(r"\p{L}")).then(text))
+            if key != "keywords":
+                changed[at] = pl.when(taken).then(pl.lit("")).otherwise(column(at))
+            unnamed &= ~taken
+    return changed | {relation: pl.coalesce(*names, column(relation)).str.strip_chars()} if names else {}
+
+
+def with_composite_ids(parts: list[Links | Nodes]) -> list[Links | Nodes]:
+    """Relationships may give a composite id in one column, with its parts run together: `aa11` for `aa/11`."""
+    tables = [part for part in parts if isinstance(part, Nodes)]
+    if not any(_COMPOSITE in table.note for table in tables):
+        return parts
+    known = pl.concat(table.entities.select("id", space=pl.lit(table.space)) for table in tables).unique()
+    ids = pl.concat(t.entities.select("id", space=pl.lit(t.space)) for t in tables if _COMPOSITE in t.note).unique()
+    ids = ids.with_columns(run=pl.col("id").str.replace_all(r"\\(.)|/", "$1"))
+    ids = ids.join(known, left_on=["space", "run"], right_on=["space", "id"], how="anti")
+
+    def resolved(links: Links) -> Links:
+        facts = links.facts
+        for end, space in zip(("head", "tail"), links.spaces or (), strict=False):
+            used = ids.filter(pl.col("space") == space, pl.col("run").is_in(facts[end].implode()))
+            if (shared := used.filter(pl.col("run").is_duplicated()).sort("run", "id")).height:
+                raise WalktalkError(
+                    f"{links.origin.name}: {shared['run'][0]!r} could be the node {shared['id'][0]} or "
+                    f"{shared['id'][1]}. Give each part of the id its own :START_ID and :END_ID column."
+                )
+            facts = facts.with_columns(pl.col(end).replace(dict(used.select("run", "id").iter_rows())))
+        return links._replace(facts=facts)
+
+    return [resolved(part) if isinstance(part, Links) else part for part in parts]
 
 
 def _json_list(text: pl.Expr) -> pl.Expr:
