@@ -1,3 +1,4 @@
+import base64
 import datetime as dt
 import io
 from decimal import Decimal
@@ -8,6 +9,7 @@ import polars as pl
 import pytest
 
 from walktalk.errors import WalktalkError
+from walktalk.read.formats import frames
 from walktalk.read.formats.parquet_pages import measure
 from walktalk.read.formats.sources import grids_of
 
@@ -84,6 +86,36 @@ def test_a_small_parquet_file_that_expands_is_refused(read, way):
     make, limit = SWELLING[way]
     with pytest.raises(WalktalkError, match=f"expands to over {limit}"):
         read(parquet(make(), statistics=False))
+
+
+SHORT_TEXTS = base64.b64decode(
+    "UEFSMRUEFQoVHEwVAhUAEgAAKLUv/SAFKQAAAQAAAGEVBhUKFQpcFQYVABUGFRAVBBUAEhwAAAAGAQEGABUEFQoVHEwVAhUAEgAAKLUv/SAFKQAA"
+    "AQAAAHIVBhUKFQpcFQYVABUGFRAVBBUAEhwAAAAGAQEGABUGFegCFWJcFQYVABUGFQ4VBBUAERwAAAAGASi1L/0gsjUBAOCAAQQDAAAHAAAAZACA"
+    "AQQDyAHHAQcAAAAAMgB4AxAAIBWWatMBFQQZTDUAGAZzY2hlbWEVBgAVDCUCGARoZWFkJQBMHAAAABUMJQIYCHJlbGF0aW9uJQBMHAAAABUMJQIY"
+    "BHRhaWwlAEwcAAAAFgYZHBk8JgAcFQwZNQAGEBkYBGhlYWQVDBYGFmAWciZAJggpLBUEFQAVAgAVABUQFQIAPBYGGQYZJgAGAAAAJgAcFQwZNQAG"
+    "EBkYCHJlbGF0aW9uFQwWBhZgFnImsgEmeiksFQQVABUCABUAFRAVAgA8FgYZBhkmAAYAAAAmABwVDBklBg4ZGAR0YWlsFQwWBhaaAxaUASbsAUkc"
+    "FQAVDhUCADwWyAEZBhkmAAYAAAAW2gQWBiYIFvgCACggcGFycXVldC1jcHAtYXJyb3cgdmVyc2lvbiAyNy4wLjAZPBwAABwAABwAAAAxAQAAUEFS"
+    "MQ=="
+)
+LONG_TEXTS = base64.b64decode(
+    "UEFSMRUEFQoVHEwVAhUAEgAAKLUv/SAFKQAAAQAAAGEVBhUOFQ5cFdAPFQAV0A8VEBUGFQASHAAAANAPAQHQDwAVBBUKFRxMFQIVABIAACi1L/0g"
+    "BSkAAAEAAAByFQYVDhUOXBXQDxUAFdAPFRAVBhUAEhwAAADQDwEB0A8AFQYVrqEMFagBXBXQDxUAFdAPFQ4VBhUAERwAAADQDwEotS/9oFSIAQAt"
+    "AgA0A4ABBOgHAAARAAAAoIYBAIABBOgHwJoMv5oMEREREQAAQA2DGgY1DGoY1DCoYVDDoIZBeAQAnIZ4LgoXCZanST0gBXUVBBlMNQAYBnNjaGVt"
+    "YRUGABUMJQIYBGhlYWQlAEwcAAAAFQwlAhgIcmVsYXRpb24lAEwcAAAAFQwlAhgEdGFpbCUATBwAAAAW0A8ZHBk8JgAcFQwZNQAGEBkYBGhlYWQV"
+    "DBbQDxZoFnomQCYIKSwVBBUAFQIAFQAVEBUCADwW0A8ZBhkmANAPAAAAJgAcFQwZNQAGEBkYCHJlbGF0aW9uFQwW0A8WaBZ6JroBJoIBKSwVBBUA"
+    "FQIAFQAVEBUCADwW0A8ZBhkmANAPAAAAJgAcFQwZJQYOGRgEdGFpbBUMFtAPFuihDBbiASb8AUkcFQAVDhUCADwWwJoMGQYZJgDQDwAAABa4owwW"
+    "0A8mCBbWAwAoIHBhcnF1ZXQtY3BwLWFycm93IHZlcnNpb24gMjcuMC4wGTwcAAAcAAAcAAAAPwEAAFBBUjE="
+)
+
+
+def test_texts_that_share_their_starts_are_decoded_in_pieces(read, facts, monkeypatch):
+    """Polars cannot write this encoding, so the files are PyArrow's: rows that each repeat one text."""
+    monkeypatch.setattr(frames, "_PIECE_BYTES", 0)
+    assert measure(SHORT_TEXTS)[1]["tail"].longest_shared >= 100
+    assert facts(read(SHORT_TEXTS)) == {("a", "r", "x" * 100)}
+    assert measure(LONG_TEXTS)[1]["tail"].bytes < 1_000_000
+    with pytest.raises(WalktalkError, match="expands to over 32 MiB"):
+        read(LONG_TEXTS)
 
 
 def test_embeddings_do_not_count_towards_the_limit(read, facts):

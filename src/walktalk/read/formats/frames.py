@@ -14,6 +14,7 @@ from walktalk.read.formats.cells import as_text, cell
 from walktalk.read.formats.expansion import Allowance
 from walktalk.read.formats.grid import Grid, Origin
 
+_PIECE_BYTES = 128 * 1024**2
 _PANDAS_KINDS = {"i": "number", "u": "number", "f": "number", "b": "truth", "M": "date", "m": "duration"}
 
 
@@ -27,21 +28,45 @@ def read_parquet(path: Path, data: bytes, title: str = "") -> Grid:
         scan = pl.scan_parquet(BytesIO(data))
         schema = scan.collect_schema()
         origin.check_size(rows, len(schema))
-        left_out = [  # most embeddings are told here by their average length, and are never decoded
-            name
-            for name, extent in extents.items()
-            if rows and _holds_lists_of_numbers(schema.get(name)) and extent.values >= vectors.MIN_LENGTH * rows
-        ]
-        kept = [extent for name, extent in extents.items() if name not in left_out]
-        allowance.count_cells(max(rows * len(kept), sum(extent.values for extent in kept)))
-        allowance.count_bytes(sum(extent.bytes for extent in kept))
-        frame = scan.select(pl.nth(at) for at, name in enumerate(schema) if name not in left_out).collect()
-        # Polars keeps one copy of a dictionary's text, but our cells will each have their own.
-        sizes = (_bytes(pl.nth(at), kind).sum().alias(str(at)) for at, kind in enumerate(frame.dtypes))
-        Allowance(str(path), len(data)).count_bytes(sum(frame.select(sizes).row(0)) if frame.width else 0)
+        left_out = [name for name, extent in extents.items() if _is_mostly_vectors(schema[name], extent.values, rows)]
+        kept = {name: extent for name, extent in extents.items() if name not in left_out}
+        allowance.count_cells(sum(max(extent.values, rows * _slots(schema[name])) for name, extent in kept.items()))
+        allowance.count_bytes(sum(extent.bytes for extent in kept.values()))
+        scan = scan.select(pl.nth(at) for at, name in enumerate(schema) if name in kept or not rows)
+        row_bytes = sum(extent.longest_shared * extent.values for extent in kept.values()) // max(rows, 1)
+        frame = _decoded(scan, rows, row_bytes, Allowance(str(path), len(data)))
         return from_polars(origin, frame, left_out)
-    except (Damaged, pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+    except (Damaged, KeyError, pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise WalktalkError(f"{path} is a damaged Parquet file: {str(error).splitlines()[0]}") from error
+
+
+def _is_mostly_vectors(kind: Any, values: int, rows: int) -> bool:
+    """Most embeddings are told by their average length, and so are never decoded."""
+    return rows > 0 and _holds_lists_of_numbers(kind) and max(values // rows, _slots(kind)) >= vectors.MIN_LENGTH
+
+
+def _slots(kind: Any) -> int:
+    """How many values one cell takes in memory at least: a null array of a fixed length is as large as any other."""
+    if isinstance(kind, pl.Struct):
+        return sum(_slots(field.dtype) for field in kind.fields)
+    return kind.size * _slots(kind.inner) if isinstance(kind, pl.Array) else 1
+
+
+def _decoded(scan: pl.LazyFrame, rows: int, row_bytes: int, allowance: Allowance) -> pl.DataFrame:
+    """The rows, with their texts counted in full. Polars keeps one copy of a dictionary's text, but our cells will not.
+
+    Texts that share their starts can be measured only by decoding them. They may take `row_bytes` in each row, so such
+    a file is decoded a piece at a time.
+    """
+    room = max(_PIECE_BYTES, allowance.max_bytes)
+    if row_bytes > room:
+        allowance.count_bytes(row_bytes)
+    step, pieces = room // row_bytes if row_bytes else max(rows, 1), []
+    for start in range(0, max(rows, 1), step):
+        pieces.append(piece := scan.slice(start, step).collect())
+        sizes = [_bytes(pl.nth(at), kind).sum().alias(str(at)) for at, kind in enumerate(piece.dtypes)]
+        allowance.count_bytes(sum(piece.select(sizes).row(0)) if sizes else 0)
+    return pl.concat(pieces, rechunk=True)
 
 
 def _bytes(values: pl.Expr, kind: Any) -> pl.Expr:

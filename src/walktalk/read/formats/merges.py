@@ -37,14 +37,13 @@ def unmerge(rows: Rows, ranges: list[Range], allowance: Allowance) -> list[int]:
     ]
 
     for top, left, bottom, right in merges:
-        value = rows[top].get(left)
-        # Text that starts a row and runs on, such as "Total", labels the row: it is not the next columns' value.
-        across = (
-            [left] if left == columns[0] and top > header else [columns[at] for at in _within(columns, left, right)]
-        )
-        for at in _within(lines, top, bottom) if value else ():
-            allowance.count_bytes(len(across) * len(value.text))
-            rows[lines[at]].update(dict.fromkeys(across, value))
+        value = rows[top][left]
+        covered = [columns[at] for at in _within(columns, left, right)]
+        if left == columns[0] and top > header:  # text that starts a row and runs on, such as "Total", labels the row
+            covered = [left]
+        for at in _within(lines, top, bottom):
+            allowance.count_bytes(len(covered) * len(value.text))
+            rows[lines[at]].update(dict.fromkeys(covered, value))
     if groups:
         rows[header] = _joined_headings([rows[line] for line in groups], rows[header], columns[0])
     for line in (*titles, *groups, *banners):

@@ -18,6 +18,8 @@ _META_DATA = 3  # of ColumnChunk
 _PATH, _CHUNK_VALUES, _CHUNK_SIZE, _DATA_OFFSET, _DICTIONARY_OFFSET = 3, 5, 7, 9, 11  # of ColumnMetaData
 _UNPACKED_SIZE, _PACKED_SIZE, _DATA_PAGE, _DATA_PAGE_V2 = 2, 3, 5, 8  # of PageHeader
 _PAGE_VALUES = 1  # of either kind of data page
+_ENCODING = {_DATA_PAGE: 2, _DATA_PAGE_V2: 4}  # of each kind of data page
+_DELTA_BYTE_ARRAY = 7  # the encoding in which each text shares its start with the one before
 
 _READERS = {TType.BOOL: "readBool", TType.BYTE: "readByte", TType.I16: "readI16", TType.I32: "readI32"}
 _READERS |= {TType.I64: "readI64", TType.DOUBLE: "readDouble", TType.STRING: "readBinary"}
@@ -33,6 +35,7 @@ class Extent:
 
     values: int = 0  # each item of a list counts, and so does a null
     bytes: int = 0  # a text of the column's dictionary counts once
+    longest_shared: int = 0  # the most bytes that a text can have which is stored as its difference from the last
 
 
 def measure(data: bytes) -> tuple[int, dict[str, Extent]]:
@@ -47,25 +50,27 @@ def measure(data: bytes) -> tuple[int, dict[str, Extent]]:
                 chunk = column[_META_DATA]
                 if (unread := unread - _count(chunk[_CHUNK_SIZE])) < 0:
                     raise ValueError("its columns overlap")
-                values, size = _measure_chunk(data, chunk)
-                extent = extents.setdefault(chunk[_PATH][0].decode(), Extent())
-                extent.values += values
-                extent.bytes += max(size, values * width)
+                _add_chunk(extents.setdefault(chunk[_PATH][0].decode(), Extent()), data, chunk, width)
         return sum(_count(group[_ROWS]) for group in footer[_ROW_GROUPS]), extents
     except (TException, EOFError, LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise Damaged("its footer or a page's header cannot be read") from error
 
 
-def _measure_chunk(data: bytes, chunk: dict[int, Any]) -> tuple[int, int]:
-    """The values and bytes of one column in one row group. The pages decide, since they are what is decoded."""
+def _add_chunk(extent: Extent, data: bytes, chunk: dict[int, Any], width: int) -> None:
+    """Add one column of one row group. The pages decide, since they are what is decoded."""
     at = chunk.get(_DICTIONARY_OFFSET) or chunk[_DATA_OFFSET]
     end, values, size = at + chunk[_CHUNK_SIZE], 0, 0
     while at < end:
         header, at = _structure(data, at)
         at += _count(header[_PACKED_SIZE])
         size += _count(header[_UNPACKED_SIZE])
-        values += _count((header.get(_DATA_PAGE) or header.get(_DATA_PAGE_V2) or {}).get(_PAGE_VALUES, 0))
-    return max(values, chunk[_CHUNK_VALUES]), size
+        for kind, encoding in _ENCODING.items():
+            page = header.get(kind, {})
+            values += _count(page.get(_PAGE_VALUES, 0))
+            if page.get(encoding) == _DELTA_BYTE_ARRAY:
+                extent.longest_shared = max(extent.longest_shared, header[_UNPACKED_SIZE])
+    extent.values += max(values, chunk[_CHUNK_VALUES])
+    extent.bytes += max(size, values * width)
 
 
 def _count(number: int) -> int:
