@@ -87,9 +87,10 @@ def test_a_half_known_header_is_dropped_aloud(read, caplog, header):
     assert "line 1: taking" in caplog.text
 
 
-def test_a_first_row_unlike_all_others_is_kept_aloud(read, caplog):
-    assert read("Wer,Was,Wen\na,kennt,b\nb,kennt,c\nc,kennt,d\n").summary()["facts"] == 4
-    assert "line 1: taking `Wer, Was, Wen` for a fact" in caplog.text
+@pytest.mark.parametrize(("first", "count", "role"), [("wer,was,wen", 4, "a fact"), ("Wer,Was,Wen", 3, "head")])
+def test_a_first_row_unlike_all_others_is_a_header_if_it_is_written_unlike_them(read, caplog, first, count, role):
+    assert read(f"{first}\na,kennt,b\nb,kennt,c\nc,kennt,d\n").summary()["facts"] == count
+    assert f"line 1: taking `{first.replace(',', ', ')}` for {role}" in caplog.text
 
 
 def test_a_first_row_that_recurs_far_below_gives_no_warning(read, caplog):
@@ -97,9 +98,9 @@ def test_a_first_row_that_recurs_far_below_gives_no_warning(read, caplog):
     assert caplog.text == ""
 
 
-def test_other_columns_are_named_in_a_warning(read, caplog):
+def test_other_columns_are_no_facts(read, caplog):
     assert facts(read("weight,tail,relation,head\n" + table("1,{2},{1},{0}\n"))) == FACTS
-    assert "not reading the columns weight" in caplog.text
+    assert caplog.text == ""
 
 
 def test_commas_in_every_name_do_not_beat_the_separator(read):

@@ -34,6 +34,7 @@ class Reading:
     language: Annotated[str | None, Option(help="The language of RDF's labels to prefer; by default, en.")] = None
     encoding: Annotated[str | None, Option(help="A text file's encoding, such as cp1250; by default, detected.")] = None
     dates: Annotated[str | None, Option(help="day-first or month-first, where 03/04/2020 could be either.")] = None
+    decimal: Annotated[str | None, Option(help="point or comma: the decimal mark, where 1,200 could be either.")] = None
     include: Annotated[list[str] | None, Option(help="Read only this TABLE or TABLE.COLUMN; may be repeated.")] = None
     exclude: Annotated[list[str] | None, Option(help="Leave out this TABLE, COLUMN or TABLE.COLUMN; repeatable.")] = (
         None

@@ -1,14 +1,20 @@
 """A graph from a file, a folder or a Python object."""
 
+import gzip
+import io
 import os
+import zlib
 from pathlib import Path
 from typing import Any, cast
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.graph import Graph
-from walktalk.read.layout import DATE_ORDERS, Layout
+from walktalk.read.files import GZIP
+from walktalk.read.layout import CHOICES, Layout
+from walktalk.read.urls import database_url, source_name
 
 _TABLES = (".csv", ".tsv", ".parquet")
+_SQLITE = b"SQLite format 3\0"
 
 
 def holds_graph_files(folder: Path) -> bool:
@@ -17,13 +23,29 @@ def holds_graph_files(folder: Path) -> bool:
 
 
 def graph_files(folder: Path) -> list[Path]:
-    """The files that are read from an export."""
-    shown = (path for path in folder.glob("*") if not path.name.startswith((".", "~$")) and path.is_file())
-    return sorted(path for path in shown if path.name.lower().removesuffix(".gz").endswith(_TABLES))
+    """The files that are read from an export: its tables, or else its GraphML, as in LightRAG's folder."""
+    shown = sorted(path for path in folder.glob("*") if not path.name.startswith((".", "~$")) and path.is_file())
+    names = {path: path.name.lower().removesuffix(".gz") for path in shown}
+    tables = [path for path in shown if names[path].endswith(_TABLES)]
+    return tables or [path for path in shown if names[path].endswith(".graphml")]
+
+
+def holds_sqlite(path: Path) -> bool:
+    """Whether a file is a SQLite database, gzipped or not. A pipe is none, and is not read to find out."""
+    try:
+        with path.open("rb") if path.is_file() else io.BytesIO() as file:
+            zipped = file.read(2) == GZIP
+            file.seek(0)
+            return (gzip.GzipFile(fileobj=file) if zipped else file).read(len(_SQLITE)) == _SQLITE
+    except (OSError, EOFError, zlib.error):  # whoever reads the file says what is wrong with it
+        return False
 
 
 def read_graph(source: object, entities: object = None, layout: Layout | None = None) -> Graph:
-    """`source` is a file, a folder, triples, records, a data frame or a NetworkX graph. `entities` is a table."""
+    """`source` is a file, a folder, a database's URL, triples, records, a data frame or a NetworkX graph.
+
+    `entities` is a table of ids, names and types.
+    """
     return read_described(source, entities, layout)[0]
 
 
@@ -33,10 +55,21 @@ def read_described(source: object, entities: object, layout: Layout | None) -> t
     from walktalk.read.rdf import holds_rdf, read_rdf
 
     layout = _checked(layout or {})
-    source, entities = _opened(source), None if isinstance(entities, str) and not entities else _opened(entities)
+    if database_url(entities):
+        raise WalktalkError("the entities table is a file, and not a database")
+    entities = None if isinstance(entities, str) and not entities else _opened(entities)
+    source = (url := database_url(source)) or _opened(source)
+    if url or (isinstance(source, Path) and holds_sqlite(source)):
+        from walktalk.read.databases import read_database
+
+        if entities is not None:
+            raise WalktalkError(f"{source_name(source)} has its own names and types: leave out the entities table")
+        return read_database(url or cast(Path, source), layout)
     if isinstance(source, Path) and holds_rdf(source):
         if entities is not None:
             raise WalktalkError(f"{source} is RDF, which has its own names and types: leave out the entities table")
+        if layout.keys() & {"include", "exclude"}:
+            raise WalktalkError(f"{source} is RDF, and --include and --exclude choose among tables and columns")
         return read_rdf(source, layout), {str(source): {"format": "RDF"}}
     return read_tables(source, entities, layout)
 
@@ -61,8 +94,9 @@ def _checked(layout: Layout) -> Layout:
     given = {key: value for key, value in layout.items() if value is not None and value is not False and value != ""}
     if given.get("wide") and given.keys() & {"head", "relation", "tail"}:
         raise WalktalkError("--wide reads one entity to a row, so it does not go with --head, --relation or --tail")
-    if given.get("dates", DATE_ORDERS[0]) not in DATE_ORDERS:
-        raise WalktalkError(f"--dates is {' or '.join(DATE_ORDERS)}, and not {given['dates']!r}")
+    for key, choices in CHOICES.items():
+        if key in given and given[key] not in choices:
+            raise WalktalkError(f"--{key} is {' or '.join(choices)}, and not {given[key]!r}")
     checked = {key: _as_declared(key, value) for key, value in given.items()}
     return cast(Layout, {key: value for key, value in checked.items() if value})
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypedDict
 
-DATE_ORDERS = ("day-first", "month-first")
+CHOICES = {"dates": ("day-first", "month-first"), "decimal": ("point", "comma")}
 
 
 class Layout(TypedDict, total=False):
@@ -22,6 +22,7 @@ class Layout(TypedDict, total=False):
     language: str  # of the labels and texts to prefer in RDF
     encoding: str  # of a text file, such as "cp1250"; by default it is detected
     dates: str  # "day-first" or "month-first", for a column in which 03/04/2020 could be either
+    decimal: str  # "point" or "comma", for a column in which 1,200 could be either
     include: Sequence[str]  # the only tables, or `table.column`s, to read; `*` stands for any text
     exclude: Sequence[str]  # tables, columns or `table.column`s to leave out
     strict: bool  # a row that would be skipped is an error

@@ -136,11 +136,6 @@ def test_a_quoted_tsv_cell_may_span_lines_but_swallows_no_row(read, facts):
     assert facts(read('a\tr\t"b\nnote\nd\tr\t12"\n')) == {("a", "r", '"b'), ("d", "r", '12"')}
 
 
-def test_three_columns_are_triples_and_wide_is_offered(read, facts, caplog):
-    assert facts(read("name,age,city\nAnn,31,Oslo\n")) == {("Ann", "31", "Oslo")}
-    assert "--wide" in caplog.text
-
-
 @pytest.mark.parametrize(
     ("source", "where"),
     [
@@ -176,7 +171,7 @@ def test_json_numbers_stay_as_written_and_a_list_is_several_facts(read, facts):
         ("a,r,b\n", {"wide": True, "head": "1"}, "does not go with --head"),
         ("a,r,b\n", {"sheet": "1"}, "--sheet goes with an xlsx"),
         ("a,r,b\n", {"haed": "1"}, "unknown layout option 'haed'"),
-        ("name,capital\nPeru,Lima\n", {}, "pass --wide"),
+        ("Chile,Santiago\nPeru,Lima\n", {}, "pass --wide"),
         ('["a", "r", "b"]\n["a", "r", "c"\n["a", "r", "d"]\n', {}, "line 2: not valid JSON"),
         ('[\n["a", "r", "b"],\n["a" "r", "c"]\n]', {}, "line 3: not valid JSON"),
         ('["a", "r", "b"]\n{"head": "a"}\n', {}, "line 2: expected a list"),
@@ -200,8 +195,8 @@ def test_a_mistake_is_named(read, source, layout, cause):
 def test_a_file_read_in_pieces_is_the_same_with_the_same_line_numbers(read, monkeypatch, caplog, end, piece):
     text = end.join(["head,relation,tail", "a,p,b", "", 'c,p,"two', 'lines"', "d,p,", "b,q,Le\u0301a", ""])
     whole = read(text).version
-    for name in ("formats.delimited.PIECE", "formats.grid.PIECE", "build.CHUNK"):
-        monkeypatch.setattr(f"walktalk.graph.{name}", piece)
+    for name in ("read.formats.delimited.PIECE", "read.formats.grid.PIECE", "graph.build.CHUNK"):
+        monkeypatch.setattr(f"walktalk.{name}", piece)
     caplog.clear()
     assert read(text).version == whole
     assert "line 6" in caplog.text

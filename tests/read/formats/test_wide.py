@@ -69,7 +69,7 @@ def test_a_name_that_two_rows_have_links_to_neither(read, facts, caplog):
         ("Employee,Title,Office,Age\nAnn,Clerk,Oslo,31\nBob,Cook,Rome,40\n", "Ann"),
         ("sku,product_name,price,colour\nA-1,Lamp,4,red\n", "Lamp"),
         ("id,First name,Last name,Title\n7,Ann,Lee,Clerk\n", "Ann Lee"),
-        ("Order ID,Customer,Total,Day\nA7,Ann,4,Mon\nA8,Ann,5,Mon\n", "A7"),
+        ("Order ID,Customer,Total,Day\nA7,Ann,4,Mon\nA8,Ann,5,Mon\n", "order A7"),
         (",name,age,city,job\n0,Ann,31,Oslo,cook\n", "Ann"),
         (",age,city,job\nAnn,31,Oslo,cook\n", "Ann"),
         ("name,type,start,end\nExpo,fair,1958,1959\n", "Expo"),
@@ -104,20 +104,22 @@ def test_aliases_and_sources_are_no_facts(read, facts):
 
 def test_odd_rows_are_reported(read, facts, caplog):
     text = "name,age,city,job\nAnn,31,,\n,40,Rome,cook\nBob,Oslo\nAnn,,Oslo,\nExported in May\n"
-    assert facts(read(text)) == {("Ann", "age", "31"), ("Ann", "city", "Oslo"), ("Bob", "age", "Oslo")}
-    for warning in ("empty cell (line 3)", "than the header (line 4)", "one cell (line 6)", "are one entity (Ann)"):
+    assert facts(read(text)) == {("Ann", "age", "31"), ("Ann", "city", "Oslo"), ("Bob", "age", "Oslo")} | {
+        ("row 2", "age", "40"),
+        ("row 2", "city", "Rome"),
+        ("row 2", "job", "cook"),
+    }
+    for warning in ("than the header (line 4)", "one cell (line 6)"):
         assert warning in caplog.text
     with pytest.raises(WalktalkError, match="--strict"):
         read(text, strict=True)
 
 
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [(STAFF + "3,Cy,1,1\n", "line 5: the id '3'"), (STAFF + "4,Lee, Cy,1,1\n", "line 5: 5 cells where 4")],
-)
-def test_a_broken_row_is_refused(read, text, cause):
-    with pytest.raises(WalktalkError, match=cause):
-        read(text)
+def test_a_broken_row_is_refused(read):
+    with pytest.raises(WalktalkError, match="line 5: 5 cells where 4"):
+        read(STAFF + "4,Lee, Cy,1,1\n")
+    with pytest.raises(WalktalkError, match="line 5: the id '3'"):
+        read(STAFF + "3,Cy,1,1\n", id_column="id")
 
 
 def test_an_entities_table_s_other_columns_are_facts(read, facts):

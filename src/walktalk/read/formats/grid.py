@@ -10,6 +10,7 @@ import polars as pl
 
 from walktalk.errors import WalktalkError
 from walktalk.read.formats.cells import SEVERAL, UNPLAIN, TooDeep, flat, tidied
+from walktalk.read.formats.selection import Selection
 from walktalk.read.layout import Layout
 from walktalk.read.table import MAX_CELL, PREAMBLE, TOO_LONG, Row, filled, heading
 
@@ -61,6 +62,7 @@ class Grid:
     kinds: Mapping[int, str] = field(default_factory=dict)  # what the source declares a column to hold, by its place
     exact: pl.DataFrame | None = None  # `line`, `column`, `kind` and `exact`, for cells that the source holds as values
     note: Mapping[str, Any] = field(default_factory=dict)  # what its reader wants `inspect` to show
+    selection: Selection | None = None  # of the columns to read
 
     @classmethod
     def of(cls, origin: Origin, rows: pl.DataFrame, headed: bool | None = None) -> "Grid":
@@ -122,6 +124,22 @@ class Grid:
     @property
     def delimited(self) -> bool:
         return self.origin.format in ("CSV", "TSV")
+
+    def wanted(self, header: list[str]) -> list[bool]:
+        """Whether each column is to be read."""
+        return self.selection.columns(self.origin.title, header) if self.selection else [True] * len(header)
+
+    def declarations(self, at: int | None, cells: pl.DataFrame) -> pl.DataFrame:
+        """Cells of one column, which have a `line`, with the `kind` and `exact` that the source gives them, or null."""
+        declared = pl.lit(None if at is None else self.kinds.get(at), pl.String)
+        if (exact := self._exact_by_column.get((at,))) is None:
+            return cells.with_columns(kind=declared, exact=pl.lit(None, pl.String))
+        found = cells.join(exact.select("line", "kind", "exact"), on="line", how="left", maintain_order="left")
+        return found.with_columns(pl.col("kind").fill_null(declared))
+
+    @cached_property
+    def _exact_by_column(self) -> dict[tuple[Any, ...], pl.DataFrame]:
+        return {} if self.exact is None else self.exact.partition_by("column", as_dict=True)
 
     def has(self, header: list[str], wanted: str) -> bool:
         return wanted == "0" or place(header, wanted) is not None

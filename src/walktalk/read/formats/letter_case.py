@@ -11,9 +11,10 @@ from walktalk.graph.values import looks_like_value
 log = logging.getLogger(__name__)
 
 
-def with_one_spelling(facts: pl.DataFrame) -> pl.DataFrame:
-    """Each relation as it is most often written, or else as it is first."""
-    cells = facts.group_by("relation", maintain_order=True).len().rows()
+def usual_spellings(relations: pl.Series, headings: list[str]) -> dict[str, str]:
+    """How to respell each relation that is more often written another way. `headings` may have no facts."""
+    cells = relations.to_frame("relation").group_by("relation", maintain_order=True).len().rows()
+    cells += [(name, 0) for name in headings]
     counts: Counter[str] = Counter()
     for cell, count in cells:
         counts[cell.lstrip(REVERSE)] += count
@@ -22,7 +23,7 @@ def with_one_spelling(facts: pl.DataFrame) -> pl.DataFrame:
         usual.setdefault(relation_key(name), name)
     bare = {cell: cell.lstrip(REVERSE) for cell, _ in cells}
     spelled = {cell: cell.removesuffix(name) + usual[relation_key(name)] for cell, name in bare.items()}
-    return facts.with_columns(pl.col("relation").replace(spelled)) if len(usual) < len(counts) else facts
+    return {cell: usual for cell, usual in spelled.items() if cell != usual}
 
 
 def warn_of_twins(source: str, graph: Graph) -> None:

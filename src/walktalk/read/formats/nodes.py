@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -12,13 +12,14 @@ from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.cells import SEVERAL, tidied
 from walktalk.read.formats.grid import CELLS, Grid, column, one_each, single
 from walktalk.read.formats.headings import ALIASES, ENTITY, ROW_SOURCE, columns_for, is_index
-from walktalk.read.formats.parts import FACT, Nodes
+from walktalk.read.formats.parts import Column, Nodes
 from walktalk.read.layout import Layout
 from walktalk.read.table import filled, heading
 
 log = logging.getLogger(__name__)
 
 FIX = "the columns in a header"
+_NULLS = ["NULL", r"\N"]  # how databases write a missing value when they export a table
 _TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
@@ -36,6 +37,11 @@ class Plan:
     lists: dict[int, pl.Expr] = field(default_factory=dict)  # cells of several values, parted by `SEVERAL`
     space: str = ""
     default_type: str = ""
+    # For a wide table:
+    row_type: str = ""  # what every row is
+    other_type: str = ""  # a second word for that
+    merges: bool = True  # whether rows with one id are one entity
+    key: list[int] = field(default_factory=list)  # the columns of a database's key, of which `id` is none
 
     def obey(self, grid: Grid, layout: Layout) -> None:
         """Flags overrule headings. Among several tables, one applies where its column is."""
@@ -101,16 +107,25 @@ def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layou
 
 
 def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:
-    header, headings = plan.header, [heading(text) for text in plan.header]
-    own = {plan.id, plan.type, *plan.names[:1]}
-    aliases = next((at for at, name in enumerate(headings) if name in ALIASES and at not in own), None)
-    source = next((at for at, name in enumerate(headings) if name in ROW_SOURCE and at not in own), None)
-    if "source_column" in layout and (not grid.among_others or grid.has(header, layout["source_column"])):
-        source = grid.flagged(header, "source_column", layout)
+    """The rows as entities, and the cells of each column."""
+    wanted = grid.wanted(plan.header)
+    header = [
+        text if keep or at == plan.id else "" for at, (text, keep) in enumerate(zip(plan.header, wanted, strict=True))
+    ]
+    plan = replace(
+        plan,
+        header=header,
+        names=[at for at in plan.names if wanted[at]],
+        later_names=[at for at in plan.later_names if wanted[at]],
+    )
+    headings = [heading(text) for text in header]
+    aliases, source = _aliases_and_source(grid, plan, layout)
     parts = name_parts(headings) if "name_column" not in layout else []
 
     def values(at: int | None) -> pl.Expr:
         text = column(at) if at is None else plan.lists.get(at, column(at))
+        if plan.row_type and grid.delimited and at not in (plan.id, *plan.names):
+            text = text.replace(_NULLS, "")
         return text.str.replace_all(layout["split"], SEVERAL, literal=True) if "split" in layout else text
 
     given = [single(column(at)) for at in plan.names]
@@ -121,39 +136,81 @@ def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> No
         id=name if plan.id is None else single(column(plan.id)),
         name=name,
         type=_narrowest(body, plan) if plan.type in plan.lists else single(column(plan.type)),
+        types=tidied_list(plan.lists[plan.type]) if plan.type in plan.lists else pl.lit(""),
         aliases=tidied_list(values(aliases).str.replace_all(r"[;|]", SEVERAL)),
         source=single(column(source)),
     ).with_columns(pl.col("type").replace("", plan.default_type))
-    whole = pl.col("id") != ""
+    whole = (pl.col("id") != "") | bool(plan.row_type)
     if plan.read_as == "entities":
         whole &= CELLS.list.eval(pl.element() != "").list.sum() > (plan.id is not None)
-    rows, skipped = rows.filter(whole), rows.filter(~whole)
+    rows, skipped = rows.filter(whole).with_row_index("row"), rows.filter(~whole)
     if plan.read_as == "nodes":  # an internal number is no name
         numbered = (pl.col("name") == "") & (pl.col("type") != "") & pl.col("id").str.contains(r"^\d+$")
         rows = rows.with_columns(name=pl.when(numbered).then(pl.format("{} {}", "type", "id")).otherwise("name"))
 
-    properties, taken = [], ({plan.id, plan.type, aliases, source} - plan.also_facts) | {*plan.names[:1]}
-    for at, text in enumerate(header):
-        if at not in taken and text.strip(REVERSE) and not is_index(text):
-            found = (
-                rows.filter(single(column(at)) != pl.col("name")) if at in (*plan.names, *plan.later_names) else rows
-            )
-            found = found.select(head="id", relation=single(pl.lit(text)), tail=values(at), source="source")
-            if (found := one_each(found, "tail").filter(pl.col("tail") != "")).height:
-                properties.append(found.select(FACT))
+    held = ({plan.id, plan.type, aliases, source, *plan.key} - plan.also_facts) | {*plan.names[:1]}
+    labels = [_label(plan, at) for at in range(len(header))]
+    columns: dict[str, Column] = {}
+    for at, label in enumerate(labels):
+        if not label:
+            continue
+        cells = rows.select(
+            "row", "line", "name", text=single(column(at)) if at in (plan.id, *plan.names[:1]) else values(at)
+        )
+        cells = grid.declarations(at, one_each(cells, "text").filter(pl.col("text") != ""))
+        walked = at not in held
+        if walked and at in (*plan.names, *plan.later_names):  # the name of some rows, and a fact of the others
+            others = cells.filter(pl.col("text") != pl.col("name"))
+            cells, walked = (others, True) if others.height else (cells, False)
+        cells = cells.select("row", "text", "kind", "exact")
+        if old := columns.get(label):  # columns with one heading hold several values of one relation
+            cells, walked = pl.concat([old.cells, cells]), walked and old.walked
+        columns[label] = Column(cells, walked)
+
     roles = {"id": plan.id, "type": plan.type, "aliases": aliases, "source": source}
     names = [[at] for at in plan.names] + [parts] * bool(parts) + [[at] for at in plan.later_names]
-    columns = {"name": " or ".join(" + ".join(header[at] or str(at + 1) for at in places) for places in names)}
-    columns |= {role: header[at] or str(at + 1) for role, at in roles.items() if at is not None}
+    shown = {"name": " or ".join(" + ".join(header[at] or str(at + 1) for at in places) for places in names)}
+    shown |= {role: header[at] or str(at + 1) for role, at in roles.items() if at is not None}
     note = {
         "read_as": plan.read_as,
-        "columns": {role: text for role, text in columns.items() if text},
-        "properties": [facts["relation"][0] for facts in properties],
+        "columns": {role: text for role, text in shown.items() if text},
+        "properties": [label for label, found in columns.items() if found.walked and found.cells.height],
         "rows": body.height,
         "skipped": grid.origin.report(skipped["line"], "an empty cell", layout),
     }
-    entities = rows.select("line", "id", "name", "type", "aliases")
-    return Nodes(grid.origin, note, entities, properties, plan.space, rows_refer=plan.read_as == "wide")
+    return Nodes(
+        grid.origin,
+        note,
+        rows.select("line", "id", "name", "type", "types", "aliases", "source"),
+        columns,
+        plan.space,
+        key=tuple(filter(None, (labels[at] for at in plan.key or [plan.id] if at is not None))),
+        names=tuple(filter(None, (labels[at] for at in next(iter(names), [])))),
+        type=plan.row_type,
+        other_type=plan.other_type,
+        merges=plan.merges,
+    )
+
+
+def _aliases_and_source(grid: Grid, plan: Plan, layout: Layout) -> tuple[int | None, int | None]:
+    """The columns of a row's further names and of where it came from. In a database, only a flag makes a source."""
+    own = {plan.id, plan.type, *plan.names[:1]}
+    free = [(at, heading(text)) for at, text in enumerate(plan.header) if at not in own and plan.read_as != "table"]
+    aliases = next((at for at, name in free if name in ALIASES), None)
+    if "source_column" in layout and (not grid.among_others or grid.has(plan.header, layout["source_column"])):
+        return aliases, grid.flagged(plan.header, "source_column", layout)
+    return aliases, next((at for at, name in free if name in ROW_SOURCE), None)
+
+
+def _label(plan: Plan, at: int) -> str:
+    """What a column's values are called, or "" if they are not kept: row numbers, and an export's own bookkeeping."""
+    text = plan.header[at].replace(SEVERAL, ", ") if at < len(plan.header) else ""
+    text = text if text.strip(REVERSE) and (plan.read_as == "table" or not is_index(text)) else ""
+    if at == plan.id:
+        return "id" if not text or text.startswith((":", "_")) else text
+    if at in plan.names[:1]:
+        return text or "name"
+    return "" if at == plan.type and at not in plan.also_facts else text
 
 
 def name_parts(headings: list[str]) -> list[int]:

@@ -7,13 +7,15 @@ from typing import Any, cast
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.graph import Graph
+from walktalk.read.formats.assemble import assemble
 from walktalk.read.formats.folder import Folder
 from walktalk.read.formats.grid import Grid, NoTable
 from walktalk.read.formats.headings import ID, NAME, words
 from walktalk.read.formats.letter_case import warn_of_twins
 from walktalk.read.formats.neo4j import read_neo4j
 from walktalk.read.formats.nodes import entity_header, read_entities
-from walktalk.read.formats.parts import Links, Nodes, assemble
+from walktalk.read.formats.parts import Links, Nodes
+from walktalk.read.formats.selection import Selection
 from walktalk.read.formats.sources import grids_of
 from walktalk.read.formats.triples import ROLES, named_columns, plain_columns, read_triples
 from walktalk.read.formats.wide import FLAGS, header_row, read_wide
@@ -26,14 +28,22 @@ log = logging.getLogger(__name__)
 def read_tables(source: object, entities: object, layout: Layout) -> tuple[Graph, dict[str, Any]]:
     """The graph, and how each table was read."""
     parts, name = _parts(source, entities, layout)
+    graph, notes = graph_of(parts, name, layout)
+    warn_of_twins(name, graph)
+    return graph, notes
+
+
+def graph_of(parts: list[Links | Nodes], name: str, layout: Layout) -> tuple[Graph, dict[str, Any]]:
+    """The graph that the parts make, and the note of each."""
+    graph = assemble(parts, layout)
+    if not len(graph.edge_tail) and not any(isinstance(part, Nodes) and part.in_database for part in parts):
+        raise WalktalkError(f"{name} holds no facts: each row needs a head, a relation and a tail")
     notes: dict[str, Any] = {}
     for part in parts:
         key = part.origin.name + f", {part.note['read_as']}" * (part.origin.name in notes)
         notes[key] = {"format": part.origin.format, **part.note}
-    graph = assemble(parts)
-    if not len(graph.edge_tail):
-        raise WalktalkError(f"{name} holds no facts: each row needs a head, a relation and a tail")
-    warn_of_twins(name, graph)
+        if renamed := {a: b for a, b in notes[key].pop("relations", {}).items() if a != b}:
+            notes[key]["values_under"] = renamed
     return graph, notes
 
 
@@ -43,7 +53,11 @@ def _parts(source: object, entities: object, layout: Layout) -> tuple[list[Links
     if "sheet" in layout and grids and grids[0].origin.format != "xlsx":
         raise WalktalkError(f"--sheet goes with an xlsx workbook, and {grids[0].origin.name} is none")
     extra = [] if entities is None else grids_of(entities, _without(layout, "sheet", "wide", *ROLES), 2)
-    grids = [replace(grid, among_others=len(grids) > 1) for grid in grids if grid.top]
+    name = source if isinstance(source, Path | Folder) or not grids else grids[0].origin.name
+    name = str(name) if isinstance(name, str | Path | Folder) else "the source"
+    selection, titles = Selection(layout), [grid.origin.title for grid in grids]
+    grids = [replace(grid, among_others=len(grids) > 1, selection=selection) for grid in grids if grid.top]
+    grids = [grid for grid in grids if not selection or selection.wants_table(grid.origin.title, _header(grid, layout))]
     own = _without(layout, *FLAGS, "split") if extra and not layout.get("wide") else layout
 
     parts: list[Links | Nodes] = []
@@ -59,11 +73,17 @@ def _parts(source: object, entities: object, layout: Layout) -> tuple[list[Links
         raise refused[0]
     for problem in refused:
         log.warning("not reading %s", problem)
-    for grid in (replace(grid, among_others=len(extra) > 1) for grid in extra if grid.top):
+    for grid in (
+        replace(grid, among_others=len(extra) > 1, selection=selection.without_include()) for grid in extra if grid.top
+    ):
         flags = _without(layout, "source_column", *ROLES)
         parts += read_neo4j(grid, flags) or [read_entities(grid, flags)]
-    name = source if isinstance(source, Path | Folder) or not grids else grids[0].origin.name
-    return parts, str(name) if isinstance(name, str | Path | Folder) else "the source"
+    selection.check_used(name, titles)
+    return parts, name
+
+
+def _header(grid: Grid, layout: Layout) -> list[str]:
+    return grid.top[header_row(grid, layout)][1]
 
 
 def _without(layout: Layout, *keys: str) -> Layout:
@@ -84,7 +104,7 @@ def _as_links(grid: Grid, layout: Layout) -> list[Links | Nodes] | None:
 
 
 def _as_unnamed(grid: Grid, layout: Layout, has_links: bool) -> Links | Nodes:
-    """Three columns are triples. Beside other tables, those that start with an id or a name are entities."""
+    """Three columns may be triples. Beside other tables, those that start with an id or a name are entities."""
     if has_links and entity_header(grid):
         return read_entities(grid, layout)
     first = next(filter(None, grid.top[header_row(grid, layout)][1]))

@@ -8,9 +8,11 @@ import polars as pl
 from walktalk.errors import WalktalkError
 from walktalk.graph.graph import REVERSE
 from walktalk.graph.values import looks_like_value
+from walktalk.read.formats.cells import SEVERAL
 from walktalk.read.formats.grid import CELLS, Grid, NoTable, column, one_each, place, single
 from walktalk.read.formats.headings import FACT_SOURCE, ID, NAME, RELATED, RELATION, TRIPLE, columns_for, is_index
 from walktalk.read.formats.parts import Links
+from walktalk.read.formats.three_columns import Shape, is_header, shape_of
 from walktalk.read.layout import Layout
 from walktalk.read.table import Row, filled, heading
 
@@ -20,6 +22,7 @@ ROLES = ("head", "relation", "tail")
 _OTHERWISE = (
     "If that is wrong, name the columns with --head, --relation and --tail, or pass --wide for one entity to a row."
 )
+_BOOKKEEPING = {"id", "uuid"}  # a row's own number says nothing about its fact
 _THREE = "expected three cells (head, relation, tail)"
 
 
@@ -113,7 +116,7 @@ def plain_columns(grid: Grid, layout: Layout) -> Columns | None:
         return Columns(0, [0, 1, 2])
     full = [at for at, (_, cells) in enumerate(top) if sum(map(bool, cells)) >= 3]
     if not full:
-        return Columns(int(bool(grid.headed)), [0, 1, 2])
+        return None if _two_columns_with_header(grid) else Columns(int(bool(grid.headed)), [0, 1, 2])
     first = 0 if grid.headed else full[0]
     cells = top[first][1]
     source = place(cells, layout["source_column"]) if "source_column" in layout else None
@@ -129,21 +132,27 @@ def plain_columns(grid: Grid, layout: Layout) -> Columns | None:
         return Columns(int(bool(grid.headed)), [0, 1, 2])
     ordered = [(number, [row[n] if n < len(row) else "" for n in used]) for number, row in top[first:]]
     shown, sure = ", ".join(ordered[0][1]), _header_of_three(ordered, 0)
-    entities = _describes_entities(ordered)
-    if grid.headed or sure is not None or not layout.get("source_column", "0").isdecimal():
-        guess = (
-            f"taking `{shown}` for head, relation and tail" if entities or (sure is False and not grid.headed) else ""
+    guess = f"taking `{shown}` for head, relation and tail"
+    if sure is not None or not layout.get("source_column", "0").isdecimal():
+        return Columns(first + 1, [*used], guess=guess * (sure is False and not grid.headed))
+    below = grid.rows.slice(first + 1).select(column(n).alias(str(n)) for n in used)
+    shape = shape_of(ordered[0][1], below, bool(grid.headed))
+    if shape is Shape.WIDE:
+        return None
+    if shape is Shape.UNKNOWN:
+        raise WalktalkError(
+            f"{grid.origin.at(top[first][0])}: cannot tell whether `{shown}` is a header or a fact. For a header over "
+            "one entity to a row, pass --wide. For triples, pass --head 1 --relation 2 --tail 3."
         )
-        return Columns(first + 1, [*used], guess=guess)
-    if entities:
-        return Columns(first + 1, [*used], guess=f"taking `{shown}` for head, relation and tail")
+    if shape is Shape.HEADED_TRIPLES:
+        return Columns(first + 1, [*used], guess=guess * (not grid.headed))
     aligned = all(not any(row[: used[0]]) for _, row in top[first:])
     return Columns(0, [*used] if aligned or source is not None else [0, 1, 2])
 
 
-def _describes_entities(top: list[Row]) -> bool:
-    """Whether three columns look like a wide table's, such as `name, age, city`."""
-    return len(top) > 1 and heading(top[0][1][0]) in NAME | ID and not _is_fact(top, 0)
+def _two_columns_with_header(grid: Grid) -> bool:
+    first, *below = [tuple(cells[:2]) for _, cells in grid.top if filled(cells) == 2 and cells[0]] or [()]
+    return bool(below) and (bool(grid.headed) or is_header(list(first), below))
 
 
 def _header_of_three(top: list[Row], at: int) -> bool | None:
@@ -225,17 +234,41 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
         log.warning("%s: %s. %s", origin.at(grid.top[below - 1][0]), guess, _OTHERWISE)
     if not header and grid.headed is None:
         _warn_of_odd_start(grid, facts)
-    if unused := [text for at, text in enumerate(header) if at not in (*places, source) and not is_index(text)]:
-        log.warning("%s: not reading the columns %s", origin.name, ", ".join(unused))
+    roles = (*places, source)
+    wanted = grid.wanted(header)
+    if source is not None and header and not wanted[source]:
+        facts = facts.with_columns(source=pl.lit(""))
+    further = {
+        at: text.replace(SEVERAL, ", ")
+        for at, text in enumerate(header)
+        if at not in roles and wanted[at] and not is_index(text) and heading(text) not in _BOOKKEEPING
+    }
+    qualifiers = _qualifiers(grid, body, further)
+    if qualifiers is not None:
+        facts = facts.with_columns(statement="line")
+    if grid.exact is not None or places[2] in grid.kinds:
+        facts = grid.declarations(places[2], facts)
     named = zip((*ROLES, "source"), (*places, source), strict=True)
     note = {
         "read_as": "triples",
         "columns": {role: [*header, *[""] * width][at] or at + 1 for role, at in named if at is not None},
-        "unread_columns": unused,
+        "qualifiers": list(further.values()),
         "rows": body.height,
         "skipped": origin.report(skipped["line"], "an empty cell", layout),
     }
-    return Links(origin, note, facts.select(*ROLES, "source"), spaces)
+    return Links(origin, note, facts.drop("line", "short"), spaces, qualifiers)
+
+
+def _qualifiers(grid: Grid, body: pl.DataFrame, columns: dict[int, str]) -> pl.DataFrame | None:
+    """What the other columns say about each row's fact, such as when it held."""
+    found = []
+    for at, name in columns.items():
+        cells = one_each(body.select("line", value=column(at)), "value").filter(pl.col("value") != "")
+        cells = grid.declarations(at, cells)
+        found.append(
+            cells.select(pl.col("line").alias("statement"), pl.lit(name).alias("name"), "value", "kind", "exact")
+        )
+    return pl.concat(found) if found else None
 
 
 def _source(grid: Grid, header: list[str], places: list[int | None], layout: Layout) -> int | None:

@@ -1,0 +1,42 @@
+"""A database's values as text, with the kind and exact value of those that it does not store as text."""
+
+import datetime as dt
+from decimal import Decimal
+from typing import Any
+
+from walktalk.read.formats.cells import cell
+
+MAX_SHOWN_BYTES = 32  # as many as a binary key has
+
+
+def text_of(value: Any) -> str:
+    """
+    >>> [text_of(value) for value in (None, 12.0, b"\\x00\\xff", b"\\xff" * 2000, dt.timedelta(hours=37, minutes=30))]
+    ['', '12', '0x00ff', 'binary data (2,000 bytes)', '37:30:00']
+    """
+    if type(value) is int:
+        return str(value)
+    if isinstance(value, bytes | memoryview):
+        data = bytes(value)
+        if (text := data.decode(errors="replace")).isprintable() and "\ufffd" not in text:
+            return text
+        return f"0x{data.hex()}" if len(data) <= MAX_SHOWN_BYTES else f"binary data ({len(data):,} bytes)"
+    if isinstance(value, dt.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if isinstance(value, Decimal):
+        return "" if value.is_nan() else format(value, "f")
+    return cell(value)
+
+
+def declaration_of(value: Any) -> tuple[str, str | None] | None:
+    """The kind and exact value, where the text could be misread: 1.234 has a decimal point, and 1:30:00 is a duration.
+
+    A whole number is left to its column, which may hold years or flags.
+    """
+    if isinstance(value, float | Decimal):
+        number = Decimal(str(value))
+        return ("number", None) if number.is_finite() and number != number.to_integral_value() else None
+    if isinstance(value, dt.timedelta):
+        return "duration", format(Decimal(str(value.total_seconds())), "f")
+    return None
