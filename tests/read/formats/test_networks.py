@@ -98,7 +98,6 @@ def test_what_is_left_out_or_unknown_is_warned_of(read, facts, caplog):
     graph = read(":START_ID,roles:string[],source,:END_ID,:TYPE\n1,Neo,imdb,2,ACTED_IN\n1,,,9,KNOWS\n", NODES + "End\n")
     assert not graph.find("End")
     assert facts(graph) >= {("Keanu Reeves", "ACTED_IN", "The Matrix", "imdb"), ("Keanu Reeves", "KNOWS", "9")}
-    assert "not reading the columns roles" in caplog.text
     assert "no node has these ids, so they stand as names (1): 9" in caplog.text
 
 

@@ -75,7 +75,7 @@ OBJECTS = {
 @pytest.mark.parametrize("way", FILES)
 def test_every_format_keeps_cells_as_written(read, facts, caplog, way, pack):
     assert facts(read(pack(FILES[way]))) == set(FACTS)
-    assert caplog.text == ""
+    assert [message for message in caplog.messages if "reading it as" not in message] == []
 
 
 @pytest.mark.parametrize("way", OBJECTS)

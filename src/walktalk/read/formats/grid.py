@@ -1,7 +1,7 @@
 """Rows of text, whatever format they came from."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -128,6 +128,12 @@ class Grid:
     def wanted(self, header: list[str]) -> list[bool]:
         """Whether each column is to be read."""
         return self.selection.columns(self.origin.title, header) if self.selection else [True] * len(header)
+
+    def require(self, header: list[str], places: Iterable[int | None]) -> None:
+        """Refuse to exclude a column that the table cannot be read without."""
+        for text in (header[at] for at in places if at is not None and at < len(header)):
+            if self.selection and self.selection.excludes(self.origin.title, text):
+                raise WalktalkError(f"{self.origin.name} cannot be read without {text!r}, which --exclude names")
 
     def declarations(self, at: int | None, cells: pl.DataFrame) -> pl.DataFrame:
         """Cells of one column, which have a `line`, with the `kind` and `exact` that the source gives them, or null."""

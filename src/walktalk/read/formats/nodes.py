@@ -108,6 +108,7 @@ def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layou
 
 def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:
     """The rows as entities, and the cells of each column."""
+    grid.require(plan.header, [plan.id, plan.type])
     wanted = grid.wanted(plan.header)
     header = [
         text if keep or at == plan.id else "" for at, (text, keep) in enumerate(zip(plan.header, wanted, strict=True))

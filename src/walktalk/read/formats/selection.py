@@ -31,6 +31,9 @@ class Selection:
         """Whether `--include` names this table, or this column of it."""
         return self._fits(self.include, table) if column is None else self._fits_column(self.include, table, column)
 
+    def excludes(self, table: str, column: str) -> bool:
+        return self._fits_column(self.exclude, table, column)
+
     def asks_for(self, table: str, columns: list[str]) -> bool:
         """Whether `--include` names a table, alone or with one of its columns."""
         return self.names(table) or any(self._fits(self.include, f"{table}.{column}") for column in columns)
@@ -46,7 +49,7 @@ class Selection:
         """Whether to read each column. Where `--include` names some columns of a table, the others are left out."""
         named = [self.names(table, column) for column in columns]
         whole = self.names(table) or not self.include
-        excluded = [self._fits_column(self.exclude, table, column) for column in columns]
+        excluded = [self.excludes(table, column) for column in columns]
         return [(whole or asked) and not out for asked, out in zip(named, excluded, strict=True)]
 
     def check_used(self, source: str, tables: list[str]) -> None:

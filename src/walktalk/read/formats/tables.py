@@ -12,7 +12,7 @@ from walktalk.read.formats.folder import Folder
 from walktalk.read.formats.grid import Grid, NoTable
 from walktalk.read.formats.headings import ID, NAME, words
 from walktalk.read.formats.letter_case import warn_of_twins
-from walktalk.read.formats.neo4j import read_neo4j
+from walktalk.read.formats.neo4j import read_neo4j, with_composite_ids
 from walktalk.read.formats.nodes import entity_header, read_entities
 from walktalk.read.formats.parts import Links, Nodes
 from walktalk.read.formats.selection import Selection
@@ -73,13 +73,13 @@ def _parts(source: object, entities: object, layout: Layout) -> tuple[list[Links
         raise refused[0]
     for problem in refused:
         log.warning("not reading %s", problem)
-    for grid in (
-        replace(grid, among_others=len(extra) > 1, selection=selection.without_include()) for grid in extra if grid.top
-    ):
+    for grid in (grid for grid in extra if grid.top):
+        grid = replace(grid, among_others=len(extra) > 1, selection=selection.without_include())
         flags = _without(layout, "source_column", *ROLES)
         parts += read_neo4j(grid, flags) or [read_entities(grid, flags)]
+        parts[-1].note.update(grid.note)
     selection.check_used(name, titles)
-    return parts, name
+    return with_composite_ids(parts), name
 
 
 def _header(grid: Grid, layout: Layout) -> list[str]:

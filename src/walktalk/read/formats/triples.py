@@ -235,6 +235,7 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
     if not header and grid.headed is None:
         _warn_of_odd_start(grid, facts)
     roles = (*places, source)
+    grid.require(header, places)
     wanted = grid.wanted(header)
     if source is not None and header and not wanted[source]:
         facts = facts.with_columns(source=pl.lit(""))
