@@ -41,13 +41,6 @@ class Cells:
     kind_of: Ints = field(default_factory=_no_numbers)  # [cells]: an index into `DECLARED_KINDS`
     exact_of: Ints = field(default_factory=_no_numbers)  # [cells]: an index into `texts`
 
-    def named(self, name: str) -> Ints:
-        """The places of the cells with this name."""
-        if name not in self.names:
-            return _no_numbers()
-        number = self.names.index(name)
-        return np.arange(*self.name_of.searchsorted(np.array([number, number + 1], dtype=self.name_of.dtype)))
-
 
 @dataclass(frozen=True)
 class Details:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,14 @@ from walktalk.graph.details import Details
 from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
 from walktalk.graph.strings import Strings, tidy
 
+if TYPE_CHECKING:
+    from walktalk.graph.schema import Schema
+
 Triple = tuple[str, str, str]
 Route = tuple[int, ...]  # a walk as edge numbers
 Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
+_DESCRIBED = "described"  # the folder that `Schema.save` writes
 _STRINGS = ("ids", "names", "aliases", "sources")
 
 
@@ -83,6 +87,13 @@ class Graph:
         return digest.hexdigest()[:16]
 
     @cached_property
+    def schema(self) -> "Schema":
+        """The graph's types, their properties, and the typed values of those."""
+        from walktalk.graph.schema import Schema  # it needs Polars, which a walk does not
+
+        return Schema(self, vars(self).get("_saved_schema"))
+
+    @cached_property
     def rows(self) -> Rows:
         from walktalk.compiled import frozen  # reading a graph needs no Numba
 
@@ -135,6 +146,9 @@ class Graph:
 
     def head(self, edge: int) -> int:
         return int(self.offsets.searchsorted(edge, "right")) - 1
+
+    def heads(self, edges: Ints) -> Ints:
+        return self.offsets.searchsorted(edges, "right") - 1
 
     def entities_on(self, route: Route) -> tuple[int, ...]:
         return (self.head(route[0]), *(int(self.edge_tail[edge]) for edge in route))
@@ -191,9 +205,11 @@ class Graph:
         save_arrays(folder, self._arrays() | detail_arrays)
         schema = {"relations": self.relations, "types": self.types, "version": self.version, **described}
         (folder / "schema.json").write_text(json.dumps(schema), "utf-8")
+        self.schema.save(folder / _DESCRIBED)
 
     @classmethod
     def load(cls, folder: Path) -> "Graph":
+        """A folder that holds no description of the schema, as none did before format 3, gets it from its cells."""
         arrays, schema = load_arrays(folder), json.loads((folder / "schema.json").read_bytes())
         ids, names, aliases, sources = (Strings(arrays.pop(f"{s}_data"), arrays.pop(f"{s}_offsets")) for s in _STRINGS)
         walked = {part.name: arrays[part.name] for part in fields(cls) if part.name in arrays}
@@ -201,6 +217,12 @@ class Graph:
         details = Details.restored(schema | arrays)
         graph = cls(relations, types, ids, names, aliases, sources, **walked, details=details)
         vars(graph)["version"] = schema["version"]  # computing it would read every mapped page
+        if (folder / _DESCRIBED).is_dir():  # read now, since an update may remove the folder before the first query
+            described, induced = (
+                json.loads((folder / _DESCRIBED / "types.json").read_bytes()),
+                load_arrays(folder / _DESCRIBED),
+            )
+            vars(graph)["_saved_schema"] = described | induced
         return graph
 
 

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -40,6 +41,11 @@ class Strings:
     def extended(self, strings: Sequence[str]) -> "Strings":
         more = Strings.pack(strings)
         return Strings(np.r_[self.data, more.data], np.r_[self.offsets, self.offsets[-1] + more.offsets[1:]])
+
+    def take(self, indices: NDArray[np.integer[Any]]) -> list[str]:
+        """Several strings, a few times quicker than one by one."""
+        data, starts, stops = self.data.data, self.offsets[indices].tolist(), self.offsets[indices + 1].tolist()
+        return [str(data[start:stop], "utf-8") for start, stop in zip(starts, stops, strict=True)]
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -1,0 +1,274 @@
+"""One property's facts as NumPy columns, on which a query filters, orders and computes."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from walktalk.errors import WalktalkError
+from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.details import DECLARED_KINDS, Conventions
+from walktalk.graph.facts import Facts
+from walktalk.graph.kinds.constants import Constant, parse_constant, written
+from walktalk.graph.kinds.dates import year_starts
+from walktalk.graph.kinds.decide import parse_column
+from walktalk.graph.kinds.numbers import LARGEST_EXACT, PLAIN
+from walktalk.graph.kinds.parsed import Floats, Format, Mask, Parsed, Span, Texts, floats, without_noise
+from walktalk.graph.kinds.units import converted
+from walktalk.graph.property import Property
+
+OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "=": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+EXAMPLES = 3
+LONGEST_EXAMPLE = 80  # characters
+MANY_TEXTS = 2000  # from here on, a sample of the cells can show that a column is text
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One row for each fact, sorted by owner. Each distinct cell is parsed once, when a value is first needed."""
+
+    facts: Facts
+    outline: Property  # what is known without reading the cells; its kind is "link", or "text" for undecided
+    conventions: Conventions
+    neighbours: Callable[[], Conventions] = Conventions  # what the table's other columns show of the conventions
+
+    def __len__(self) -> int:
+        return len(self.facts.owners)
+
+    @cached_property
+    def owners(self) -> Ints:
+        """[rows]: the entity that has each fact, or the statement that has each qualifier."""
+        return self.facts.owners
+
+    @cached_property
+    def nodes(self) -> Ints:
+        """[rows]: the entity or value that each fact leads to, or -1 for a cell that is no node."""
+        return self.facts.nodes
+
+    @cached_property
+    def edges(self) -> Ints:
+        """[rows]: each fact's edge, in the property's direction, or -1."""
+        return self.facts.edges
+
+    @cached_property
+    def codes(self) -> Ints:
+        """[rows]: each row's place in `texts`."""
+        return self.facts.distinct.codes
+
+    @cached_property
+    def texts(self) -> Sequence[str]:
+        """The distinct cells as the source writes them; for a link, the names."""
+        return self.facts.texts(self.facts.distinct.firsts)
+
+    def text(self, row: int) -> str:
+        return self.facts.text(row)
+
+    def rows_of(self, owners: Ints) -> tuple[Ints, Ints]:
+        """The rows of these owners, and each row's place in `owners`."""
+        owners = np.asarray(owners, dtype=self.owners.dtype)
+        return ranges(self.owners.searchsorted(owners, "left"), self.owners.searchsorted(owners, "right"))
+
+    @cached_property
+    def format(self) -> Format:
+        return Format("link") if self.outline.kind == "link" else self._parsed.format
+
+    @cached_property
+    def factor(self) -> float:
+        """What to multiply the numbers by inside a product: a discount of 15% counts as 0.15."""
+        return 0.01 if self.format.unit == "%" else 1.0
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """[rows]: each cell's value, or NaN for a stray cell. A date is in seconds since 1970, and true is 1."""
+        return self._comparable.numbers[self.codes]
+
+    @cached_property
+    def period_ends(self) -> Floats:
+        """[rows]: for dates and years, the second at which the day, month or year of each cell is over."""
+        ends = self._comparable.ends
+        return year_starts(self.numbers + 1) if ends is None else ends[self.codes]
+
+    @cached_property
+    def local_times(self) -> Floats:
+        """[rows]: for dates, what the clock showed. Where a cell has a time zone, `numbers` has UTC instead."""
+        local = self._comparable.local
+        return self.numbers if local is None else local[self.codes]
+
+    def numbers_like(self, other: "Column") -> Floats:
+        """`numbers` in another column's unit, so that the two can be compared."""
+        mine, theirs, numbers = self.format, other.format, self.numbers
+        found: Floats | None = numbers
+        if (mine.kind, theirs.kind) == ("year", "date"):
+            found = year_starts(numbers)
+        elif (mine.kind, theirs.kind) == ("date", "year"):
+            years = np.nan_to_num(self.local_times).astype("datetime64[s]").astype("datetime64[Y]").astype(float) + 1970
+            found = np.where(np.isnan(numbers), np.nan, years)
+        elif (mine.kind == "date") != (theirs.kind == "date"):
+            found = None
+        elif mine.unit != theirs.unit and ((mine.unit and theirs.unit) or mine.clock or theirs.clock):
+            found = converted(numbers, mine.unit, theirs.unit)
+        if found is None:
+            raise WalktalkError(
+                f"{self.outline.label} ({mine.unit or mine.kind}) cannot be compared with "
+                f"{other.outline.label} ({theirs.unit or theirs.kind})"
+            )
+        shift = mine.magnitude - theirs.magnitude
+        return without_noise(found * 10.0**shift) if shift else found
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """[rows]: each value's place in the order of the distinct values, or -1 for a stray cell."""
+        if self.format.kind in ("link", "text"):
+            return self._shown.rank("dense").to_numpy().astype(np.int64)[self.codes] - 1
+        parsed = self._comparable
+        # NumPy orders complex numbers by their real and then their imaginary part.
+        keys = parsed.numbers if parsed.residuals is None else parsed.numbers + 1j * parsed.residuals
+        return np.where(np.isnan(parsed.numbers), -1, np.unique(keys, return_inverse=True)[1])[self.codes]
+
+    def parse(self, constant: Constant) -> Span:
+        """What a constant stands for, in the terms of `numbers`."""
+        form = self._comparable.format
+        try:
+            return parse_constant(constant, form)
+        except WalktalkError as error:
+            raise WalktalkError(f"{self.outline.label}: {error}") from None
+
+    def compare(self, op: str, constant: Constant, rows: Ints | None = None, fold: bool | None = None) -> Mask:
+        """Which rows, of all or of the given ones, stand in that relation to the constant.
+
+        `op` is one of `OPERATORS`, or "contains". Texts are equal in any letter case if `fold`; by default, if no
+        cell is spelled exactly as the constant. A stray cell is only ever equal to its own text.
+        """
+        codes = self.codes if rows is None else self.codes[rows]
+        if op == "contains" or self.format.kind in ("link", "text"):
+            return self._compare_texts(op, constant, fold)[codes]
+        try:
+            span = self.parse(constant)
+        except WalktalkError:
+            if op not in ("=", "!=") or not self._compare_texts("=", constant, fold).any():
+                raise
+            return self._compare_texts(op, constant, fold)[codes]
+        parsed = self._parsed
+        has_zone = re.search(r":\d\d.*(?:Z|UTC|[-+]\d\d:?\d\d)$", str(constant))
+        numbers = parsed.numbers if parsed.local is None or has_zone else parsed.local
+        at = codes if len(codes) < len(numbers) else slice(None)  # the fewer of the rows and the distinct cells
+        found = _compared(numbers[at], None if parsed.residuals is None else parsed.residuals[at], op, span)
+        return found if at is codes else found[codes]
+
+    def cell(self, row: int) -> int | float | bool | str:
+        """A row in an answer's table: a plain number as a number, true or false, or else the text as written."""
+        text, form = self.text(row), self.format
+        if form.kind == "truth" and text.lower() in ("true", "false"):
+            return text.lower() == "true"
+        declared_number = DECLARED_KINDS[self.facts.declared[row]] == "number"
+        if form.kind == "link" or (form.kind in ("text", "date") and not declared_number):
+            return text
+        if len(text) > 300 or not re.fullmatch(PLAIN, text):
+            return text
+        if text.lstrip("-").isdigit():
+            return int(text)
+        may_group = (form.decimal == "comma" or form.doubt) and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text)
+        return text if (may_group and not declared_number) or np.isinf(float(text)) else float(text)
+
+    def written(self, number: float) -> str:
+        """A computed number, with the column's unit, or as a date or a time if the column holds those."""
+        return written(number, self.format)
+
+    @cached_property
+    def property(self) -> Property:
+        """The column as the schema describes it."""
+        form, distinct = self.format, self.facts.distinct
+        commonest = np.argsort(-distinct.counts[: 100 * MANY_TEXTS], kind="stable")[:EXAMPLES]
+        cells = [self.cell(row) for row in distinct.firsts[commonest].tolist()]
+        owners = int(np.count_nonzero(np.diff(self.owners))) + bool(len(self))
+        return replace(
+            self.outline,
+            kind=form.kind,
+            unit=form.unit,
+            facts=len(self),
+            owners=owners,
+            distinct=len(distinct.counts),
+            many=owners < len(self),
+            examples=tuple(_shortened(cell) if isinstance(cell, str) else cell for cell in cells),
+            note=form.note,
+            doubt=form.doubt,
+        )
+
+    @cached_property
+    def _shown(self) -> pl.Series:
+        return pl.Series(self.facts.texts(self.facts.distinct.firsts), dtype=pl.String)
+
+    @cached_property
+    def _lowered(self) -> pl.Series:
+        return self._shown.str.to_lowercase()
+
+    @cached_property
+    def _parsed(self) -> Parsed:
+        firsts, _, counts = self.facts.distinct
+        if len(firsts) > MANY_TEXTS:
+            sample = self.facts.texts(firsts[:: len(firsts) // 200])
+            if sum(bool(re.search("[0-9]", text)) for text in sample) < len(sample) / 4:
+                return Parsed(Format("text"), np.full(len(firsts), np.nan))
+        declared, exact = self.facts.declared[firsts], self.facts.exact_values(firsts)
+        texts = Texts(self.outline.name, self._shown, counts, declared, exact, self.conventions, self.neighbours)
+        return parse_column(texts)
+
+    @cached_property
+    def _comparable(self) -> Parsed:
+        """The parsed cells, if they can be compared as values."""
+        if self.format.kind in ("link", "text"):
+            holds = "names of things" if self.format.kind == "link" else "text"
+            raise WalktalkError(f"{self.outline.label} holds {holds}, and not numbers or dates")
+        if self.format.doubt:
+            raise WalktalkError(f"{self.outline.label}: {self.format.doubt}")
+        return self._parsed
+
+    def _compare_texts(self, op: str, constant: Constant, fold: bool | None) -> Mask:
+        """[distinct cells]"""
+        text = str(constant).lower() if isinstance(constant, bool) else str(constant)
+        text = text.removesuffix(".0") if isinstance(constant, float) else text.encode(errors="replace").decode()
+        if op == "contains":
+            found = self._lowered.str.contains(text.lower(), literal=True)
+        elif op in ("=", "!="):
+            found = self._shown == text
+            if fold or (fold is None and not found.any()):
+                found = self._lowered == text.lower()
+            found = found if op == "=" else ~found
+        elif isinstance(constant, str):
+            found = OPERATORS[op](self._shown, text)
+        elif np.isnan(numbers := floats(self._shown)).any():  # codes such as 007 can still be compared with a number
+            raise WalktalkError(f"{self.outline.label} holds text, which cannot be compared with the number {text}")
+        else:
+            found = pl.Series(OPERATORS[op](numbers, constant))
+        return found.to_numpy()
+
+
+def _compared(numbers: Floats, residuals: Floats | None, op: str, span: Span) -> Mask:
+    """A period is compared whole: "after 2000" starts in 2001, and "at most 2000" takes in its December."""
+    low, high = span
+    found: Mask
+    if low != high:
+        position = (numbers >= high).astype(np.int8) - (numbers < low)
+        found = OPERATORS[op](position, 0) & ~np.isnan(numbers)
+    elif abs(low) < LARGEST_EXACT:
+        found = OPERATORS[op](numbers, low)
+    else:
+        beyond = (0 if residuals is None else residuals) - float(int(low) - int(float(low)))
+        found = OPERATORS[op](np.where(numbers == float(low), beyond, np.sign(numbers - float(low))), 0)
+    return found & ~np.isnan(numbers) if op == "!=" else found
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= LONGEST_EXAMPLE else text[: LONGEST_EXAMPLE - 1] + "…"

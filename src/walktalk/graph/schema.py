@@ -1,0 +1,187 @@
+"""The one schema of a graph: its types, and each type's properties with their kinds, units, counts and examples.
+
+Every part is worked out when it is first asked for, and then kept. A saved graph holds the description, so opening
+it reads no cell; a query then parses just the columns that it uses.
+"""
+
+import json
+from collections.abc import Mapping
+from datetime import date, datetime, time
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from walktalk.graph.arrays import Ints, is_in, save_arrays
+from walktalk.graph.column import Column
+from walktalk.graph.graph import REVERSE, Graph
+from walktalk.graph.kinds.dates import seconds_of
+from walktalk.graph.kinds.parsed import Mask
+from walktalk.graph.labels import NameFinder, distinct_labels, spoken
+from walktalk.graph.membership import Membership
+from walktalk.graph.property import EntityType, Property
+from walktalk.graph.statements import StatementIndex, period_of
+from walktalk.graph.table import QualifierTable, Table, TypeTable
+
+EXAMPLES = 3
+
+
+class Schema:
+    """A type or a property is named by its stored name or its label, in any letter case.
+
+    Wherever a type is asked for, None stands for every entity.
+    """
+
+    def __init__(self, graph: Graph, saved: Mapping[str, Any] | None = None) -> None:
+        """`saved` has the JSON values and the arrays that `save` wrote for this graph."""
+        self.graph, self._saved = graph, saved
+        self._tables: dict[str | None, TypeTable] = {}
+        self._qualifier_tables: dict[int, QualifierTable] = {}
+
+    @cached_property
+    def membership(self) -> Membership:
+        if not (saved := self._saved):
+            return Membership.of(self.graph)
+        return Membership.of(self.graph, {name: saved[f"induced{at}"] for at, name in enumerate(saved["induced"])})
+
+    @cached_property
+    def types(self) -> Mapping[str, EntityType]:
+        """By stored name: first those of the source, in its order, and then the induced ones, the largest first."""
+        members, induced = self.membership.members, self.membership.induced
+        labels = distinct_labels({name: spoken(name) for name in members})
+        return {
+            name: EntityType(
+                name, labels[name], len(own), name in induced, tuple(self.graph.names.take(own[:EXAMPLES]))
+            )
+            for name, own in members.items()
+        }
+
+    @cached_property
+    def type_finder(self) -> NameFinder:
+        return NameFinder(self.types)
+
+    def find_type(self, name: str) -> EntityType:
+        return self.types[self.type_finder.find(name, "type")]
+
+    def members(self, type_: str | None) -> Ints:
+        """The sorted entities of a type, whether it is their main type or a further one."""
+        return self._table(type_).members
+
+    def is_member(self, type_: str | None) -> Mask:
+        """[entities]"""
+        return self._table(type_).is_member
+
+    def types_of(self, entity: int) -> list[str]:
+        """An entity's types, the main one first."""
+        return self.membership.types_of(entity)
+
+    def properties(self, type_: str | None) -> Mapping[str, Property]:
+        """What the members of a type have, by name. A link that leads to them is there too, after a "~"."""
+        return self._table(type_).properties
+
+    def find_property(self, type_: str | None, name: str) -> Property:
+        return self._table(type_).find(name)
+
+    def column(self, type_: str | None, name: str) -> Column:
+        return self._table(type_).column(name)
+
+    def names(self, type_: str | None) -> Column:
+        """The members themselves, as a column of links."""
+        return self._table(type_).itself
+
+    def statements_of(self, edges: Ints) -> tuple[Ints, Ints]:
+        """The statements of these edges' facts, and each statement's position in `edges`."""
+        return self._statements.of_edges(edges)
+
+    def qualifiers(self, relation: str) -> Mapping[str, Property]:
+        """The facts about a relation's facts, by name."""
+        return self._qualifier_table(relation).properties
+
+    def qualifier(self, relation: str, name: str) -> Column:
+        """Its owners are statements."""
+        return self._qualifier_table(relation).column(name)
+
+    def period(self, relation: str) -> tuple[str | None, str | None]:
+        """The qualifiers that say from when and until when the relation's facts hold."""
+        return period_of(self.qualifiers(relation).values())
+
+    def statements_ended(self, relation: str, statements: Ints, at: date) -> Mask:
+        """Which statements were over by then. One that holds "until 2020" is over when 2020 is."""
+        found = np.zeros(len(statements), dtype=bool)
+        if end := self.period(relation)[1]:
+            column = self.qualifier(relation, end)
+            rows, positions = column.rows_of(statements)
+            moment = at if isinstance(at, datetime) else datetime.combine(at, time())
+            found[positions[column.period_ends[rows] <= seconds_of(moment)]] = True
+        return found
+
+    def ended(self, edges: Ints, at: date) -> Mask:
+        """Which of these edges' facts have statements, all of which were over by then."""
+        statements, positions = self.statements_of(edges)
+        relations, over = self.graph.details.stated_relation[statements], np.zeros(len(statements), dtype=bool)
+        for relation in np.unique(relations).tolist():
+            own = relations == relation
+            over[own] = self.statements_ended(self.graph.relations[relation], statements[own], at)
+        return is_in(np.arange(len(edges)), positions) & ~is_in(np.arange(len(edges)), positions[~over])
+
+    def as_json(self) -> dict[str, Any]:
+        """All of the schema as plain values. docs/schema.md describes them."""
+        types = [
+            vars(type_) | {"examples": list(type_.examples), "properties": _listed(self._table(type_.name))}
+            for type_ in self.types.values()
+        ]
+        stated = [self.graph.relations[at] for at in np.unique(self.graph.details.stated_relation).tolist()]
+        statements = [
+            {"relation": name, "qualifiers": _listed(self._qualifier_table(name))}
+            | dict(zip(("start", "end"), self.period(name), strict=True))
+            for name in stated
+        ]
+        return {"types": types, "statements": statements, "notes": self.notes}
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What was assumed or left out in reading the values, and which columns cannot be compared."""
+        owners = [(type_.label, self.properties(name)) for name, type_ in self.types.items()]
+        stated = [self.graph.relations[at] for at in np.unique(self.graph.details.stated_relation).tolist()]
+        owners += [(spoken(name), self.qualifiers(name)) for name in stated]
+        found: dict[tuple[str, str], str] = {}  # a column that several types share is mentioned once
+        for owner, properties in owners:
+            for property_ in properties.values():
+                for text in filter(None, (property_.doubt, property_.note)):
+                    found.setdefault((property_.name, text), f"{property_.label} of {owner}: {text}")
+        return list(found.values())
+
+    def save(self, folder: Path) -> None:
+        induced = self.membership.induced
+        save_arrays(folder, {f"induced{at}": members for at, members in enumerate(induced.values())})
+        described = {"induced": list(induced), "properties": {name: _listed(self._table(name)) for name in self.types}}
+        (folder / "types.json").write_text(json.dumps(described), "utf-8")
+
+    @cached_property
+    def _statements(self) -> StatementIndex:
+        return StatementIndex(self.graph)
+
+    def _table(self, type_: str | None) -> TypeTable:
+        name = None if type_ is None else self.find_type(type_).name
+        if name not in self._tables:
+            listed = self._saved["properties"].get(name) if self._saved else None
+            saved = listed and {values["name"]: Property.from_json(name, values) for values in listed}
+            self._tables[name] = TypeTable(self.membership, self._statements, name, saved)
+        return self._tables[name]
+
+    @cached_property
+    def relation_finder(self) -> NameFinder:
+        """Over the graph's relations and its key and name columns."""
+        return NameFinder([*self.graph.relations, *self.graph.details.attributes.names], links=True)
+
+    def _qualifier_table(self, relation: str) -> QualifierTable:
+        name = self.relation_finder.find(relation.lstrip(REVERSE), "relation")
+        number = self.graph.relations.index(name) if name in self.graph.relations else -1
+        if number not in self._qualifier_tables:
+            self._qualifier_tables[number] = QualifierTable(self._statements, number, name)
+        return self._qualifier_tables[number]
+
+
+def _listed(table: Table) -> list[dict[str, Any]]:
+    return [property_.as_json() for property_ in table.properties.values()]

@@ -1,0 +1,173 @@
+"""The members of a type, or the statements of a relation, seen as a table with a column for each property."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from walktalk.graph.arrays import Ints
+from walktalk.graph.column import Column
+from walktalk.graph.details import Cells, Conventions
+from walktalk.graph.facts import EdgesByRelation, Facts
+from walktalk.graph.graph import REVERSE, Graph
+from walktalk.graph.kinds.decide import proven_conventions
+from walktalk.graph.kinds.parsed import Mask
+from walktalk.graph.labels import NameFinder, spoken
+from walktalk.graph.membership import Membership
+from walktalk.graph.property import Property
+from walktalk.graph.relations import is_backwards, undirected
+from walktalk.graph.statements import StatementIndex
+
+WITNESSES = 2000  # cells of each column that are asked how a table writes its dates and numbers
+_NOTHING = np.zeros(0, dtype=np.int32)
+
+
+class Table(ABC):
+    def __init__(self, graph: Graph, what: str, saved: Mapping[str, Property] | None = None) -> None:
+        """`what` is what an error calls a column: "property of film"."""
+        self.graph, self._what, self._saved = graph, what, saved
+        self._columns: dict[str, Column] = {}
+
+    @abstractmethod
+    def _names(self) -> list[str]:
+        """The stored names of the columns."""
+
+    @abstractmethod
+    def _facts(self, name: str) -> Facts: ...
+
+    @abstractmethod
+    def _outline(self, name: str, facts: Facts) -> Property:
+        """What can be said of a column without reading its cells."""
+
+    @cached_property
+    def properties(self) -> Mapping[str, Property]:
+        return self._saved or {name: self.column(name).property for name in self._finder.names}
+
+    def find(self, name: str) -> Property:
+        name = self._finder.find(name, self._what)
+        return self._saved[name] if self._saved else self.column(name).property
+
+    def column(self, name: str) -> Column:
+        name = self._finder.find(name, self._what)
+        if name not in self._columns:
+            facts, conventions = self._facts(name), self.graph.details.conventions
+            self._columns[name] = Column(facts, self._outline(name, facts), conventions, lambda: self.proven)
+        return self._columns[name]
+
+    @cached_property
+    def proven(self) -> Conventions:
+        """What the cells of all the columns prove about how this table writes dates and numbers."""
+        texts = []
+        for name in self._finder.names:
+            if (column := self.column(name)).outline.kind != "link":
+                rows = column.facts.distinct.firsts
+                undeclared = rows[column.facts.declared[rows] == 0]
+                texts += column.facts.texts(undeclared[:: 1 + len(undeclared) // WITNESSES])
+        return proven_conventions(pl.Series(texts, dtype=pl.String))
+
+    @cached_property
+    def _finder(self) -> NameFinder:
+        return NameFinder(self._saved or self._names(), links=True)
+
+
+class TypeTable(Table):
+    """The entities of one type, or with None all of them."""
+
+    def __init__(
+        self,
+        membership: Membership,
+        statements: StatementIndex,
+        type_: str | None,
+        saved: Mapping[str, Property] | None = None,
+    ) -> None:
+        graph = membership.graph
+        super().__init__(graph, "relation" if type_ is None else f"property of {spoken(type_)}", saved)
+        self._membership, self._statements, self._type = membership, statements, type_
+        self.members: Ints = np.arange(graph.size, dtype=np.int32) if type_ is None else membership.members[type_]
+
+    @cached_property
+    def is_member(self) -> Mask:
+        found = np.zeros(self.graph.size, dtype=bool)
+        found[self.members] = True
+        found.flags.writeable = False
+        return found
+
+    @cached_property
+    def itself(self) -> Column:
+        targets = () if self._type is None else (self._type,)
+        outline = Property(self._type, "", "name", "link", targets=targets)
+        return Column(Facts.of_entities(self.graph, self.members), outline, Conventions())
+
+    @cached_property
+    def _edges(self) -> EdgesByRelation:
+        return EdgesByRelation(self.graph, self.members)
+
+    @cached_property
+    def _relations(self) -> dict[str, int]:
+        """The directed relations that leave some member, by name, the forward ones first."""
+        return {self.graph.relation_name(r): r for r in sorted(self._edges.groups, key=is_backwards)}
+
+    @cached_property
+    def _attributes(self) -> dict[str, Ints]:
+        """The places of the members' cells in each key or name column."""
+        cells = self.graph.details.attributes
+        return _by_name(cells, np.flatnonzero(self.is_member[cells.owners])) if cells.names else {}
+
+    def _names(self) -> list[str]:
+        return [*self._attributes, *self._relations]
+
+    def _facts(self, name: str) -> Facts:
+        heads, edges = self._edges.of(self._relations.get(name, -1))
+        return Facts.of(self.graph, heads, edges, self.graph.details.attributes, self._attributes.get(name, _NOTHING))
+
+    def _outline(self, name: str, facts: Facts) -> Property:
+        """A link is a property of which at least half of the facts lead to an entity with a type."""
+        relation = self._relations.get(name)
+        if relation is None:
+            return Property(self._type, name, spoken(name), "text", walked=False)
+        backwards, edges = bool(is_backwards(relation)), facts.edges[facts.edges >= 0]
+        things = self.graph.edge_tail[edges if backwards else edges[~self.graph.edge_value[edges]]]
+        is_link = backwards or 2 * int(self._membership.has_type(things).sum()) >= len(facts.owners)
+        label = spoken(name.lstrip(REVERSE), link=is_link)
+        if self._finder.matches(REVERSE * backwards + label) != [name]:  # both `customer` and `customer_id`
+            label = spoken(name.lstrip(REVERSE))
+        return Property(
+            self._type,
+            name,
+            label,
+            "link" if is_link else "text",
+            backwards=backwards,
+            targets=self._membership.covering(things) if is_link else (),
+            qualifiers=tuple(qualifier_cells(self._statements, undirected(relation))),
+        )
+
+
+class QualifierTable(Table):
+    """The statements of one relation."""
+
+    def __init__(self, statements: StatementIndex, relation: int, name: str) -> None:
+        super().__init__(statements.graph, f"qualifier of {spoken(name)}")
+        self._cells = qualifier_cells(statements, relation)
+
+    def _names(self) -> list[str]:
+        return list(self._cells)
+
+    def _facts(self, name: str) -> Facts:
+        return Facts.of(self.graph, _NOTHING, _NOTHING, self.graph.details.qualifiers, self._cells[name])
+
+    def _outline(self, name: str, facts: Facts) -> Property:
+        return Property(None, name, spoken(name), "text", walked=False)
+
+
+def qualifier_cells(statements: StatementIndex, relation: int) -> dict[str, Ints]:
+    """The places of the cells of a relation's statements, by qualifier."""
+    cells, (first, stop) = statements.graph.details.qualifiers, statements.span(relation)
+    return _by_name(cells, np.sort(statements.cells_of(first, stop))) if first < stop else {}
+
+
+def _by_name(cells: Cells, places: Ints) -> dict[str, Ints]:
+    """Sorted places of cells, split by the cells' names."""
+    names, starts = np.unique(cells.name_of[places], return_index=True)
+    return {cells.names[at]: own for at, own in zip(names.tolist(), np.split(places, starts[1:]), strict=False)}
