@@ -118,20 +118,16 @@ class _Facts:
         """A column's values are facts, or attributes if they only identify, name or refer to a row."""
         taken = {relation_key(name) for name in table.columns}
         relations: dict[str, str] = {}
-        notes = []
-        linked: dict[str, Reference] = {}
+        linked: dict[str, Reference] = {}  # by the relation's name: a column's heading names its first link
         for link in table.links:
             name = link.columns[0]
-            if len(link.columns) == 1 and name not in linked:
-                linked[name] = link
-            else:
+            if len(link.columns) > 1 or name in linked:
                 name = _unused(link.target.type if len(link.columns) > 1 else f"{name} {link.target.type}", taken)
-            targets = link.target.entities["id"].gather(link.pairs["target"])
-            self._add(self.facts, table, name, link.pairs.select("row", text=targets))
-            notes.append(_note_of(table, link, name))
+            linked[name] = link
         for name, (cells, walked) in table.columns.items():
             relations[name] = name
             if found := linked.get(name):
+                self._add_link(table, name, found)
                 if table.in_database or not found.by_name:
                     relations[name] = _unused(_key_relation(name), taken)
                     self._add(self.attributes, table, relations[name], cells)
@@ -142,6 +138,9 @@ class _Facts:
                 self._add(self.facts, table, name, self._as_nodes(cells))
             else:
                 self._add(self.attributes, table, name, cells)
+        for name in [name for name in linked if name not in table.columns]:
+            self._add_link(table, name, linked[name])
+        notes = [_note_of(table, link, name) for name, link in linked.items()]
         table.note |= {"type": table.type} if table.wide else {}
         table.note |= {"relations": relations, "links": notes}
 
@@ -156,6 +155,10 @@ class _Facts:
             facts = pairs.select(row="head", text=tails, source=table.entities["source"].gather(pairs["row"]))
             self._add(self.facts, first.target, name, facts)
             table.note["direct_link"] = f"{first.target.type}, {name}, {second.target.type}"
+
+    def _add_link(self, table: Nodes, relation: str, link: Reference) -> None:
+        targets = link.target.entities["id"].gather(link.pairs["target"])
+        self._add(self.facts, table, relation, link.pairs.select("row", text=targets))
 
     def _add(self, frames: list[pl.DataFrame], table: Nodes, relation: str, cells: pl.DataFrame) -> None:
         self.relations[table].append(relation)

@@ -35,7 +35,7 @@ def link_tables(tables: list[Nodes]) -> None:
     by_title = {table.origin.title.casefold(): table for table in tables}
     by_title |= {table.origin.title: table for table in tables}
     index: dict[str, list[_Target]] = defaultdict(list)
-    if any(column.walked for table in tables for column in table.columns.values()) or len(tables) > 1:
+    if any(column.walked or table.wide for table in tables for column in table.columns.values()):
         for target in (target for table in tables for target in _targets(table)):
             for value in _lookup(target)["value"].unique().to_list():
                 index[value].append(target)
@@ -48,6 +48,15 @@ def link_tables(tables: list[Nodes]) -> None:
         for name in table.columns:
             if (name,) not in taken and (found := _inferred(table, name, index, tables)):
                 table.links.append(found)
+        table.links = [link for link in table.links if not any(_copies(link, other) for other in table.links)]
+
+
+def _copies(link: Reference, other: Reference) -> bool:
+    """Whether a column of names only repeats what a key says, as an order's ship name does its customer's."""
+    if link.declared or not link.by_name or other.by_name or link.target is not other.target:
+        return False
+    same = link.pairs.join(other.pairs, on=["row", "target"], how="semi").height
+    return same > 1 and same >= 0.9 * link.pairs.height
 
 
 def _declared(table: Nodes, key: ForeignKey, target: Nodes) -> Reference | None:
@@ -116,15 +125,13 @@ def _pairs(cells: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
 
 def _inferred(table: Nodes, name: str, index: dict[str, list[_Target]], tables: list[Nodes]) -> Reference | None:
     own = (name,) == table.key or name in table.names
-    if not (table.columns[name].walked or (table.wide and (own or name in table.key))):
+    if not (table.columns[name].walked or (table.wide and own)):
         return None
     cells = _values(table, (name,))
-    others = cells
-    if not own:  # a cell that repeats its own row's name or id is no evidence
-        for part in ("name", "id"):
-            repeats = others["value"] == table.entities[part].gather(others["row"])
-            others = others.filter(~repeats) if 2 * repeats.sum() > others.height else others
-    distinct = others["value"].unique(maintain_order=True)
+    # A column whose cells are their own row's name or id holds another kind of thing, unless its heading says not.
+    itself = cells["value"] == table.entities["name"].gather(cells["row"])
+    itself |= cells["value"] == table.entities["id"].gather(cells["row"])
+    distinct = cells["value"].unique(maintain_order=True)
     sample = distinct.gather_every(len(distinct) // SAMPLE + 1).to_list()
     hits: Counter[_Target] = Counter(target for value in sample for target in index.get(value, ()))
     if not hits:
@@ -133,9 +140,11 @@ def _inferred(table: Nodes, name: str, index: dict[str, list[_Target]], tables: 
     ranked = []
     for target, count in hits.items():
         strength = hint(table, name, target.table, target.column, numeric, tables)
-        if (own and target.table is table) or strength is None:
+        if strength is None:
             continue
-        if strength is Hint.NONE and not _values_tell(table, name, target, sample, count, tables):
+        if target.table is table and (own or itself.sum() > (0 if strength is Hint.NONE else len(itself) / 2)):
+            continue
+        if strength is Hint.NONE and (numeric or not _values_tell(table, name, target, sample, count, tables)):
             continue
         share, needed = count / len(sample), (_NUMBERS if numeric else _TEXTS).get(strength, 2.0)
         if share >= (1.0 if table.in_database and not target.column else needed) or _describes(table, target):
@@ -153,8 +162,6 @@ def _describes(table: Nodes, target: _Target) -> bool:
 
 def _values_tell(table: Nodes, name: str, target: _Target, sample: list[str], hits: int, tables: list[Nodes]) -> bool:
     """Whether the values are evidence enough, under a heading that gives none."""
-    if looks_like_value(sample[0]) and 2 * sum(map(looks_like_value, sample)) > len(sample):
-        return False
     if _describes(table, target):
         return table.columns[name].walked
     if (name,) == table.key or name in table.names:  # a later table that says more about the rows of an earlier one

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 FIX = "the columns in a header"
 _NULLS = ["NULL", r"\N"]  # how databases write a missing value when they export a table
-_TOTALS = {"total", "totals", "grandtotal", "sum"}
+TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
 @dataclass
@@ -100,7 +100,7 @@ def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layou
         body = body.filter(~pl.col("line").is_in(notes.to_list()))
     if body.height > 1 and grid.headed is None:
         label, *sums = filter(None, body["cells"][-1])
-        if heading(label) in _TOTALS and sums and all(map(looks_like_value, sums)):
+        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)):
             log.warning("%s: not reading a row of totals", grid.origin.at(body["line"][-1]))
             return body.head(-1)
     return body

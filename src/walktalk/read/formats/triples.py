@@ -7,7 +7,7 @@ import polars as pl
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.graph import REVERSE
-from walktalk.graph.values import looks_like_value
+from walktalk.graph.values import DATE, looks_like_value
 from walktalk.read.formats.cells import SEVERAL
 from walktalk.read.formats.grid import CELLS, Grid, NoTable, column, one_each, place, single
 from walktalk.read.formats.headings import FACT_SOURCE, ID, NAME, RELATED, RELATION, TRIPLE, columns_for, is_index
@@ -23,6 +23,7 @@ _OTHERWISE = (
     "If that is wrong, name the columns with --head, --relation and --tail, or pass --wide for one entity to a row."
 )
 _BOOKKEEPING = {"id", "uuid"}  # a row's own number says nothing about its fact
+_PERIODS = (["from", "to"], ["start", "end"])
 _THREE = "expected three cells (head, relation, tail)"
 
 
@@ -103,6 +104,9 @@ def _edge_list(grid: Grid) -> Columns | None:
         if len(used) >= 2 and columns_for([cells[n] for n in used[:2]], TRIPLE) == [0, None, 1]:
             if len(used) == 3 and not grid.headed and _is_fact(grid.top, at):
                 return None
+            ends = [row[n] for _, row in grid.top[at + 1 :] for n in used[:2] if n < len(row) and row[n]]
+            if headings[:2] in _PERIODS and 2 * sum(map(bool, map(DATE.fullmatch, ends))) > len(ends):
+                return None  # when each row held, and not the two ends of an edge
             if len(used) == 3 and not _are_values(grid.top[at + 1 :], used[2]):
                 return Columns(at + 1, [used[0], used[2], used[1]], guess=f"taking `{cells[used[2]]}` for the relation")
             return Columns(at + 1, [used[0], None, used[1]], guess=f"calling every relation `{RELATED}`")

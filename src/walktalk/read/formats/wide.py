@@ -8,7 +8,7 @@ from walktalk.errors import WalktalkError
 from walktalk.read.formats.grid import Grid, NoTable, column, place
 from walktalk.read.formats.headings import ID, NAME
 from walktalk.read.formats.naming import plan_wide
-from walktalk.read.formats.nodes import FIX, read_nodes, without_stray_lines
+from walktalk.read.formats.nodes import FIX, TOTALS, read_nodes, without_stray_lines
 from walktalk.read.formats.parts import Nodes
 from walktalk.read.layout import Layout
 from walktalk.read.table import filled, heading
@@ -63,5 +63,6 @@ def _is_data(grid: Grid, at: int) -> bool:
     if any(heading(text) in NAME | ID for text in header):
         return False
     below = [cells for _, cells in grid.top[at + 1 :] if cells != header]
-    again = any(text and text in [*cells[n : n + 1], *cells[:1]] for n, text in enumerate(header) for cells in below)
+    texts = [(n, text) for n, text in enumerate(header) if text and heading(text) not in TOTALS]
+    again = any(text in [*cells[n : n + 1], *cells[:1]] for n, text in texts for cells in below)
     return again or not below or any(text.startswith(("http://", "https://")) for text in header)
