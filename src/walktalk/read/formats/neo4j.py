@@ -1,6 +1,7 @@
 """A table with Neo4j's header: its nodes, its relationships, or both."""
 
 import json
+import re
 from contextlib import suppress
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from walktalk.read.formats.grid import Grid, column
 from walktalk.read.formats.headings import ENTITY, NAME, RELATED
 from walktalk.read.formats.neo4j_header import VALUE_KINDS, Field, holds_nodes, holds_relationships, parse_field, places
 from walktalk.read.formats.nodes import FIX, Plan, name_parts, read_nodes, without_stray_lines
+from walktalk.read.formats.nouns import noun_of_title
 from walktalk.read.formats.parts import Links, Nodes
 from walktalk.read.formats.property_graph import RELATION_KEYS, TYPE_KEYS
 from walktalk.read.formats.triples import Columns, read_triples
@@ -23,6 +25,7 @@ _TYPE_HEADINGS = ENTITY[2] | {heading(key) for key in TYPE_KEYS}
 # Relationship types that say nothing. Programs that let an LLM name each edge keep that name in a property.
 _GENERIC = r"(?i)^(?:relate[sd](?:[ _]?to)?|rel|relation(?:ship)?|edge|link)$"
 _INTERNAL_LABEL = r"(?:^|\x00)__\w+__\b"  # as LlamaIndex's and LangChain's `__Entity__`
+_NO_TYPE = re.compile(r"(?:.* )?(?:node|vertex|entity)")  # file names that fit any nodes
 _COMPOSITE = "composite_id"  # in a table's note
 
 
@@ -107,6 +110,11 @@ def _nodes(grid: Grid, rows: pl.DataFrame, fields: list[Field], layout: Layout) 
         plan.lists[plan.type] = every.str.replace_all(_INTERNAL_LABEL, "").str.strip_chars(SEVERAL)
     _choose_names(plan, rows)
     plan.obey(grid, layout)
+    own_id = any(heading(text) == "id" for at, text in enumerate(plan.header) if at != plan.id)
+    if own_id and plan.id is not None and plan.header[plan.id].startswith((":", "_")):
+        plan.header[plan.id] = "node id"  # so that `id` is the nodes' own property alone
+    if plan.type is None and not space and not _NO_TYPE.fullmatch(titled := noun_of_title(grid.origin.title)):
+        plan.default_type = titled
     nodes = read_nodes(grid, rows, plan, layout)
     if len(ids) > 1 and "id_column" not in layout:
         nodes.note[_COMPOSITE] = [header[at] for at in ids]

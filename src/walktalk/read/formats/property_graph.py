@@ -53,20 +53,12 @@ class PropertyGraph:
             edge.properties = without_bookkeeping(edge.properties, is_node=False)
             _name(edge, layout)
         edges = _directed(self.nodes, self.edges, layout)
-        tables = (
-            ("nodes", self.nodes, [*map(_node_row, self.nodes)], self.node_kinds),
-            ("edges", edges, [*map(_edge_row, edges)], self.edge_kinds),
-        )
-        return [
-            records_grid(
-                replace(self.origin, name=f"{self.origin.name}, {part}", title=""),
-                rows,
-                [item.line for item in items],
-                kinds,
-            )
-            for part, items, rows, kinds in tables
-            if rows
-        ]
+        nodes = self._grid("nodes", [node.line for node in self.nodes], [*map(_node_row, self.nodes)], self.node_kinds)
+        return nodes + self._grid("edges", [edge.line for edge in edges], [*map(_edge_row, edges)], self.edge_kinds)
+
+    def _grid(self, part: str, lines: list[int], rows: list[Record], kinds: dict[str, str]) -> list[Grid]:
+        origin = replace(self.origin, name=f"{self.origin.name}, {part}", title="")
+        return [records_grid(origin, rows, lines, kinds)] if rows else []
 
 
 def _node_row(node: Node) -> Record:
@@ -121,14 +113,14 @@ def _directed(nodes: list[Node], edges: list[Edge], layout: Layout) -> list[Edge
         for first, second in found.values()
         if len(found) == 1 and first != second and name != RELATED
     }
-    result = []
+    result, reverses = [], []
     for edge in edges:
         head_type = None if edge.directed else head_types.get(relation(edge))
-        if head_type in (None, joined(edge)[0]):
-            result.append(edge)
-        if not edge.directed and head_type != joined(edge)[0] and cell(edge.head) != cell(edge.tail):
-            result.append(replace(edge, head=edge.tail, tail=edge.head))
-    return result
+        reverse = edge if edge.directed else replace(edge, head=edge.tail, tail=edge.head)
+        result.append(edge if head_type in (None, joined(edge)[0]) else reverse)
+        if not edge.directed and head_type is None and len({cell(edge.head), cell(edge.tail)} - {""}) == 2:
+            reverses.append(reverse)
+    return result + reverses
 
 
 def _type(node: Node) -> str:

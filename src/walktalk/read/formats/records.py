@@ -43,6 +43,8 @@ def records_grid(
         records = [_without(record, (), found.keys() - {(tail,)}) for record in records]
     elif found:
         records = [_without(record, (), set(found)) for record in records]
+    if lines and len(set(lines)) < len(lines):  # a row's number tells its statement from the others
+        origin, lines = replace(origin, unit="item"), None
     grid = Grid.of_records(origin, records, lines)
     declared = {**dict.fromkeys(_decimal_keys(records), "number"), **(kinds or {})}
     header = grid.top[0][1] if grid.top else []
