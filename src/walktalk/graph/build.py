@@ -118,13 +118,15 @@ def from_columns(
     attributes: "pl.DataFrame | None" = None,
     qualifiers: "pl.DataFrame | None" = None,
     conventions: Conventions | None = None,
+    declared: Mapping[str, Sequence[str]] | None = None,
 ) -> Graph:
     """Index facts from the text columns `head`, `relation`, `tail` and `source`, which hold no nulls.
 
     `attributes` has cells that can be queried but are no nodes, such as a table's key: `head` is an entity's id,
     `relation` the heading and `tail` the text. `qualifiers` has the columns `statement`, `name` and `value`, for the
     rows of `table` with that number in their own column `statement`. Each of the three tables may also have the
-    columns `kind` and `exact`, which are as in `Value`, or null.
+    columns `kind` and `exact`, which are as in `Value`, or null. `declared` has the columns of each type, in order,
+    so that an empty table or column is in the schema too.
     """
     import polars as pl
 
@@ -144,18 +146,19 @@ def from_columns(
     names = [entity.name or id_ for entity, id_ in zip(described, ids, strict=True)]
     types = {name: number for number, name in enumerate(dict.fromkeys(e.type for e in described if e.type))}
     aliases = [(n, alias) for n, e in enumerate(described) for alias in dict.fromkeys(e.aliases) if alias != names[n]]
-    declared = np.array(list(map(declared_value, described, ids)), dtype=np.int8)
-    value = value_facts(heads, relation, tails, ids, declared)
+    is_value = np.array(list(map(declared_value, described, ids)), dtype=np.int8)
+    value = value_facts(heads, relation, tails, ids, is_value)
 
     edges = _edges(heads, relation, tails, len(ids), 2 * len(relations))
     memberships = [pair for n, entity in enumerate(described) if entity.types for pair in further_types(n, entity)]
-    details = with_further_types(Details(conventions or Conventions()), memberships)
+    tables = tuple((type_, *columns) for type_, columns in (declared or {}).items() if type_)
+    details = with_further_types(Details(conventions or Conventions(), tables), memberships)
     details = with_declared_values(details, table, stored, facts, edges.fact)
     details = with_statements(with_attributes(details, attributes, ids), table, stored, qualifiers)
     edge_value = value[edges.fact]
     if len(details.edge_kind):
         is_literal = (details.edge_kind > 0) & (details.edge_kind != DECLARED_KINDS.index("text"))
-        edge_value |= is_literal & (declared != 0)[tails][edges.fact]
+        edge_value |= is_literal & (is_value != 0)[tails][edges.fact]
     packed, by_id = Strings.pack(ids), folded_order(ids)
     return Graph(
         relations=tuple(relations),

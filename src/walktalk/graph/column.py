@@ -228,7 +228,7 @@ class Column:
     @cached_property
     def _comparable(self) -> Parsed:
         """The parsed cells, if they can be compared as values."""
-        if self.format.kind in ("link", "text"):
+        if self.format.kind in ("link", "text") and len(self):
             holds = "names of things" if self.format.kind == "link" else "text"
             raise WalktalkError(f"{self.outline.label} holds {holds}, and not numbers or dates")
         if self.format.doubt:

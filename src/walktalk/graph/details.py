@@ -1,6 +1,6 @@
 """What a graph holds besides the edges that a walk follows: further types, attributes, exact values and statements."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -47,6 +47,8 @@ class Details:
     """All of it is as the source gave it. What is worked out from it, such as a column's kind, is in the schema."""
 
     conventions: Conventions = field(default_factory=Conventions)
+    # Each table's type and then its columns, in order. They are in the schema even if they hold nothing.
+    tables: tuple[Sequence[str], ...] = ()
     # Types besides the main one: entity `typed[i]` is also a `further_types[further_type_of[i]]`.
     further_types: tuple[str, ...] = ()
     typed: Ints = field(default_factory=_no_numbers)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints, load_arrays, ranges, save_arrays
 from walktalk.graph.details import Details
+from walktalk.graph.labels import NameFinder
 from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
 from walktalk.graph.strings import Strings, tidy
 
@@ -92,6 +93,19 @@ class Graph:
         from walktalk.graph.schema import Schema  # it needs Polars, which a walk does not
 
         return Schema(self, vars(self).get("_saved_schema"))
+
+    @cached_property
+    def everything(self) -> NDArray[np.bool_]:
+        """[entities], read-only: a mask that is true for all."""
+        mask = np.ones(self.size, dtype=bool)
+        mask.flags.writeable = False
+        return mask
+
+    @cached_property
+    def relation_finder(self) -> NameFinder:
+        """Finds a relation, or a column that is no edge, by its stored name or its label."""
+        declared = [name for _, *names in self.details.tables for name in names]
+        return NameFinder([*self.relations, *self.details.attributes.names, *declared], links=True)
 
     @cached_property
     def rows(self) -> Rows:

@@ -18,21 +18,18 @@ from walktalk.graph.facts import EdgesByRelation
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.decide import TRUTHS
 from walktalk.graph.nouns import IS_A, SUBCLASS_OF, plain_words, suggested_types, tail_noun
-from walktalk.graph.relations import is_forwards, undirected
+from walktalk.graph.relations import is_backwards, is_forwards, undirected
 
 MOST_TYPES = 100  # of each of the three sorts; the largest are kept
 LONGEST_NAME = 60  # bytes; a relation whose tails are longer on average leads to prose
 ALIKE = 0.5  # the share of a relation's heads that must be in a group for the relation to be that group's
-NEARLY_ALL = 0.9
 
 Pairs = dict[str, tuple[Ints, Ints]]  # the heads and the tails of each relation's facts
 
 
 def induce_types(graph: Graph, untyped: NDArray[np.bool_]) -> dict[str, Ints]:
     """The sorted members of each type, the largest type first. Only relations that leave untyped entities count."""
-    forwards = np.flatnonzero(is_forwards(graph.edge_relation))
-    is_subject = np.diff(forwards.searchsorted(graph.offsets)) > 0
-    grouped = EdgesByRelation(graph, np.flatnonzero(untyped & is_subject))
+    grouped = EdgesByRelation(graph, np.flatnonzero(untyped & subjects(graph)))
     pairs: Pairs = {}
     roles: dict[str, list[Ints]] = defaultdict(list)
     for relation in filter(is_forwards, grouped.groups):
@@ -46,6 +43,13 @@ def induce_types(graph: Graph, untyped: NDArray[np.bool_]) -> dict[str, Ints]:
         for name, members in types.items():
             found[name].append(members)
     return _largest(found, 3 * MOST_TYPES)
+
+
+def subjects(graph: Graph) -> NDArray[np.bool_]:
+    """[entities]: those that are the head of some fact."""
+    found = np.zeros(graph.size, dtype=bool)
+    found[graph.edge_tail[is_backwards(graph.edge_relation)]] = True
+    return found
 
 
 def _largest(parts: dict[str, list[Ints]], most: int = MOST_TYPES) -> dict[str, Ints]:
@@ -85,7 +89,7 @@ def _stated_types(graph: Graph, pairs: Pairs) -> dict[str, list[Ints]]:
 
 
 def _group_types(graph: Graph, pairs: Pairs, known: dict[str, Ints]) -> dict[str, list[Ints]]:
-    """Types for the groups of entities that share relations, unless a known type holds nearly all of a group."""
+    """Types for the groups of entities that share relations, unless most of a group has a type already."""
     heads = {name: own[np.r_[True, own[1:] != own[:-1]]] for name, (own, _) in pairs.items()}
     group_of, founders = np.full(graph.size, -1, dtype=np.int32), list[str]()
     for name in sorted(heads, key=lambda name: -len(heads[name])):
@@ -104,12 +108,12 @@ def _group_types(graph: Graph, pairs: Pairs, known: dict[str, Ints]) -> dict[str
     suggested = _largest({type_: [heads[name] for name in names] for type_, names in suggested_types(heads).items()})
     found = defaultdict(list, {name: [members] for name, members in suggested.items()})
     held = np.array([np.zeros(len(founders)), *map(shares, suggested.values())])  # [1 + suggested, groups]
-    named = np.max([held.sum(axis=0), *map(shares, known.values())], axis=0) >= NEARLY_ALL
+    named = shares(np.unique(np.concatenate([np.zeros(0, np.int32), *known.values(), *suggested.values()]))) > ALIKE
     for group in np.argsort(-sizes, kind="stable")[:MOST_TYPES].tolist():
         members, most = np.flatnonzero(group_of == group), held[:, group].max()
         if most >= ALIKE and most >= held[:, group].sum() * 0.99:  # a film with nothing but a year is still a film
             found[list(suggested)[held[:, group].argmax() - 1]].append(members)
-        elif not named[group]:
+        elif not named[group] and plain_words(founders[group]) not in IS_A:
             found[_thing_with(founders[group])].append(heads[founders[group]])
     return found
 

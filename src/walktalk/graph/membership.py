@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints, ranges
 from walktalk.graph.graph import Graph
-from walktalk.graph.induce import induce_types
+from walktalk.graph.induce import induce_types, subjects
 from walktalk.graph.labels import loose_key
+from walktalk.graph.values import looks_like_value
 
 MOST_TARGETS = 12  # types that are named as those that a link leads to, besides main ones
 
@@ -43,10 +45,27 @@ class Membership:
         offsets = np.r_[0, np.bincount(entities, minlength=self.graph.size).cumsum()]
         return offsets, types[np.argsort(entities, kind="stable")]
 
-    def has_type(self, entities: Ints) -> np.ndarray:
-        offsets, _ = self._by_entity
-        found: np.ndarray = offsets[entities + 1] > offsets[entities]
+    @cached_property
+    def _is_described(self) -> NDArray[np.bool_]:
+        """[entities]: those with facts or cells of their own."""
+        found = subjects(self.graph)
+        found[self.graph.details.attributes.owners] = True
         return found
+
+    def count_things(self, tails: Ints) -> int:
+        """How many of a relation's tails are things, with a type or facts of their own, and not just a cell's text.
+
+        Where all that have only a type look like values, they are values: a list of entities may call 2001 a "year".
+        """
+        offsets, described = self._by_entity[0], self._is_described[tails]
+        only_typed = tails[~described & (offsets[tails + 1] > offsets[tails])]
+        are_values = all(map(looks_like_value, self.graph.names.take(only_typed[:: 1 + len(only_typed) // 50])))
+        return int(described.sum()) + (0 if are_values else len(only_typed))
+
+    @cached_property
+    def relation_sizes(self) -> Ints:
+        """[directed relations]: how many edges each has."""
+        return np.bincount(self.graph.edge_relation)
 
     def types_of(self, entity: int) -> list[str]:
         """The main type first."""
@@ -76,7 +95,8 @@ class Membership:
 def declared_members(graph: Graph) -> dict[str, Ints]:
     """The sorted members of each type that the source gives, as a main type or as a further one."""
     details = graph.details
-    numbers = {name: at for at, name in enumerate(dict.fromkeys([*graph.types, *details.further_types]))}
+    named = [*graph.types, *details.further_types, *(type_ for type_, *_ in details.tables)]
+    numbers = {name: at for at, name in enumerate(dict.fromkeys(named))}
     further = np.array([numbers[name] for name in details.further_types], dtype=np.int64)[details.further_type_of]
     typed = np.flatnonzero(graph.type_of >= 0)
     pairs = np.sort(np.r_[graph.type_of[typed].astype(np.int64) << 32 | typed, further << 32 | details.typed])

@@ -51,11 +51,15 @@ class Schema:
         members, induced = self.membership.members, self.membership.induced
         labels = distinct_labels({name: spoken(name) for name in members})
         return {
-            name: EntityType(
-                name, labels[name], len(own), name in induced, tuple(self.graph.names.take(own[:EXAMPLES]))
-            )
+            name: EntityType(name, labels[name], len(own), name in induced, self._examples(own, name in induced))
             for name, own in members.items()
         }
+
+    def _examples(self, members: Ints, best_known: bool) -> tuple[str, ...]:
+        """The names of the first members, or of those with the most facts."""
+        if best_known:
+            members = members[np.argsort(-self.graph.degree(members[:100_000]), kind="stable")]
+        return tuple(self.graph.names.take(members[:EXAMPLES]))
 
     @cached_property
     def type_finder(self) -> NameFinder:
@@ -170,13 +174,8 @@ class Schema:
             self._tables[name] = TypeTable(self.membership, self._statements, name, saved)
         return self._tables[name]
 
-    @cached_property
-    def relation_finder(self) -> NameFinder:
-        """Over the graph's relations and its key and name columns."""
-        return NameFinder([*self.graph.relations, *self.graph.details.attributes.names], links=True)
-
     def _qualifier_table(self, relation: str) -> QualifierTable:
-        name = self.relation_finder.find(relation.lstrip(REVERSE), "relation")
+        name = self.graph.relation_finder.find(relation.lstrip(REVERSE), "relation")
         number = self.graph.relations.index(name) if name in self.graph.relations else -1
         if number not in self._qualifier_tables:
             self._qualifier_tables[number] = QualifierTable(self._statements, number, name)

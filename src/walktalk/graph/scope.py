@@ -1,7 +1,8 @@
-"""The part of a graph that a caller lets a walk use."""
+"""The part of a graph that a caller lets a walk or a query use."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from walktalk.errors import WalktalkError
 from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import REVERSE, Graph, Route
+from walktalk.graph.relations import directed, inverse
 
 SHOWN = 12
 
@@ -17,26 +19,60 @@ SHOWN = 12
 class Scope:
     graph: Graph
     relations: NDArray[np.bool_]  # [directed relations]: those that may be walked
-    types: NDArray[np.bool_]  # [types + 1]: those that a walk may end in; the last is for no type
+    columns: frozenset[str] | None  # the stored names that were asked for, key and name columns too; None for all
+    type_names: tuple[str, ...]  # the types that a walk may end in; none means any
 
     @classmethod
     def of(cls, graph: Graph, relations: Sequence[str] | None = None, types: Sequence[str] | None = None) -> "Scope":
         """A relation may be walked both ways, unless it has a `~`. No list, or an empty one, allows all."""
         walkable = np.full(2 * len(graph.relations), not relations)
+        columns = set[str]()
         for name in _names("relations", relations):
-            found = _known("relation", name, graph.find_relation(name), graph.relations)
-            walkable[found if name.startswith(REVERSE) else [*found, *(r ^ 1 for r in found)]] = True
-        ends = np.full(len(graph.types) + 1, not types)
+            found, bare = graph.find_relation(name), name.lstrip(REVERSE)
+            stored = graph.relation_finder.matches(bare)
+            _require(found or stored, "relation", name, graph.relations)
+            backwards = (len(name) - len(bare)) % 2 == 1
+            found = found or [directed(at, backwards) for at, own in enumerate(graph.relations) if own in stored]
+            walkable[found if name != bare else [*found, *map(inverse, found)]] = True
+            columns.update(stored if name == bare else ())
+        type_names = []
         for name in _names("types", types):
-            alike = [at for at, own in enumerate(graph.types) if own.casefold() == name.casefold()]
-            ends[_known("type", name, alike, graph.types)] = True
-        return cls(graph, walkable, ends)
+            alike = [own for own in graph.schema.types if own.casefold() == name.casefold()]
+            alike = alike or graph.schema.type_finder.matches(name)
+            _require(alike, "type", name, list(graph.schema.types))
+            type_names += alike
+        return cls(graph, walkable, frozenset(columns) if relations else None, tuple(type_names))
+
+    @property
+    def any_type(self) -> bool:
+        """Whether a walk may end in any entity."""
+        return not self.type_names
+
+    @cached_property
+    def ends(self) -> NDArray[np.bool_]:
+        """[entities], read-only: those that a walk may end in, by any of their types."""
+        if self.any_type:
+            return self.graph.everything
+        found: NDArray[np.bool_] = np.any([self.graph.schema.is_member(name) for name in self.type_names], axis=0)
+        found.flags.writeable = False
+        return found
+
+    @cached_property
+    def types(self) -> NDArray[np.bool_]:
+        """[types + 1]: the main types that a walk may end in; the last is for no type. `ends` honours all types."""
+        return np.array([self.any_type or name in self.type_names for name in (*self.graph.types, None)])
+
+    def allows(self, name: str) -> bool:
+        """Whether a query may use the property with this stored name, which has a `~` if it runs backwards."""
+        if self.columns is None or name in self.columns:
+            return True
+        return any(self.relations[at] and self.graph.relation_name(at) == name for at in self.graph.find_relation(name))
 
     def walks(self, edges: Ints) -> NDArray[np.bool_]:
         return self.relations[self.graph.edge_relation[edges]]
 
     def ends_in(self, entities: Ints) -> NDArray[np.bool_]:
-        return self.types[self.graph.type_of[entities]]
+        return self.ends[entities]
 
     def holds(self, routes: Ints) -> NDArray[np.bool_]:
         """Which routes [routes, hops] keep within the scope."""
@@ -46,7 +82,7 @@ class Scope:
     def may_cite(self, route: Route) -> bool:
         """Whether a reply may state these facts, whichever way round."""
         relations = self.graph.edge_relation[list(route)]
-        return bool((self.relations[relations] | self.relations[relations ^ 1]).all())
+        return bool((self.relations[relations] | self.relations[inverse(relations)]).all())
 
 
 def _names(what: str, names: Sequence[str] | None) -> list[str]:
@@ -55,8 +91,7 @@ def _names(what: str, names: Sequence[str] | None) -> list[str]:
     return [name.strip() for name in names or ()]
 
 
-def _known(kind: str, name: str, found: list[int], choices: Sequence[str]) -> list[int]:
+def _require(found: Sequence[object], what: str, name: str, choices: Sequence[str]) -> None:
     if not found:
         listed = ", ".join(choices[:SHOWN]) + ", ..." * (len(choices) > SHOWN)
-        raise WalktalkError(f"unknown {kind} {name!r}; the graph has {listed or 'none'}")
-    return found
+        raise WalktalkError(f"unknown {what} {name!r}; the graph has {listed or 'none'}")

@@ -21,6 +21,7 @@ from walktalk.graph.relations import is_backwards, undirected
 from walktalk.graph.statements import StatementIndex
 
 WITNESSES = 2000  # cells of each column that are asked how a table writes its dates and numbers
+TYPICAL = 0.2  # the share of an induced type's members that must have a relation, unless they have most of its facts
 _NOTHING = np.zeros(0, dtype=np.int32)
 
 
@@ -41,13 +42,16 @@ class Table(ABC):
     def _outline(self, name: str, facts: Facts) -> Property:
         """What can be said of a column without reading its cells."""
 
+    def _listed(self) -> list[str]:
+        """The columns that the schema lists."""
+        return self._names()
+
     @cached_property
     def properties(self) -> Mapping[str, Property]:
-        return self._saved or {name: self.column(name).property for name in self._finder.names}
+        return self._saved or {name: self.column(name).property for name in self._listed()}
 
     def find(self, name: str) -> Property:
-        name = self._finder.find(name, self._what)
-        return self._saved[name] if self._saved else self.column(name).property
+        return self._saved[name] if self._saved and name in self._saved else self.column(name).property
 
     def column(self, name: str) -> Column:
         name = self._finder.find(name, self._what)
@@ -69,7 +73,7 @@ class Table(ABC):
 
     @cached_property
     def _finder(self) -> NameFinder:
-        return NameFinder(self._saved or self._names(), links=True)
+        return NameFinder(self._names(), links=True)
 
 
 class TypeTable(Table):
@@ -116,20 +120,36 @@ class TypeTable(Table):
         return _by_name(cells, np.flatnonzero(self.is_member[cells.owners])) if cells.names else {}
 
     def _names(self) -> list[str]:
-        return [*self._attributes, *self._relations]
+        declared = [
+            name for type_, *names in self.graph.details.tables if self._type in (type_, None) for name in names
+        ]
+        return list(dict.fromkeys([*declared, *self._attributes, *self._relations]))
+
+    def _listed(self) -> list[str]:
+        """An induced type lists only what is typical of it. One director who shares a film's name has no genre."""
+        if self._type not in self._membership.induced:
+            return self._names()
+        heads = {name: self._edges.of(relation)[0] for name, relation in self._relations.items()}
+        return [
+            name
+            for name in self._names()
+            if name not in heads
+            or np.count_nonzero(np.diff(heads[name])) + 1 >= TYPICAL * len(self.members)
+            or 2 * len(heads[name]) >= self._membership.relation_sizes[self._relations[name]]
+        ]
 
     def _facts(self, name: str) -> Facts:
         heads, edges = self._edges.of(self._relations.get(name, -1))
         return Facts.of(self.graph, heads, edges, self.graph.details.attributes, self._attributes.get(name, _NOTHING))
 
     def _outline(self, name: str, facts: Facts) -> Property:
-        """A link is a property of which at least half of the facts lead to an entity with a type."""
+        """A link is a property of which at least half of the facts lead to a thing, and not just to a text."""
         relation = self._relations.get(name)
         if relation is None:
             return Property(self._type, name, spoken(name), "text", walked=False)
         backwards, edges = bool(is_backwards(relation)), facts.edges[facts.edges >= 0]
         things = self.graph.edge_tail[edges if backwards else edges[~self.graph.edge_value[edges]]]
-        is_link = backwards or 2 * int(self._membership.has_type(things).sum()) >= len(facts.owners)
+        is_link = backwards or 2 * self._membership.count_things(things) >= len(facts.owners)
         label = spoken(name.lstrip(REVERSE), link=is_link)
         if self._finder.matches(REVERSE * backwards + label) != [name]:  # both `customer` and `customer_id`
             label = spoken(name.lstrip(REVERSE))

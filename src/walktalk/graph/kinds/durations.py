@@ -51,7 +51,7 @@ def parse_durations(texts: Texts, clock: str = "") -> Parsed:
     seconds[worded] = [_from_words(text) for text in texts.shown.gather(worded)]
     seconds = np.where(np.isnan(exact), seconds, exact)
     doubt = ""
-    if clock == UNSURE and not np.isnan(seconds[~two_fields]).all():
+    if clock == UNSURE and two_fields.any() and not np.isnan(seconds[~two_fields]).all():
         doubt = f"{texts.shown.filter(pl.Series(two_fields))[0]} could be hours or minutes; {HEADING_FIX}"
     return Parsed(Format("duration", "" if clock == UNSURE else "s", clock=clock, doubt=doubt), seconds)
 

@@ -96,7 +96,8 @@ def converted(numbers: Floats, unit: str, into: str) -> Floats | None:
     >>> converted(np.array([1.1]), "kg", "g").tolist(), converted(np.array([1.0]), "$", "€")
     ([1100.0], None)
     """
-    if unit.casefold().rstrip("s") == into.casefold().rstrip("s") and (unit == into or min(len(unit), len(into)) > 3):
+    shorter, longer = sorted((unit, into), key=len)
+    if unit == into or (len(shorter) > 2 and longer in (shorter + "s", shorter + "es")):  # "1 lap" and "20 laps"
         return numbers
     if unit in SECONDS and into in SECONDS:
         return without_noise(numbers * SECONDS[unit] / SECONDS[into])
