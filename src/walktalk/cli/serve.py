@@ -3,7 +3,6 @@
 import logging
 import os
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -50,7 +49,7 @@ def serve(
     run.serve(source, partial(_load, source, options), host, port, settings)
 
 
-def _load(source: Path, options: Answering) -> "Bot":
+def _load(source: object, options: Answering) -> "Bot":
     """Open SOURCE in a worker, which is a new process and so has to set its log up again."""
     if not (log := logging.getLogger("walktalk")).handlers:
         log.handlers, log.propagate = [Notes()], False

@@ -13,6 +13,8 @@ _PLAIN = re.compile(  # a URL that has only one reading
     r"[\w+]+://(?:(?P<user>[^:/?]*)(?::(?P<password>[^@]*))?@)?"
     r"(?P<place>(?:[\w.-]*|\[[\w:]+\])(?::\d+)?(?:/[\w./ %-]*)?)(?:\?(?P<query>[^@]*))?"
 )
+_USER = re.compile(r"[\w+]+://(?:[^:/?]*(?::(?P<password>[^@]*))?@)?")
+_ESCAPE = "check the URL, and write any @, :, / or ? in its password as %40, %3A, %2F or %3F"
 _HARMLESS_OPTIONS = {"host", "port", "user", "dbname", "sslmode", "connect_timeout", "charset", "driver"}
 
 
@@ -69,10 +71,16 @@ def source_name(source: object) -> str:
     return f"{scheme[1]}://{plain['place'] if plain and not _is_doubtful(plain) else '...'}"
 
 
+def check_escaped(url: str) -> None:
+    """Refuse a URL with a stray `@`, as the rest of its password would be looked up as a host."""
+    if (user := _USER.match(url)) and ("@" in url[user.end() :] or _is_doubtful(user)):
+        raise WalktalkError(f"cannot read {source_name(url)}: {_ESCAPE}")
+
+
 def without_secrets(message: str, url: str) -> str:
     """A driver's message without the URL's password and options. If those cannot be told apart, none of it is kept."""
     if not (plain := _PLAIN.fullmatch(url)) or _is_doubtful(plain):
-        return "check the URL, and write any @, :, / or ? in its password as %40, %3A, %2F or %3F"
+        return _ESCAPE
     options = parse_qsl(plain["query"] or "", keep_blank_values=True)
     secrets = [plain["password"] or "", *(value or key for key, value in options if key not in _HARMLESS_OPTIONS)]
     secrets += [part for secret in secrets for part in re.findall(r"=\s*([^;\s]+)", secret)]  # a connection string

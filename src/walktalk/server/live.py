@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import threading
 import weakref
 from collections.abc import Callable
@@ -26,7 +27,8 @@ log = logging.getLogger(__name__)
 class Live:
     """`now` is the model to answer with. Between `start` and `stop`, a thread keeps it in step with the folder."""
 
-    def __init__(self, source: Path, load: Callable[[], "Bot"]) -> None:
+    def __init__(self, source: object, load: Callable[[], "Bot"]) -> None:
+        source = source if isinstance(source, Path) else Path(os.devnull)  # a database's URL has no files to watch
         self._source, self._load = source, load
         was_model = current_parts(source)
         self.now = self._open()

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
@@ -32,7 +31,7 @@ REBALANCE = 5  # seconds after which a connection is retired, so that long-lived
 log = logging.getLogger(__name__)
 
 
-def serve(source: Path, load: Callable[[], "Bot"], host: str, port: int, settings: Serving) -> None:
+def serve(source: object, load: Callable[[], "Bot"], host: str, port: int, settings: Serving) -> None:
     """Answer until SIGINT or SIGTERM. Each worker calls `load`, and again whenever the folder `source` changes."""
     settings = replace(settings, hosts=tuple(map(host_name, settings.hosts)))
     with bound(host, port) as listener, ExitStack() as cleanup:
@@ -85,7 +84,7 @@ def configured(app: Any, **options: Any) -> uvicorn.Config:
     )
 
 
-def _application(source: Path, load: Callable[[], "Bot"], settings: Serving) -> FastAPI:
+def _application(source: object, load: Callable[[], "Bot"], settings: Serving) -> FastAPI:
     """Load the model in a worker, having shared the cores out among its turns before any library takes them all."""
     share = str(cores_each(settings.workers * settings.threads))
     for pool in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"):

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from walktalk.errors import WalktalkError, needing
 from walktalk.read.databases.catalog import BATCH, Table
 from walktalk.read.formats.parts import ForeignKey
-from walktalk.read.urls import source_name, without_secrets
+from walktalk.read.urls import check_escaped, source_name, without_secrets
 
 with needing("sql"):
     import sqlalchemy as sa
@@ -22,6 +22,7 @@ def with_server(url: str, schemas: Callable[[str], bool], read: Callable[["Serve
 
     A driver's exception may quote the URL, so none leaves this function, not even as the cause of another.
     """
+    check_escaped(url)
     try:
         parsed = sa.make_url(url)
         parsed = parsed.set(drivername="postgresql") if parsed.drivername == "postgres" else parsed

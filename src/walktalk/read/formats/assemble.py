@@ -8,10 +8,10 @@ import polars as pl
 from walktalk.errors import WalktalkError
 from walktalk.graph.build import Conventions, Entity, from_columns
 from walktalk.graph.graph import Graph, relation_key
+from walktalk.graph.labels import spoken
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.cells import SEVERAL
 from walktalk.read.formats.grid import Origin
-from walktalk.read.formats.headings import words
 from walktalk.read.formats.junctions import direct_link, ends_of
 from walktalk.read.formats.keys import link_tables
 from walktalk.read.formats.letter_case import usual_spellings
@@ -129,7 +129,7 @@ class _Facts:
             if found := linked.get(name):
                 self._add_link(table, name, found)
                 if table.in_database or not found.by_name:
-                    relations[name] = _unused(_key_relation(name), taken)
+                    relations[name] = _unused(f"{spoken(name, link=True)} key", taken)  # the heading names the link
                     self._add(self.attributes, table, relations[name], cells)
                 if not table.in_database:  # a cell that stands for no row still says something
                     strays = cells.join(found.pairs, on=["row", "text"], how="anti", maintain_order="left")
@@ -148,7 +148,7 @@ class _Facts:
         if not (ends := ends_of(table)):
             return
         first, second = ends
-        taken = {" ".join(words(name)).removesuffix(" id") for name in self.relations[first.target]}
+        taken = {spoken(name, link=True) for name in self.relations[first.target]}
         if found := direct_link(table, first, second, taken):
             name, pairs = found
             tails = second.target.entities["id"].gather(pairs["tail"])
@@ -179,18 +179,6 @@ class _Facts:
             quoted[text] = key
             self.entities[key] = Entity(text, value=looks_like_value(text))
         return cells.with_columns(pl.col("text").replace(quoted)) if quoted else cells
-
-
-def _key_relation(heading: str) -> str:
-    """The name for a foreign key's own values, as the heading itself names the link.
-
-    >>> _key_relation("SupportRepId"), _key_relation("Country"), _key_relation("manager id")
-    ('support rep id', 'country key', 'manager key')
-    """
-    said = words(heading)
-    if said[-1:] == ["id"] and " ".join(said) != heading.casefold():
-        return " ".join(said)
-    return " ".join([*(said[:-1] if said[-1:] == ["id"] else said), "key"])
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -5,6 +5,7 @@ import logging
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.values import DATE
 from walktalk.read.formats.grid import Grid, NoTable, column, place
 from walktalk.read.formats.headings import ID, NAME
 from walktalk.read.formats.naming import plan_wide
@@ -60,7 +61,8 @@ def header_row(grid: Grid, layout: Layout) -> int:
 def _is_data(grid: Grid, at: int) -> bool:
     """Whether a row that should be the header shares its cells with the rows below, or starts as they do."""
     header = grid.top[at][1]
-    if any(heading(text) in NAME | ID for text in header):
+    periods = len({*header}) == len(header) and all(map(DATE.fullmatch, header[1:]))  # Country, 2019, 2020
+    if (periods and len(grid.top) > at + 1) or any(heading(text) in NAME | ID for text in header):
         return False
     below = [cells for _, cells in grid.top[at + 1 :] if cells != header]
     texts = [(n, text) for n, text in enumerate(header) if text and heading(text) not in TOTALS]
