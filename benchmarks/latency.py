@@ -19,7 +19,7 @@ WARMING = [{"role": "user", "content": "Who wrote The Hobbit?"}]
 
 
 def time_walktalk(bot, histories, replying=True):
-    linker, clock = bot.model.linker, Clock()
+    linker, encode, clock = bot.model.linker, bot.model.embeddings.messages, Clock()
     bot.reply(WARMING)  # loads the compiled code
     for history in histories:
         for message in history[:-2]:
@@ -29,11 +29,11 @@ def time_walktalk(bot, histories, replying=True):
             for text in texts:
                 linker.read(text)
         with clock("encode"):
-            linker.states(texts)
+            encode(texts)
         with clock("walk"):
             bot.walk(history, k=K)
     for history in histories if replying else ():
-        linker.states([message.content for message in history[-2:]])
+        encode([message.content for message in history[-2:]])
         for message in history:
             linker.read(message.content)
         with clock("walk and talk"):
@@ -67,15 +67,15 @@ def baseline_row(folder, turns):
     return clock.percentiles()
 
 
-def vector_row(linker, turns):
+def vector_row(model, turns):
     from vector_search import VectorSearch
 
-    store, clock, ranked = VectorSearch(linker.graph, linker.states.encoder), Clock(), []
+    store, clock, ranked = VectorSearch(model.graph, model.embeddings.encoder), Clock(), []
     for turn in turns:
         with clock("search"):
             edges = store.search(store.encode(turn.history), K)
         ranked.append(list(store.routes(turn.history, edges)))
-    show("vector search", clock.percentiles(), accuracy(linker.graph, turns, ranked))
+    show("vector search", clock.percentiles(), accuracy(model.graph, turns, ranked))
     return clock.percentiles()
 
 
@@ -88,7 +88,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     tuned, untuned = load_model(arguments.model), load_model(arguments.model, {"int8": False})
     untuned.walker.settings = untuned.walker.settings.model_copy(update={"shortlist": 0})
-    turns = labelled_turns(arguments.dialogues, tuned.linker.graph)
+    turns = labelled_turns(arguments.dialogues, tuned.graph)
     turns = [turn for turn in turns if turn.history[-1].role == "user"]
     show_heading(f"{len(turns)} turns, ms")
     ours = walktalk_row("Bot.walk", tuned, turns, replying=True)
@@ -102,4 +102,4 @@ if __name__ == "__main__":
     if arguments.paper:
         show("  times Bot.walk", baseline_row(arguments.paper, turns) / whole)
     if arguments.vectors:
-        show("  times Bot.walk", vector_row(tuned.linker, turns) / whole)
+        show("  times Bot.walk", vector_row(tuned, turns) / whole)

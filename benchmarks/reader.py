@@ -8,7 +8,7 @@ import logging
 from pathlib import Path
 
 import torch
-from safetensors.torch import save_file
+from safetensors.numpy import save_file
 
 from walktalk.settings import Recipe, Settings
 from walktalk.text.encoder import Encoder

@@ -21,8 +21,8 @@ from timing import labelled_turns, parser_of
 import walktalk
 from walktalk.store.folder import read_manifest
 from walktalk.store.model import load_model
+from walktalk.training.attnio.learner import AttnIOLearner
 from walktalk.training.evaluation.paths import hits
-from walktalk.walk.attnio.walker import AttnIO
 
 
 class Reached(Exception):
@@ -75,20 +75,20 @@ def baseline_seconds(paper, train, epochs):
 
 
 def walktalk_seconds(arguments, valid, wanted):
-    began, reached, validate = time.perf_counter(), [], AttnIO.validate
+    began, reached, validate = time.perf_counter(), [], AttnIOLearner.validate
 
-    def checking(walker, examples):
+    def checking(learner, examples):
         nonlocal began
-        paused, score = time.perf_counter(), path_at_1(walker, valid)
+        paused, score = time.perf_counter(), path_at_1(learner.exported(), valid)
         print(f"walktalk: path@1 {score:.1f} after {paused - began:.0f} s", flush=True)
         if score >= wanted:
             reached.append(paused - began)
             raise Reached
-        verdict = validate(walker, examples)
+        verdict = validate(learner, examples)
         began += time.perf_counter() - paused
         return verdict
 
-    with tempfile.TemporaryDirectory() as folder, patch.object(AttnIO, "validate", checking), suppress(Reached):
+    with tempfile.TemporaryDirectory() as folder, patch.object(AttnIOLearner, "validate", checking), suppress(Reached):
         walktalk.train(arguments.graph, f"{folder}/m", dialogues=arguments.train, valid=arguments.valid, talker="plain")
     return reached[0] if reached else float("inf")
 

@@ -15,6 +15,8 @@ from hypothesis import settings
 import walktalk
 from walktalk.link import Linker
 from walktalk.read import read_graph
+from walktalk.settings import Settings
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
@@ -48,8 +50,24 @@ def graph(sample):
 
 
 @pytest.fixture(scope="session")
-def linker(graph, encoder):
-    return Linker(graph, encoder)
+def parts_of(encoder):
+    """What a walker or a trained talker is made from: a graph, its linker, and its embeddings in float32."""
+
+    def make(graph):
+        embeddings = Embeddings.of(graph.names, encoder, Settings(int8=False))
+        return graph, Linker(graph, embeddings), embeddings
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def parts(parts_of, graph):
+    return parts_of(graph)
+
+
+@pytest.fixture(scope="session")
+def linker(parts):
+    return parts[1]
 
 
 @pytest.fixture(scope="session")

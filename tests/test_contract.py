@@ -6,14 +6,14 @@ import pytest
 import torch
 
 from walktalk import Bot, WalktalkError
-from walktalk.converse.model import Model
+from walktalk.converse.model import learns_from_dialogues
 from walktalk.converse.turn import take_turn
 from walktalk.read.dialogue import cut_turns, read_dialogues, spoken
 from walktalk.talk import TALKERS
 from walktalk.text.store import TextStore
-from walktalk.training import pipeline
+from walktalk.training import pipeline, stages
 from walktalk.training.loop import fit
-from walktalk.walk import WALKERS
+from walktalk.walk import WALKERS, walker_class
 
 QUESTION = [{"role": "user", "content": "Who directed Ponyo?"}]
 ODD_TEXTS = ["", "Ponyo " * 16_000, "崖の上のポニョ Ponyo は誰が？", "\x00\ud83d Ponyo"]
@@ -22,8 +22,8 @@ ODD_TEXTS = ["", "Ponyo " * 16_000, "崖の上のポニョ Ponyo は誰が？", 
 @pytest.fixture
 def saved(monkeypatch):
     """The models as they were in memory when they were saved."""
-    models, save = [], Model.save
-    monkeypatch.setattr(Model, "save", lambda model, *arguments: (models.append(model), save(model, *arguments)))
+    models, save = [], pipeline.save_model
+    monkeypatch.setattr(pipeline, "save_model", lambda model, *rest: (models.append(model), save(model, *rest)))
     return models
 
 
@@ -44,7 +44,7 @@ def right(few_dialogues, graph):
         [(route, _)] = walker.walk(turn.history, turn.labels[0].starts, 1).routes
         return graph.edge_tail[route[-1]] in turn.labels[0].targets
 
-    return lambda walker: sum(hit(walker.eval(), turn) for turn in turns)
+    return lambda walker: sum(hit(walker, turn) for turn in turns)
 
 
 @pytest.fixture(scope="module")
@@ -55,11 +55,11 @@ def ends_only(few_dialogues, graph, encoder, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", [name for name in WALKERS if name != "attnio"])
-def test_walker_learns_from_targets(name, quick, right, ends_only, linker, tmp_path):
+def test_walker_learns_from_targets(name, quick, right, ends_only, tmp_path, parts):
     torch.manual_seed(0)
-    walker = WALKERS[name](linker, WALKERS[name].Settings(**quick(name)))
-    walker.absorb(*ends_only)
-    before = right(walker)
+    walker = walker_class(name)(*parts, walker_class(name).Settings(**quick(name)))
+    walker.fit_statistics(*ends_only)
+    before = right(walker.exported())
     train, valid = (walker.examples(*ends_only, training) for training in (True, False))
     fit(walker, train, valid[:5], walker.settings, 0, tmp_path / "run")
     assert right(walker) > before + 2
@@ -70,10 +70,10 @@ def test_walker(name, supervision, quick, right, train, few_dialogues, saved, tm
     before = []
 
     def fit_once_scored(walker, examples, valid, *arguments):
-        before.append(right(walker))
+        before.append(right(walker.exported()))
         return fit(walker, examples, valid[:10], *arguments)
 
-    monkeypatch.setattr(pipeline, "fit", fit_once_scored)
+    monkeypatch.setattr(stages, "fit", fit_once_scored)
     toml = "int8 = false\n" * (name != "attnio") + "".join(f"walk.{k} = {v!r}\n" for k, v in quick(name).items())
     train(tmp_path / "model", toml, walker=name, talker="plain", supervision=supervision, valid=few_dialogues)
     after = Bot.load(shutil.move(tmp_path / "model", tmp_path / "moved"))
@@ -90,7 +90,7 @@ def test_walker(name, supervision, quick, right, train, few_dialogues, saved, tm
     follows_a_change(after, refuses=name != "attnio")
 
 
-@pytest.mark.parametrize("name", [name for name, talker in TALKERS.items() if talker.learns])
+@pytest.mark.parametrize("name", list(filter(learns_from_dialogues, TALKERS)))
 def test_talker(name, train, model, few_dialogues, saved, tmp_path, caplog):
     small = (
         "[talk]\ndim = 64\nlearning_rate = 0.01"

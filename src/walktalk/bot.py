@@ -73,7 +73,9 @@ class Bot:
         settings = Settings(**changes)
         needs_no_dialogues(settings)
         graph = read_graph(source, entities, layout)
-        return cls(Model.untrained(graph, settings, aliases, cached=True).with_examples(examples))
+        return cls(
+            Model.untrained(graph, settings, aliases, cached=True).with_examples(examples).with_selection(layout)
+        )
 
     def save(self, out: File) -> None:
         """Write a model folder, with the graph as it now stands."""
@@ -113,7 +115,7 @@ class Bot:
         check_count("k", k)
         model = self._model
         scope = Scope.of(model.graph, relations, types)
-        walk = find_routes(model, history_of(messages), starts_of(model.linker, starts), k, scope=scope)
+        walk = find_routes(model, history_of(messages), starts_of(model, starts), k, scope=scope)
         return [path_of(scope.graph, route, score) for route, score in walk.routes]
 
     def trace(self, messages: Messages, starts: Names = None) -> list[Step]:
@@ -122,7 +124,7 @@ class Bot:
         Each step's nodes sum to one.
         """
         model = self._model
-        graph, flows = model.graph, trace_turn(model, history_of(messages), starts_of(model.linker, starts))
+        graph, flows = model.graph, trace_turn(model, history_of(messages), starts_of(model, starts))
         return [
             Step(
                 {graph.ids[entity]: share for entity, share in sorted(flow.nodes.items(), key=lambda x: -x[1])},
@@ -199,7 +201,7 @@ class Bot:
 
 def _turn(model: Model, messages: Messages, starts: Names, relations: Names, types: Names, talk: bool) -> Outcome:
     scope = Scope.of(model.graph, relations, types)
-    return take_turn(model, history_of(messages), starts_of(model.linker, starts), talk, scope)
+    return take_turn(model, history_of(messages), starts_of(model, starts), talk, scope)
 
 
 def _described(key: object, value: object) -> Described:

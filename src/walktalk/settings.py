@@ -51,7 +51,7 @@ class Settings(Strict):
     device: Literal["auto", "cpu", "cuda"] = Field(default="cpu", exclude=True)
     confidence: Annotated[float, Field(ge=0, le=1)] = 0.5  # below it, a specific question gets `unknown`
     check: bool = True  # the grounding check
-    int8: bool = True  # encode messages and names with whole-number products
+    int8: bool = True  # encode messages and names with int8 matrix multiplication
     wording: Overrides = {}
     walk: dict[str, Any] = {}
     talk: dict[str, Any] = {}

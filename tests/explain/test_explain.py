@@ -11,7 +11,7 @@ from walktalk.explain.asking import question_for
 from walktalk.explain.lettering import width
 from walktalk.read.dialogue import alternating, cut_turns, read_dialogues
 from walktalk.research.talkers.paper import PaperMocha
-from walktalk.talk.mocha.network import Network
+from walktalk.training.mocha.network import Network
 
 TURNS = [
     ["Who directed Ponyo?"],
@@ -205,8 +205,9 @@ def test_the_papers_mocha_has_weights_too(bot, sample):
     model = bot.model
     turns = cut_turns(read_dialogues(sample / "dialogues.jsonl")[:12], model.graph)[0]
     torch.manual_seed(0)
-    talker = PaperMocha(model.linker, PaperMocha.Settings(embedding=24, hidden=32, reply_tokens=10, history_tokens=16))
-    talker.absorb(turns, None)
+    settings = PaperMocha.Settings(embedding=24, hidden=32, reply_tokens=10, history_tokens=16)
+    talker = PaperMocha(model.graph, model.linker, model.embeddings, settings)
+    talker.fit_statistics(turns, None)
     torch.nn.init.constant_(talker.gate.bias, 1)
     unchecked = replace(model, talker=talker.eval(), settings=model.settings.model_copy(update={"check": False}))
     check_tokens(shown(Bot(unchecked), "Who directed Ponyo?"))

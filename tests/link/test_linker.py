@@ -1,3 +1,5 @@
+from collections import namedtuple
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -53,16 +55,19 @@ metal|has symbol|Hg
 """
 
 
+Linked = namedtuple("Linked", "graph linker embeddings")
+
+
 @pytest.fixture(scope="module")
-def mixed(tmp_path_factory, encoder):
+def mixed(tmp_path_factory, parts_of):
     folder = tmp_path_factory.mktemp("mixed")
     (folder / "graph.tsv").write_text(FACTS.replace("|", "\t"), encoding="utf-8")
     (folder / "entities.csv").write_text("id,name,type\nplanet,Mercury,planet\nmetal,Mercury,element\n")
-    return Linker(read_graph(folder / "graph.tsv", folder / "entities.csv"), encoder)
+    return Linked(*parts_of(read_graph(folder / "graph.tsv", folder / "entities.csv")))
 
 
-def named(linker, text):
-    return sorted(linker.graph.names[mention.entity] for mention in linker.read(text).sure)
+def named(linked, text):
+    return sorted(linked.graph.names[mention.entity] for mention in linked.linker.read(text).sure)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +152,7 @@ def test_a_small_number_is_a_count_unless_it_is_introduced(mixed):
 
 
 def test_namesakes_are_both_offered(mixed):
-    sure = mixed.read("Tell me about Mercury").sure
+    sure = mixed.linker.read("Tell me about Mercury").sure
     assert sorted(mixed.graph.ids[mention.entity] for mention in sure) == ["metal", "planet"]
     assert sure[0].confidence == sure[1].confidence
 
@@ -188,7 +193,7 @@ def test_namesakes_are_both_offered(mixed):
     ],
 )
 def test_everyday_use_is_no_mention(mixed, text):
-    assert [mixed.graph.names[mention.entity] for mention in mixed.read(text).mentions] == []
+    assert [mixed.graph.names[mention.entity] for mention in mixed.linker.read(text).mentions] == []
 
 
 @pytest.mark.parametrize(
@@ -224,23 +229,23 @@ PIECES = st.sampled_from(
 
 @given(st.lists(st.text(max_size=8) | PIECES, max_size=20).map("".join))
 def test_any_text_gives_mentions_within_it(mixed, text):
-    reading = mixed.read(text)
+    reading = mixed.linker.read(text)
     assert all(0 <= m.first < m.stop <= len(reading.utterance.words) for m in reading.mentions)
     assert all(0 < m.confidence <= 1 for m in reading.mentions)
 
 
 def test_only_the_end_of_a_huge_message_is_read(mixed):
     text = "Jane Austen. " + "so it goes on and on " * 5000 + "Where is Poland?"
-    assert len(mixed.read(text).utterance.text) <= MAX_CHARACTERS
+    assert len(mixed.linker.read(text).utterance.text) <= MAX_CHARACTERS
     assert named(mixed, text) == ["Poland"]
 
 
 def test_a_saved_index_reads_the_same(mixed, tmp_path):
-    mixed.index.save(tmp_path, mixed.graph)
-    loaded = Linker(mixed.graph, mixed.encoder, NameIndex.load(tmp_path, mixed.graph))
+    mixed.linker.index.save(tmp_path, mixed.graph)
+    loaded = mixed._replace(linker=Linker(mixed.graph, mixed.embeddings, NameIndex.load(tmp_path, mixed.graph)))
     text = "Did spielburg like Toy Story 2?"
     assert named(loaded, text) == ["Steven Spielberg", "Toy Story 2"]
-    assert loaded.read(text).mentions == mixed.read(text).mentions
+    assert loaded.linker.read(text).mentions == mixed.linker.read(text).mentions
 
 
 @pytest.mark.parametrize(
@@ -254,10 +259,10 @@ def test_a_saved_index_reads_the_same(mixed, tmp_path):
         ("who are the editors?", ["editor"]),
     ],
 )
-def test_adjectives_name_and_the_word_of_a_relation_does_not(encoder, text, names):
+def test_adjectives_name_and_the_word_of_a_relation_does_not(text, names, parts_of):
     facts = [("Ann", "born in", "Spain"), ("Bo", "born in", "Iceland"), ("Bo", "plays", "Organ")]
     graph = read_graph([*facts, ("Ann", "job", "editor"), ("Atlas", "editor", "Ann")])
-    assert named(Linker(graph, encoder), text) == names
+    assert named(Linked(*parts_of(graph)), text) == names
 
 
 @pytest.mark.parametrize(
@@ -268,11 +273,11 @@ def test_adjectives_name_and_the_word_of_a_relation_does_not(encoder, text, name
         ("什刹海在哪里", ["什刹海"]),
     ],
 )
-def test_one_character_does_not_stand_for_a_name(encoder, text, names):
+def test_one_character_does_not_stand_for_a_name(text, names, parts_of):
     graph = read_graph([("什刹海", "周边", "近春园"), ("鸟巢（国家体育场）", "周边", "北京汽车博物馆")])
-    assert named(Linker(graph, encoder), text) == names
+    assert named(Linked(*parts_of(graph)), text) == names
 
 
-def test_a_possessive_is_not_the_start_of_a_longer_name(encoder):
-    linker = Linker(read_graph([("Stephen King's N.", "written by", "Stephen King")]), encoder)
-    assert named(linker, "What are Stephen King's books?") == ["Stephen King"]
+def test_a_possessive_is_not_the_start_of_a_longer_name(parts_of):
+    linked = Linked(*parts_of(read_graph([("Stephen King's N.", "written by", "Stephen King")])))
+    assert named(linked, "What are Stephen King's books?") == ["Stephen King"]

@@ -7,7 +7,6 @@ import torch
 from walktalk.graph import build_graph
 from walktalk.graph.routes import spelled_routes
 from walktalk.graph.scope import Scope
-from walktalk.link import Linker
 from walktalk.read.dialogue import Label, Message, Turn
 from walktalk.research.sampling import subgraph
 from walktalk.research.walkers.baselines import AttnFlow, DialKGWalker, ExtED, Seq2Path, Seq2Seq, TriLSTM
@@ -34,14 +33,14 @@ def store(encoder, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def make(encoder, store, tiny_albert):
-    linker = Linker(GRAPH, encoder)
+def make(store, tiny_albert, parts_of):
+    own = parts_of(GRAPH)
 
     def made(kind, **settings):
         torch.manual_seed(0)
         sizes = {"encoder": str(tiny_albert), "dim": 10} if kind is AttnFlow else {"hidden": 8, "transe": 6}
-        walker = kind(linker, kind.Settings(**sizes | settings))
-        walker.absorb([turn(ROUTE)], store)
+        walker = kind(*own, kind.Settings(**sizes | settings))
+        walker.fit_statistics([turn(ROUTE)], store)
         for weight in walker.parameters():
             weight.data.normal_(std=0.4)
         return walker.eval()

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from walktalk.graph import build_graph
 from walktalk.graph.routes import spelled_routes
-from walktalk.link import Linker
 from walktalk.read.dialogue import Label, Message, cut_turns, read_dialogues
 from walktalk.research.sampling import subgraph
 from walktalk.research.walkers.paper import products
@@ -23,9 +22,9 @@ HEADS, DIM = 2, 6
 
 
 @pytest.fixture(scope="module", params=[1, 2, 3], ids="T={}".format)
-def walker(request, encoder, tiny_albert):
+def walker(request, tiny_albert, parts_of):
     torch.manual_seed(request.param)
-    made = PaperAttnIO(Linker(build_graph(FACTS), encoder), PaperSettings(dim=DIM, heads=HEADS, hops=request.param))
+    made = PaperAttnIO(*parts_of(build_graph(FACTS)), PaperSettings(dim=DIM, heads=HEADS, hops=request.param))
     made._build(Encoder.fetch(str(tiny_albert)))
     for weight in made.parameters():
         weight.data.normal_(std=0.4)
@@ -139,13 +138,15 @@ def test_the_products_for_other_devices_equal_the_compiled_ones(walker, monkeypa
 
 
 @pytest.mark.parametrize(("context", "aligned"), [("gru", True), ("none", False), ("pretrained", False)])
-def test_an_ablation_leaves_out_its_part_and_is_kept(context, aligned, linker, graph, sample, tiny_albert, tmp_path):
+def test_an_ablation_leaves_out_its_part_and_is_kept(
+    context, aligned, graph, sample, tiny_albert, tmp_path, parts, encoder
+):
     albert = str(tiny_albert) if aligned or context == "pretrained" else "never/fetched"
     chosen = PaperSettings(encoder=albert, context=context, aligned=aligned, dim=40)
-    walker, fresh = PaperAttnIO(linker, chosen), PaperAttnIO(linker, chosen)
+    walker, fresh = PaperAttnIO(*parts, chosen), PaperAttnIO(*parts, chosen)
     turns = cut_turns(read_dialogues(sample / "dialogues.jsonl")[:4], graph)[0]
-    store = TextStore(linker.encoder, tmp_path / "texts.sqlite")
-    walker.absorb(turns, store)
+    store = TextStore(encoder, tmp_path / "texts.sqlite")
+    walker.fit_statistics(turns, store)
     assert walker.entities[:, 32:].any() != aligned  # the names' vectors have 32 components
     walker(walker.examples(turns, store, True)).backward()
     assert all(weight.grad.any() for weight in walker.listener.parameters())
@@ -159,8 +160,8 @@ def test_an_ablation_leaves_out_its_part_and_is_kept(context, aligned, linker, g
     assert (walks[0] == walks[1]) == (list(walks[0][0].starts.values()) == [0.5, 0.5]) == (context == "none")
 
 
-def test_it_starts_from_the_last_utterance_alone(linker, graph, tiny_albert):
-    walker = PaperAttnIO(linker, PaperSettings())
+def test_it_starts_from_the_last_utterance_alone(graph, tiny_albert, parts):
+    walker = PaperAttnIO(*parts, PaperSettings())
     walker._build(Encoder.fetch(str(tiny_albert)))
     history = [Message(role="user", content="I like Ponyo"), Message(role="assistant", content="Try Porco Rosso")]
     assert [graph.names[start] for start in walker.walk(history, None, 3).starts] == ["Porco Rosso"]

@@ -28,13 +28,13 @@ def turns(sample, graph):
 
 
 @pytest.fixture(scope="module")
-def trained(linker, turns):
+def trained(turns, parts):
     """Each talker after a few steps, with its losses."""
     talkers = {}
     for kind in ALL:
         torch.manual_seed(0)
-        talker = kind(linker, kind.Settings(embedding=24, hidden=32, reply_tokens=12, history_tokens=16))
-        talker.absorb(turns, None)
+        talker = kind(*parts, kind.Settings(embedding=24, hidden=32, reply_tokens=12, history_tokens=16))
+        talker.fit_statistics(turns, None)
         examples = talker.examples([Lesson(t.history, (), t.reply, t.labels) for t in turns[:24]], None, True)
         optimizer, losses = torch.optim.Adam(talker.parameters(), 0.03), []
         for _ in range(25):
@@ -47,11 +47,11 @@ def trained(linker, turns):
 
 
 @pytest.mark.parametrize("kind", ALL)
-def test_it_learns_and_is_the_same_after_loading(kind, trained, linker, tmp_path):
+def test_it_learns_and_is_the_same_after_loading(kind, trained, tmp_path, parts):
     talker, losses = trained[kind]
     assert losses[-1] < losses[0] / 2
     talker.save(tmp_path)
-    fresh = kind(linker, talker.settings).eval()
+    fresh = kind(*parts, talker.settings).eval()
     fresh.load(tmp_path)
     brief = Brief(said("Who directed Ponyo?"), ())
     with ThreadPoolExecutor(2) as pool:
@@ -87,10 +87,10 @@ def test_a_copied_entity_comes_whole_with_its_fact(kind, trained, graph):
     assert all(head == "Spirited Away" and tail in text for text, (head, _, tail) in facts)
 
 
-def test_the_hierarchical_encoder_has_a_state_for_each_utterance_and_is_trained_and_kept(linker, turns, tmp_path):
+def test_the_hierarchical_encoder_has_a_state_for_each_utterance_and_is_trained_and_kept(turns, tmp_path, parts):
     settings = PaperMocha.Settings(embedding=8, hidden=16, transe=4, reply_tokens=6, hierarchical=True)
-    talker, fresh = PaperMocha(linker, settings).eval(), PaperMocha(linker, settings).eval()
-    talker.absorb(turns[:20], None)
+    talker, fresh = PaperMocha(*parts, settings).eval(), PaperMocha(*parts, settings).eval()
+    talker.fit_statistics(turns[:20], None)
     histories = said("I like Ponyo.", "Me too.", "Who directed it?"), said("Hello")
     batch = [talker.example(history, "assistant", "Hayao Miyazaki did.", True) for history in histories]
     context = talker.encode(batch)
@@ -113,8 +113,8 @@ def test_a_spelled_name_takes_its_route_from_the_brief(trained, graph, monkeypat
 
 
 def test_the_collector_puts_recent_names_first_and_keeps_to_its_cap(linker, graph, turns):
-    collector = Collector(linker, most=8)
-    collector.absorb(turns)
+    collector = Collector(graph, linker, most=8)
+    collector.fit_statistics(turns)
     found = collector.collect(said("I like Porco Rosso.", "And Ponyo?"))
     assert [graph.names[entity] for entity in found.entities[:2]] == ["Ponyo", "Porco Rosso"]
     assert len(set(found.entities.tolist())) == 8
@@ -122,9 +122,9 @@ def test_the_collector_puts_recent_names_first_and_keeps_to_its_cap(linker, grap
     assert len(set(found.relations[2:].tolist())) >= 3
 
 
-def test_a_turn_does_not_find_its_own_reply_in_the_counts(linker, turns):
-    collector, turn = Collector(linker, most=50), turns[0]
-    collector.absorb([turn])
+def test_a_turn_does_not_find_its_own_reply_in_the_counts(linker, turns, graph):
+    collector, turn = Collector(graph, linker, most=50), turns[0]
+    collector.fit_statistics([turn])
     assert collector.collect(turn.history).counts.any()
     assert not collector.collect(turn.history, turn.reply.content).counts.any()
 

@@ -109,7 +109,6 @@ def test_a_keyless_server_on_loopback_checks_host_and_leaves_no_worker_behind(mo
         until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
 
 
-@pytest.mark.xfail(strict=True, reason="the encoder and the reader map their weights")
 def test_a_loaded_model_maps_none_of_its_small_files(model, tmp_path):
     """The server watches only large arrays for being written over, so nothing else may be read from the disk."""
     bot = Bot.load(shutil.copytree(model, tmp_path / "served"))

@@ -9,15 +9,14 @@ import pytest
 import walktalk
 from walktalk import Bot
 from walktalk.read.dialogue import alternating
-from walktalk.store.folder import FORMAT
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CLOSE = 5e-3  # another processor may round one of the encoder's int8 values the other way
 
 
-@pytest.fixture(scope="module", params=range(1, FORMAT + 1), ids="format-{}".format)
+@pytest.fixture(scope="module", params=sorted(FIXTURES.glob("format-*")), ids=lambda folder: folder.name)
 def fixture(request):
-    return FIXTURES / f"format-{request.param}"
+    return request.param
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ WROTE, DIRECTED = (FILM, "written by", "Keiko Niwa"), (FILM, "directed by", "Hir
 
 
 @pytest.fixture(scope="module")
-def fault(linker, graph):
-    grounding = Grounding(linker, Vocabulary(linker))
+def fault(linker, graph, encoder):
+    grounding = Grounding(graph, linker, Vocabulary(graph, linker, encoder))
     routes = [spelled_routes(graph, [fact])[0] for fact in (WROTE, DIRECTED)]
     return lambda text: grounding.fault(Draft(text, routes), Brief(HISTORY, [], routes[:1]))
 

@@ -1,8 +1,8 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
-import torch
 
 from walktalk import Bot
 from walktalk.converse.turn import take_turn
@@ -10,10 +10,10 @@ from walktalk.graph.routes import spelled_routes
 from walktalk.read.dialogue import alternating, spoken
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, frame_before
+from walktalk.talk.mocha.inputs import TurnInputs
+from walktalk.talk.mocha.language import Language
 from walktalk.talk.mocha.rules import Goal, Rules
-from walktalk.talk.mocha.search import Search
 from walktalk.talk.mocha.story import Story
-from walktalk.talk.mocha.talker import _batched
 
 HISTORY = spoken(alternating(["Tell me about Ponyo"]))
 FACTS = [
@@ -24,8 +24,11 @@ FACTS = [
 
 
 @pytest.fixture(scope="module")
-def table(linker, graph):
-    return Candidates(HISTORY, [(spelled_routes(graph, path)[0], 0.3) for path in FACTS], [], linker)
+def table(parts):
+    graph, linker, embeddings = parts
+    return Candidates(
+        HISTORY, [(spelled_routes(graph, path)[0], 0.3) for path in FACTS], [], graph, linker, embeddings.names
+    )
 
 
 def test_a_name_states_the_fact_that_a_reader_would_take_it_to(table, graph):
@@ -60,7 +63,7 @@ def test_the_order_of_the_facts_does_not_settle_which_one_a_name_states(table, g
 
     def stated(uses, beside=()):
         cues = Cues.learn((story.gap, frame_before(story), table.relation(edge)) for edge in uses)
-        return Search(None, [], cues, None).links(story, table, beside)[maker]
+        return Language([], cues).links(story, table, beside)[maker]
 
     assert stated([meant]) == meant
     assert stated([meant, other], beside=[other]) == meant
@@ -73,17 +76,14 @@ def test_a_sentence_with_no_name_must_be_one_that_people_wrote(table):
     assert not rules.may_follow(Story(None, gap=("have", "you", "tell", "me")), "?")
 
 
-@torch.no_grad()
 def test_words_and_candidates_sum_to_one(bot, table, encoder):
-    talker, size = bot.model.talker, len(table.entities)
-    network, none = talker.network, table.relation(None)
-    context = network.encode(_batched([talker._inputs(HISTORY, table, next(encoder.run(["Hi"]))[1], none)]))
-    states = torch.randn(1, talker.settings.dim)
-    words, gate = network.word_log_probs(states)
-    unsaid = torch.arange(size)[None] > 0
-    names = network.entity_log_probs(context, torch.tensor([0]), states, torch.full((1, size), none), unsaid)
-    assert (words.exp().sum() + (gate + names).exp().sum()).item() == pytest.approx(1, abs=1e-5)
-    assert names[0, 0].exp() == 0
+    decoder, size, none = bot.model.talker.decoder, len(table.entities), table.relation(None)
+    context = decoder.encode(TurnInputs.of(HISTORY, table, next(encoder.run(["Hi"]))[1], none))
+    states = np.random.default_rng(0).normal(size=(1, len(context.summary))).astype(np.float32)
+    words, gate = decoder.word_log_probs(states)
+    names = decoder.entity_log_probs(context, states, np.full((1, size), none), np.arange(size)[None] > 0)
+    assert np.exp(words).sum() + np.exp(gate + names).sum() == pytest.approx(1, abs=1e-5)
+    assert np.exp(names[0, 0]) == 0
 
 
 def test_it_says_a_name_that_it_never_trained_on(sample, tmp_path):

@@ -1,20 +1,24 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
 
 import walktalk
 from walktalk.compiled import frozen
 from walktalk.errors import WalktalkError
 from walktalk.graph.strings import Strings
-from walktalk.text import names
+from walktalk.text import convert, names
 from walktalk.text.encoder import FILES, MAX_TOKENS, Encoder, products, unit
 from walktalk.text.names import NameVectors
 from walktalk.text.store import TextStore
+from walktalk.training.nn.bert import Bert
 
 TEXTS = ["Ponyo", "Who directed Nausicaä of the Valley of the Wind?", "", "故宫 🙂"]
 
@@ -47,24 +51,81 @@ def test_states_equal_those_of_transformers(request, which):
         np.testing.assert_allclose(encoded[at].states, expected.numpy(), atol=1e-4)
 
 
+def shrinking(encoder, share):
+    """An adapter that takes a share off every linear layer."""
+    adapter = {}
+    for name, (outputs, _) in encoder.checkpoint.linear_layers().items():
+        adapter[f"{name}.up"] = -share * np.eye(outputs, dtype=np.float32)
+        adapter[f"{name}.down"] = encoder.checkpoint.weights[f"{name}.weight"]
+    return adapter
+
+
+@pytest.mark.parametrize("which", ["encoder", "albert"])
+def test_onnx_states_equal_those_of_the_torch_pass_that_training_and_a_gpu_use(request, which):
+    ours = request.getfixturevalue(which)
+    adapter = shrinking(ours, 0.2) if which == "albert" else {}
+    theirs, encoded = Bert(ours.checkpoint, adapter), dict(ours.adapted(adapter).run(TEXTS))
+    for at, ids in enumerate(ours.token_ids(TEXTS)):
+        np.testing.assert_allclose(encoded[at].states, theirs.states([ids])[0], atol=1e-4)
+
+
 @pytest.mark.parametrize("which", ["encoder", "albert"])
 def test_int8_states_are_near_those_in_float32(request, which):
     exact = request.getfixturevalue(which)
-    if which == "albert":  # with weights this large, it would magnify any rounding
-        exact = exact.changed(
-            {name: -0.6 * exact._model.weights[f"{name}.weight"] for name in exact._model.linear_layers()}
-        )
-    for (_, rough), (_, fine) in zip(exact.quantised().run(TEXTS), exact.run(TEXTS), strict=True):
+    adapter = shrinking(exact, 0.6) if which == "albert" else {}  # weights that large would magnify any rounding
+    runs = (one.adapted(adapter).run(TEXTS) for one in (exact.quantised(), exact))
+    for (_, rough), (_, fine) in zip(*runs, strict=True):
         cosines = (unit(rough.states) * unit(fine.states)).sum(axis=1)
         assert 0.97 < cosines.min() < 0.999999
 
 
-def test_changed_layers_count_in_int8(encoder):
-    changes = {name: -0.3 * encoder._model.weights[f"{name}.weight"] for name in encoder._model.linear_layers()}
-    rough = encoder.quantised().changed(changes)
+def test_an_adapter_counts_in_int8(encoder):
+    adapter = shrinking(encoder, 0.3)
+    rough = encoder.quantised().adapted(adapter)
     assert rough.precision == "int8"
-    assert (rough.vectors(TEXTS) * encoder.changed(changes).vectors(TEXTS)).sum(axis=1).min() > 0.98
+    assert (rough.vectors(TEXTS) * encoder.adapted(adapter).vectors(TEXTS)).sum(axis=1).min() > 0.98
     assert (rough.vectors(TEXTS) * encoder.vectors(TEXTS)).sum(axis=1).max() < 0.9
+
+
+def test_a_model_is_converted_once_and_again_if_its_cached_file_is_damaged(albert, tmp_path, monkeypatch):
+    conversions, to_onnx = [], convert.to_onnx
+    monkeypatch.setattr(convert, "to_onnx", lambda *arguments: conversions.append(1) or to_onnx(*arguments))
+    monkeypatch.setenv("WALKTALK_CACHE", str(tmp_path))
+    first = albert.quantised().vectors(TEXTS)
+    assert np.array_equal(albert.quantised().vectors(TEXTS), first)
+    assert len(conversions) == 1
+    [file] = tmp_path.iterdir()
+    file.write_bytes(file.read_bytes()[:-9] + b"overwrite")
+    assert np.array_equal(albert.quantised().vectors(TEXTS), first)
+    assert len(conversions) == 2
+
+
+def test_it_encodes_with_no_cache_folder(albert, tmp_path, monkeypatch):
+    expected = albert.quantised().vectors(TEXTS)
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("WALKTALK_CACHE", str(tmp_path / "file" / "cache"))
+    assert np.array_equal(albert.quantised().vectors(TEXTS), expected)
+
+
+def test_a_new_upload_of_the_default_encoder_is_not_taken(encoder, tmp_path):
+    """In a hub cache whose `main` has moved on to other weights."""
+    repository = tmp_path / encoder.folder.parents[1].name
+    shutil.copytree(encoder.folder, repository / "snapshots" / encoder.revision)
+    (newer := repository / "snapshots" / ("f" * 40)).mkdir()
+    for file in FILES:
+        (newer / file).write_text("another upload")
+    (repository / "refs").mkdir()
+    (repository / "refs" / "main").write_text(newer.name)
+    script = f"from walktalk.text.encoder import Encoder; print(Encoder.fetch({encoder.name!r}).revision)"
+    env = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    assert subprocess.check_output([sys.executable, "-c", script], env=env, text=True).strip() == encoder.revision
+
+
+def test_a_model_stored_in_bfloat16_is_read(albert, tmp_path):
+    albert.save(tmp_path / "copy")
+    file = tmp_path / "copy" / "model.safetensors"
+    save_file({name: weight.bfloat16() for name, weight in load_file(file).items()}, file)
+    assert (Encoder.fetch(str(file.parent)).vectors(TEXTS) * albert.vectors(TEXTS)).sum(axis=1).min() > 0.98
 
 
 def test_the_runtime_keeps_no_telemetry(cli, model, tmp_path):

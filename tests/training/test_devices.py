@@ -7,13 +7,15 @@ from torch.utils._device import _device_constructors
 from torch.utils._pytree import tree_leaves
 
 from walktalk import Bot, WalktalkError
+from walktalk.converse.model import learns_from_dialogues
 from walktalk.talk import TALKERS
-from walktalk.training import pipeline
-from walktalk.training.nn.device import chosen_device, computing_on
+from walktalk.text.device import chosen_device
+from walktalk.training import stages
+from walktalk.training.nn.device import computing_on
 from walktalk.training.reader import adapt
-from walktalk.walk import WALKERS
+from walktalk.walk import WALKERS, walker_class
 
-DEVICE = chosen_device("auto")
+DEVICE = torch.device(chosen_device("auto"))
 SMALL = {"mocha": "dim = 16"}
 QUESTION = [{"role": "user", "content": "Who directed Ponyo?"}]
 
@@ -52,10 +54,10 @@ def learner(request, train, model, tiny_albert, tmp_path, monkeypatch):
     def catch(part, examples, *_):
         raise Caught(part, examples[:3])
 
-    for module in (pipeline, adapt):
+    for module in (stages, adapt):
         monkeypatch.setattr(module, "fit", catch)
     if (name := request.param) in WALKERS:
-        toml = f"[walk]\nencoder = '{tiny_albert}'" * ("encoder" in WALKERS[name].Settings.model_fields)
+        toml = f"[walk]\nencoder = '{tiny_albert}'" * ("encoder" in walker_class(name).Settings.model_fields)
         options = {"walker": name, "talker": "plain"}
     elif name in TALKERS:
         toml, options = f"[talk]\n{SMALL.get(name, 'hidden = 16')}", {"talker": name, "walker_from": model}
@@ -66,7 +68,7 @@ def learner(request, train, model, tiny_albert, tmp_path, monkeypatch):
     return caught.value.args
 
 
-@pytest.mark.parametrize("learner", [*WALKERS, *(n for n, t in TALKERS.items() if t.learns), "reader"], indirect=True)
+@pytest.mark.parametrize("learner", [*WALKERS, *filter(learns_from_dialogues, TALKERS), "reader"], indirect=True)
 def test_the_loss_keeps_to_one_device_and_is_near_in_mixed_precision(learner):
     model, batch = learner
     expected = model.eval()(batch).item()

@@ -9,7 +9,7 @@ from walktalk.settings import Recipe
 from walktalk.training import loop
 from walktalk.training.loop import fit
 from walktalk.training.nn.learner import Learner
-from walktalk.training.team import Team
+from walktalk.training.processes import ProcessGroup
 
 
 class Point(Learner):
@@ -48,7 +48,7 @@ def test_a_diverged_loss_and_a_damaged_checkpoint_are_named(tmp_path):
     ("asked", "able", "kind"), [(True, True, "bfloat16"), (True, False, "float32"), (False, True, "float32")]
 )
 def test_a_cpu_trains_in_bfloat16_only_if_asked_and_able(asked, able, kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: able)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": able})
     point, products = Point(), set()
     point.register_forward_hook(lambda *_: products.add((point.training, (torch.eye(2) @ torch.eye(2)).dtype)))
     fit(point, [1.0], [1.0], Recipe(epochs=1, bfloat16=asked), 0, tmp_path / "p.safetensors")
@@ -107,8 +107,8 @@ def test_a_checkpoint_that_holds_no_time_resumes(timed, tmp_path):
 
 
 def test_the_leaders_clock_stops_every_process(tmp_path):
-    class Follower(Team):
-        def told(self, value):
+    class Follower(ProcessGroup):
+        def broadcast(self, value):
             return {bool: True, float: 60.0}.get(type(value), value)
 
     point = Slow()

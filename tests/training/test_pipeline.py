@@ -5,17 +5,15 @@ import sys
 from functools import partial
 
 import pytest
+from walktalk.text.int8 import Int8Bert
 
 import walktalk
 from walktalk import WalktalkError
-from walktalk.converse.model import Model
 from walktalk.read.dialogue import cut_turns, read_dialogues
-from walktalk.text.int8 import Int8Bert
 from walktalk.training import loop
 from walktalk.training.evaluation.paths import score_walker
 from walktalk.training.reader import adapt
 from walktalk.training.run import running
-from walktalk.walk.attnio.walker import AttnIO
 
 
 def files(folder):
@@ -123,15 +121,3 @@ def test_dialogues_with_no_usable_label_say_why(train, tmp_path):
     (tmp_path / "d.jsonl").write_text(json.dumps({"messages": turns}))
     with pytest.raises(WalktalkError, match="1 name an entity that the graph lacks"):
         train(tmp_path / "model", dialogues=tmp_path / "d.jsonl")
-
-
-def test_a_run_that_was_begun_with_the_defaults_of_format_1_keeps_them(train, tmp_path, monkeypatch, caplog):
-    earlier = "[walk]\n" + "\n".join(f"{name} = {json.dumps(value)}" for name, value in AttnIO.format_1.items())
-    with monkeypatch.context() as patch:
-        patch.setattr(Model, "save", lambda *_: sys.exit())
-        with pytest.raises(SystemExit):
-            train(tmp_path / "model", earlier, talker="plain", epochs=1)
-    with caplog.at_level("INFO"):
-        bot = train(tmp_path / "model", talker="plain", epochs=1, resume=True)
-    assert "walker: resuming after epoch 1" in caplog.text
-    assert bot.model.settings.walk.items() >= AttnIO.format_1.items()

@@ -7,7 +7,7 @@ import torch
 from walktalk.training.reader.domain import phrasebook
 from walktalk.training.reader.episode import OTHERS, QUESTIONS, episode
 from walktalk.training.reader.learner import ReaderLearner
-from walktalk.understand.reader import KEY, NONE, Heads, Reader, shipped_weights
+from walktalk.understand.reader import KEY, NONE, Reader, shipped_weights
 
 
 def test_every_domain_gives_questions_whose_answers_start_where_they_do():
@@ -24,7 +24,7 @@ def test_packed_training_and_merged_weights_give_the_same_vectors(encoder):
     weights, texts = shipped_weights(encoder), ["x age : 34", "ann lee : reports to x", "x born in : city , oslo"]
     learner = ReaderLearner(encoder, weights).eval()
     with torch.no_grad():
-        packed = Heads(*map(learner.weight, ("attention", "down", "up", "others"))).pooled(*learner._states(texts))
+        packed = learner.pooled(*learner._states(texts))
     assert packed[KEY].numpy() == pytest.approx(Reader(encoder, weights).keys(texts), abs=1e-4)
     assert not np.allclose(packed[KEY].numpy(), encoder.vectors(texts), atol=0.01)
 

@@ -17,14 +17,16 @@ from hypothesis import strategies as st
 import walktalk
 from walktalk.graph import build_graph
 from walktalk.read.dialogue import alternating, cut_turns, read_dialogues, spoken
+from walktalk.training.attnio.learner import AttnIOLearner
+from walktalk.training.attnio.network import Network
+from walktalk.training.nn.learner import arrays_of
 from walktalk.training.nn.segment import segment_softmax
-from walktalk.walk.attnio import bearing
+from walktalk.walk.attnio import context
+from walktalk.walk.attnio.choices import Choices
 from walktalk.walk.attnio.edges import among_rivals
-from walktalk.walk.attnio.examples import Choices
 from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS
 from walktalk.walk.attnio.inference import Inference
 from walktalk.walk.attnio.memory import Memory, pair_key
-from walktalk.walk.attnio.network import Network
 from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.settings import AttnIOSettings
 from walktalk.walk.attnio.shortlist import shortlisted
@@ -41,14 +43,15 @@ def scene_of(bot, few_dialogues):
     """A random scene, and walks of no hop and of one. Every other one leaves some dialogues out of its counts."""
     walker = bot.model.walker
     linker, graph = walker.linker, walker.graph
-    own = Memory.of([cut_turns([dialogue], graph)[0] for dialogue in read_dialogues(few_dialogues)], linker)
+    own = Memory.of([cut_turns([dialogue], graph)[0] for dialogue in read_dialogues(few_dialogues)], graph, linker)
 
     def make(seed):
         rng = np.random.default_rng(seed)
         named = rng.choice([edge for edge in graph.edge_tail if not graph.names[edge].isdigit()], rng.integers(1, 5))
         history = spoken(alternating([f"{rng.choice(OPENINGS)} {graph.names[entity]}?" for entity in named]))
-        states = linker.states([message.content for message in history[:-3:-1]])
-        scene = Scene(history, states, linker, walker.schema, walker.memory.without(own) if seed % 2 else walker.memory)
+        states = walker.embeddings.messages([message.content for message in history[:-3:-1]])
+        memory = walker.memory.without(own) if seed % 2 else walker.memory
+        scene = Scene(history, states, linker, walker.embeddings.names, walker.schema, memory)
         first = Prefixes.of(graph, np.unique(named)[:, None])
         edges, owners = first.choices(graph)
         some = rng.permutation(len(edges))[:4]
@@ -57,29 +60,29 @@ def scene_of(bot, few_dialogues):
     return make
 
 
-def plain_bearing(scene):
-    graph, rows = scene.graph, defaultdict(lambda: np.zeros(bearing.COLUMNS))
+def plain_context(scene):
+    graph, rows = scene.graph, defaultdict(lambda: np.zeros(context.COLUMNS))
     degree = np.diff(graph.offsets)
     for entity, mentions in scene.mentions.items():
-        rows[entity] += bearing._levels(mentions)
-        rows[entity][bearing.PASSES_LAST :] *= 3 / log(degree[entity] + 2)
-    for entity in sorted(sorted(scene.mentions), key=lambda e: -rows[e][bearing.PASSES_LAST :].sum())[
-        bearing.SOURCES :
+        rows[entity] += context._levels(mentions)
+        rows[entity][context.PASSES_LAST :] *= 3 / log(degree[entity] + 2)
+    for entity in sorted(sorted(scene.mentions), key=lambda e: -rows[e][context.PASSES_LAST :].sum())[
+        context.SOURCES :
     ]:
-        rows[entity][bearing.PASSES_LAST :] = 0
+        rows[entity][context.PASSES_LAST :] = 0
     for age, reading in enumerate(scene.readings[:2]):
         for entity, share in zip(reading.touched.tolist(), reading.overlap, strict=True):
-            rows[entity][bearing.OVERLAP + age] = share
+            rows[entity][context.OVERLAP + age] = share
     for source in scene.mentions:
-        passed = rows[source][bearing.PASSES_LAST :]
+        passed = rows[source][context.PASSES_LAST :]
         for near in set(graph.neighbours(source).tolist()) - {source}:
-            rows[near][bearing.NEAR_LAST : bearing.SPREAD] += passed
-            if degree[near] <= bearing.BRIDGE and degree[source] <= 3 * bearing.BRIDGE:
+            rows[near][context.NEAR_LAST : context.SPREAD] += passed
+            if degree[near] <= context.BRIDGE and degree[source] <= 3 * context.BRIDGE:
                 for far in set(graph.neighbours(near).tolist()) - {source, near}:
-                    rows[far][bearing.SPREAD] += passed.sum() / log(degree[near] + 2)
-    for entity in [*dict.fromkeys(m.entity for reading in scene.readings for m in reading.sure)][: bearing.RECENT]:
+                    rows[far][context.SPREAD] += passed.sum() / log(degree[near] + 2)
+    for entity in [*dict.fromkeys(m.entity for reading in scene.readings for m in reading.sure)][: context.RECENT]:
         for other, (_, followed, together) in enumerate(pairs(scene, entity, np.arange(graph.size))):
-            rows[other][bearing.WITH : bearing.AFTER + 1] += together, followed
+            rows[other][context.WITH : context.AFTER + 1] += together, followed
     return np.array([rows[entity] for entity in range(graph.size)])
 
 
@@ -93,16 +96,16 @@ def plain_features(scene, about, nodes, walked, edge, rivals):
     start, head, moves, hops = nodes[0], nodes[-1], edge != STOP, len(walked)
     tail, relation = graph.edge_tail[edge] if moves else head, graph.edge_relation[edge]
     size, fame = np.log1p(np.diff(graph.offsets)), scene.memory.entities(np.arange(graph.size))
-    name, head_name, start_name = scene.linker.names[np.array([tail, head, start])]
-    person, said = np.tanh(name @ scene.linker.names.person), about[tail, bearing.SURE]
-    flowed = about[tail, bearing.NEAR_LAST : bearing.SURE] - np.r_[about[head, bearing.PASSES_LAST :] * moves, 0, 0, 0]
+    name, head_name, start_name = scene.names[np.array([tail, head, start])]
+    person, said = np.tanh(name @ scene.names.person), about[tail, context.SURE]
+    flowed = about[tail, context.NEAR_LAST : context.SURE] - np.r_[about[head, context.PASSES_LAST :] * moves, 0, 0, 0]
     offered = asked.relation_match[schema.inflow_relation[tail] >> 1] * (schema.inflow_count[tail, :, None] > 0)
     earlier = graph.edge_relation[walked]
     explained = asked.token_match[:, earlier >> 1].max(axis=1, initial=0.25)
     alike = graph.edge_tail[[other for other in rivals if graph.edge_relation[other] == relation]] if moves else [tail]
     of_a_move = {
         "parallel": log((graph.edge_tail[rivals] == tail).sum() or 1),
-        "relation_said": log1p(max(about[alike, bearing.SURE].sum() - said, 0)),
+        "relation_said": log1p(max(about[alike, context.SURE].sum() - said, 0)),
         "degree_gap": (size[tail] - size[alike].max()) / 2,
         "fame_gap": fame[tail, 1] - fame[alike, 1].max(),
         "relation_fame": fame[alike, 1].max() / 2,
@@ -117,7 +120,7 @@ def plain_features(scene, about, nodes, walked, edge, rivals):
         **dict(zip(("walked", "followed", "together"), pairs(scene, head, tail)[0], strict=True)),
         **dict(zip(EDGE_FEATURES[22:27], asked.relation_match[relation >> 1] * (0.3 if hops else 1), strict=True)),
     }
-    of_the_tail = [*about[tail, : bearing.NEAR_LAST], *np.log1p(flowed.clip(min=0)), *fame[tail] / 2, size[tail] / 3]
+    of_the_tail = [*about[tail, : context.NEAR_LAST], *np.log1p(flowed.clip(min=0)), *fame[tail] / 2, size[tail] / 3]
     of_the_tail += [person, *scene.text @ name, *offered.max(axis=0)[[1, 3]]]
     return {
         **dict(zip(EDGE_FEATURES, of_the_tail, strict=False)),
@@ -144,8 +147,8 @@ def plain_features(scene, about, nodes, walked, edge, rivals):
 @given(seed=seeds)
 def test_the_inflow_from_the_conversation_and_every_edge_feature(scene_of, seed):
     scene, waves = scene_of(seed)
-    about = plain_bearing(scene)
-    np.testing.assert_allclose(scene.bearing.about(np.arange(scene.graph.size)), about, atol=1e-4)
+    about = plain_context(scene)
+    np.testing.assert_allclose(scene.context.about(np.arange(scene.graph.size)), about, atol=1e-4)
     for walks in waves:
         edges, owners = walks.choices(scene.graph)
         found = Choices.of(scene, walks, edges, owners, among_rivals(scene, edges, owners)[0]).features
@@ -158,23 +161,27 @@ def test_the_inflow_from_the_conversation_and_every_edge_feature(scene_of, seed)
 @given(seed=seeds, inflow=st.booleans(), members=st.integers(1, 3), untrained=st.booleans(), without=groups)
 @torch.no_grad()
 def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, inflow, members, untrained, without):
-    walker, (scene, waves) = bot.model.walker, scene_of(seed)
+    learner, (scene, waves) = AttnIOLearner(bot.model.walker), scene_of(seed)
     torch.manual_seed(seed)
     settings = AttnIOSettings(inflow=inflow, members=members, dim=13, name_dim=seed % 3, without=without)
     network = Network(settings, 384, len(scene.graph.relations)).eval()
     for weight in () if untrained else network.parameters():
         weight += 0.04 * torch.randn_like(weight)
-    quick, names, flags = Inference(network, scene.schema), scene.linker.names, np.append(scene.flags, np.float32(0))
-    relations = network.relation_states(torch.as_tensor(scene.schema.relation_vectors))
+    quick, names, flags = (
+        Inference(arrays_of(network), settings, scene.schema),
+        scene.names,
+        np.append(scene.flags, np.float32(0)),
+    )
+    relations = network.relation_states(torch.tensor(scene.schema.relation_vectors))
     talk = network.listen(torch.as_tensor(scene.text[None]), torch.as_tensor(flags[None]), relations)
     heard, starts = quick.listen(scene.text, flags), start_candidates(scene)
     features = start_features(scene, starts, names[starts])
-    expected = network.start_logits(talk, walker._nodes(starts, 0 * starts), torch.as_tensor(features))
+    expected = network.start_logits(talk, learner._nodes(starts, 0 * starts), torch.as_tensor(features))
     np.testing.assert_allclose(quick.start_logits(heard, starts, names[starts], features), expected.mean(1), 1e-3, 1e-3)
     for walks in waves:
         edges, owners = walks.choices(scene.graph)
         choices = Choices.of(scene, walks, edges, owners, among_rivals(scene, edges, owners)[0])
-        expected = network.edge_logits(talk, walker._steps(choices, 0 * choices.heads))
+        expected = network.edge_logits(talk, learner._steps(choices, 0 * choices.heads))
         np.testing.assert_allclose(quick.edge_logits(heard, choices, names), expected.mean(1), 1e-3, 1e-3)
 
 
@@ -224,7 +231,7 @@ def test_a_hub_keeps_all_its_paths_and_has_few_names_encoded():
     bot = walktalk.Bot.load(facts)
     paths = bot.walk(alternating(["I like Teal.", "So do I.", "What does Acme make?"]), starts=["Acme"])
     assert paths[0].ids[:2] == ["Acme", "Widget 2222"]
-    assert bot.model.linker.names.encoded < 100
+    assert bot.model.embeddings.names.encoded < 100
     paths = bot.walk(alternating(["What does Acme make?"]), k=10_000, starts=["Acme"])
     assert len(paths) == 3001
     assert [sum(step.nodes.values()) for step in bot.trace(alternating(["Acme"]))] == pytest.approx([1, 1, 1])

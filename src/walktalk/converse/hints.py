@@ -10,12 +10,12 @@ from pydantic import BaseModel
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
 from walktalk.graph.edit import with_aliases
+from walktalk.graph.relations import undirected
 from walktalk.graph.routes import routes_between
-from walktalk.link import Linker
 from walktalk.read.dialogue import Message
 from walktalk.read.table import heading
 from walktalk.understand.anchors import anchors_of, masked, start_span
-from walktalk.understand.examples import Example
+from walktalk.understand.examples import ExampleQuestion
 from walktalk.understand.question import understand
 from walktalk.understand.vocabulary import Vocabulary
 
@@ -30,7 +30,7 @@ class Hints(BaseModel, frozen=True):
     """By id and by relation name, so that they outlast an update of the graph."""
 
     aliases: tuple[tuple[str, str], ...] = ()
-    examples: tuple[Example, ...] = ()
+    examples: tuple[ExampleQuestion, ...] = ()
 
     def naming(self, graph: Graph) -> Graph:
         """The graph with the aliases of those entities that it has."""
@@ -50,28 +50,30 @@ class Hints(BaseModel, frozen=True):
             raise WalktalkError(f"{_name(table)} gives no alias: a row has an entity of the graph, and then its alias")
         return self.model_copy(update={"aliases": tuple(dict.fromkeys([*self.aliases, *added]))})
 
-    def with_examples(self, table: object, linker: Linker, vocabulary: Vocabulary) -> "Hints":
+    def with_examples(self, table: object, graph: Graph, vocabulary: Vocabulary) -> "Hints":
         """Each row has a question, one right answer or none, and the relation if several lead there."""
         rows = list(_rows(table, _EXAMPLE_COLUMNS))
         if len(rows) > MOST_EXAMPLES:
             raise WalktalkError(f"{_name(table)} has {len(rows):,} examples: the limit is {MOST_EXAMPLES:,}")
-        added = [_example(where, cells, linker, vocabulary) for where, cells in rows]
+        added = [_example(where, cells, graph, vocabulary) for where, cells in rows]
         latest = {example.question: example for example in (*self.examples, *added)}
         return self.model_copy(update={"examples": tuple(latest.values())})
 
 
-def _example(where: str, cells: list[str], linker: Linker, vocabulary: Vocabulary) -> Example:
+def _example(where: str, cells: list[str], graph: Graph, vocabulary: Vocabulary) -> ExampleQuestion:
     text, answer, relation, *_ = (*cells, "", "")
-    graph, question = linker.graph, understand([Message(role="user", content=text)], vocabulary.read)
+    question = understand([Message(role="user", content=text)], vocabulary.read)
     if not (anchors := anchors_of(question)):
         raise WalktalkError(f"{where}: the question names no entity of the graph; give the name that it uses an alias")
     if not answer:
-        return Example(masked(question, anchors[0].span), ())
+        return ExampleQuestion(masked(question, anchors[0].span), ())
     if not (targets := graph.find(answer)):
         raise WalktalkError(f"{where}: no entity has the id or name {answer!r}; give one answer to a row")
     routes = routes_between(graph, [entity for anchor in anchors for entity in anchor.entities], targets, 2, 200)
-    named = {found >> 1 for found in graph.find_relation(relation)}
-    routes = [route for route in routes if not relation or named & {*(graph.edge_relation[list(route)] >> 1).tolist()}]
+    named = {undirected(found) for found in graph.find_relation(relation)}
+    routes = [
+        route for route in routes if not relation or named & {*(undirected(graph.edge_relation[list(route)])).tolist()}
+    ]
     if not routes:
         by = f" by {relation!r}" * bool(relation)
         raise WalktalkError(f"{where}: no walk of one or two hops leads from the question's names to {answer!r}{by}")
@@ -81,7 +83,7 @@ def _example(where: str, cells: list[str], linker: Linker, vocabulary: Vocabular
     if len(ways) > 1:
         choices = "; ".join(", then ".join(way) for way in ways[:5])
         raise WalktalkError(f"{where}: several walks lead to {answer!r} ({choices}); name one in a `relation` column")
-    return Example(masked(question, start_span(question, anchors, start)), ways[0])
+    return ExampleQuestion(masked(question, start_span(question, anchors, start)), ways[0])
 
 
 def _rows(table: object, columns: Sequence[set[str]]) -> Iterator[tuple[str, list[str]]]:

@@ -1,56 +1,50 @@
-"""The parts that belong together in one model: made from settings, saved and loaded."""
+"""The parts that belong together in one model, made from settings. `store/` saves and loads them."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
-
-import torch
 
 from walktalk.converse.hints import Hints
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
-from walktalk.link import Linker, NameIndex
-from walktalk.settings import MULTILINGUAL_ENCODER, Recipe, Settings, checked, named
-from walktalk.talk import TALKERS, Talker
+from walktalk.link import Linker
+from walktalk.settings import MULTILINGUAL_ENCODER, Settings, Strict, checked
+from walktalk.talk import Talker, talker_class
 from walktalk.talk.english import Wording
 from walktalk.talk.plain import PlainSettings, PlainTalker
+from walktalk.talk.talker import TrainedTalker
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
-from walktalk.text.names import NameVectors
-from walktalk.text.recent import RecentStates
-from walktalk.text.store import user_store
-from walktalk.training.nn.device import chosen_device
 from walktalk.understand import Planner
-from walktalk.walk import WALKERS, Walker, WalkSettings
+from walktalk.walk import Walker, WalkSettings, walker_class
 
 log = logging.getLogger(__name__)
 
 STAND_IN_LISTS = 2  # answers that the plain sentence names in place of a trained talker's, which are as short
-ANSWERING = (
-    "talker",
-    "talk",
-    "confidence",
-    "check",
-    "wording",
-    "int8",
-    "device",
-)  # the settings that a trained model can change
+# The settings that a trained model can change.
+ANSWERING = ("talker", "talk", "confidence", "check", "wording", "int8", "device")
 
 
-def part_settings(settings: Settings) -> tuple[WalkSettings, Recipe]:
+def part_settings(settings: Settings) -> tuple[WalkSettings, Strict]:
     """The chosen walker's and talker's settings, with their defaults filled in."""
-    walker, talker = named("walker", WALKERS, settings.walker), named("talker", TALKERS, settings.talker)
+    walker, talker = walker_class(settings.walker), talker_class(settings.talker)
     Wording(settings.wording)
     wording = {"wording": settings.wording} if issubclass(talker.Settings, PlainSettings) else {}
     talk = checked(talker.Settings, settings.talk | wording, "[talk]")
     return checked(walker.Settings, settings.walk, "[walk]"), talk
 
 
+def learns_from_dialogues(talker: str) -> bool:
+    return issubclass(talker_class(talker), TrainedTalker)
+
+
 def needs_no_dialogues(settings: Settings) -> None:
     """Refuse a walker or talker that is of no use untrained."""
     for kind, name, learns, instead in (
-        ("walker", settings.walker, not named("walker", WALKERS, settings.walker).works_untrained, "attnio"),
-        ("talker", settings.talker, named("talker", TALKERS, settings.talker).learns, "plain"),
+        ("walker", settings.walker, not walker_class(settings.walker).works_untrained, "attnio"),
+        ("talker", settings.talker, learns_from_dialogues(settings.talker), "plain"),
     ):
         if learns:
             raise WalktalkError(f"the {kind} {name} learns from dialogues: train with --dialogues, or use {instead}")
@@ -58,7 +52,11 @@ def needs_no_dialogues(settings: Settings) -> None:
 
 @dataclass(frozen=True)
 class Model:
+    """It never changes: an edit makes another, which shares what it can."""
+
     settings: Settings
+    graph: Graph
+    embeddings: Embeddings
     linker: Linker
     walker: Walker
     planner: Planner
@@ -66,10 +64,7 @@ class Model:
     plain: PlainTalker  # speaks when the talker has no reply that passes the check
     hints: Hints = field(default_factory=Hints)
     metrics: dict[str, Any] = field(default_factory=dict)  # what its training run measured
-
-    @property
-    def graph(self) -> Graph:
-        return self.linker.graph
+    selection: dict[str, list[str]] = field(default_factory=dict)  # the `include` and `exclude` it was read with
 
     @classmethod
     def untrained(cls, graph: Graph, settings: Settings, aliases: object = None, cached: bool = False) -> "Model":
@@ -79,62 +74,69 @@ class Model:
         if "encoder" not in settings.model_fields_set and _in_another_script(graph):
             log.info("the graph's names are not in Latin letters, so the encoder is %s", MULTILINGUAL_ENCODER)
             settings = settings.model_copy(update={"encoder": MULTILINGUAL_ENCODER})
-        graph, encoder = hints.naming(graph), Encoder.fetch(settings.encoder)
-        return replace(cls.around(new_linker(graph, encoder, None, settings, cached), settings), hints=hints)
+        graph = hints.naming(graph)
+        embeddings = Embeddings.of(graph.names, Encoder.fetch(settings.encoder), settings, cached=cached)
+        return replace(cls.assembled(settings, graph, embeddings, Linker(graph, embeddings)), hints=hints)
 
     @classmethod
-    def around(cls, linker: Linker, settings: Settings) -> "Model":
+    def assembled(cls, settings: Settings, graph: Graph, embeddings: Embeddings, linker: Linker) -> "Model":
+        """With the walker and talker that `settings` names, before either has learned or loaded anything."""
         walk, talk = part_settings(settings)
-        if unknown := [relation for relation in settings.wording if relation not in linker.graph.relations]:
+        if unknown := [relation for relation in settings.wording if relation not in graph.relations]:
             log.warning("[wording] has %r, which is not a relation of the graph", unknown[0])
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(settings.seed)
-            walker, talker = WALKERS[settings.walker](linker, walk), TALKERS[settings.talker](linker, talk)
-        plain = PlainTalker(
-            linker,
-            talk if isinstance(talk, PlainSettings) else PlainSettings(wording=settings.wording, listed=STAND_IN_LISTS),
-        )
+        walker = walker_class(settings.walker)(graph, linker, embeddings, walk)
+        talker = talker_class(settings.talker).create(graph, linker, embeddings, talk)
+        stand_in = PlainSettings(wording=settings.wording, listed=STAND_IN_LISTS)
+        plain = PlainTalker(graph, talk if isinstance(talk, PlainSettings) else stand_in)
         # A folder states every setting, so that it means the same when the defaults change.
         full = {"walk": walk.model_dump(mode="json"), "talk": talk.model_dump(mode="json", exclude={"wording"})}
-        return cls(settings.model_copy(update=full), linker, walker.eval(), Planner(linker), talker.eval(), plain)
+        planner = Planner(graph, linker, embeddings)
+        return cls(settings.model_copy(update=full), graph, embeddings, linker, walker, planner, talker, plain)
 
     def with_talker(self, settings: Settings) -> "Model":
-        """This model's linker and walker with a new talker, as `settings` has it."""
+        """This model with a new talker, as `settings` has it."""
         own = self.settings.model_copy(update={name: getattr(settings, name) for name in (*ANSWERING, "seed")})
-        return replace(self.around(self.linker, own), walker=self.walker, planner=self.planner, hints=self.hints)
+        new = self.assembled(own, self.graph, self.embeddings, self.linker)
+        return replace(self, settings=new.settings, talker=new.talker, plain=new.plain)
 
     def after(self, change: Change) -> "Model":
         """This model on a changed graph, with no retraining."""
         if change.new is change.old:
             return self
-        linker = self.linker.after(change)
-        walker, talker = self.walker.after(change, linker), self.talker.after(change, linker)
+        embeddings = self.embeddings.after(change)
+        linker = self.linker.after(change, embeddings)
+        walker, talker = self.walker.after(change, linker, embeddings), self.talker.after(change, linker, embeddings)
         if walker is None or talker is None:
             part = f"walker {self.settings.walker}" if walker is None else f"talker {self.settings.talker}"
             raise WalktalkError(f"the {part} has weights for each entity, so its graph cannot change; train it again")
-        planner, plain = self.planner.after(change, linker), PlainTalker(linker, self.plain.settings)
-        return replace(self, linker=linker, walker=walker, planner=planner, talker=talker, plain=plain)
+        return replace(
+            self,
+            graph=change.new,
+            embeddings=embeddings,
+            linker=linker,
+            walker=walker,
+            planner=self.planner.after(change, linker, embeddings),
+            talker=talker,
+            plain=PlainTalker(change.new, self.plain.settings),
+        )
 
     def with_aliases(self, table: object) -> "Model":
         if table is None:
             return self
-        graph = self.linker.graph
-        hints = self.hints.with_aliases(table, graph)
-        return replace(self.after(Change.by_edit(graph, hints.naming(graph))), hints=hints)
+        hints = self.hints.with_aliases(table, self.graph)
+        return replace(self.after(Change.by_edit(self.graph, hints.naming(self.graph))), hints=hints)
 
     def with_examples(self, table: object) -> "Model":
         if table is None:
             return self
-        hints = self.hints.with_examples(table, self.linker, self.planner.vocabulary)
-        planner = Planner(self.linker, self.planner.vocabulary, self.planner.keys, hints.examples)
-        return replace(self, planner=planner, hints=hints)
+        hints = self.hints.with_examples(table, self.graph, self.planner.vocabulary)
+        return replace(self, planner=self.planner.taught(hints.examples), hints=hints)
 
-
-def new_linker(graph: Graph, encoder: Encoder, index: NameIndex | None, settings: Settings, cached: bool) -> Linker:
-    quick = encoder.on(chosen_device(settings.device))
-    quick = quick.quantised() if settings.int8 else quick
-    names = NameVectors(graph.names, quick, user_store(quick, settings.cache) if cached else None)
-    return Linker(graph, encoder, index, names, RecentStates(quick))
+    def with_selection(self, layout: Mapping[str, Any]) -> "Model":
+        """Remember which tables and columns `layout` left out, so that `update` does not bring them back."""
+        given = {key: layout[key] for key in ("include", "exclude") if layout.get(key)}
+        patterns = {key: [value] if isinstance(value, str) else list(value) for key, value in given.items()}
+        return replace(self, selection=self.selection | patterns)
 
 
 def _in_another_script(graph: Graph) -> bool:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from walktalk.answer import Answer, Entity, Path
+from walktalk.converse.model import Model
 from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
 from walktalk.graph import Fact, Graph, Route
-from walktalk.link import Linker
 from walktalk.read.dialogue import Message, Messages, spoken
 
 MOST_ANSWERS = 10_000
@@ -18,15 +18,15 @@ def history_of(messages: Messages) -> Sequence[Message]:
     return spoken(messages) or [Message(role="user", content="")]
 
 
-def starts_of(linker: Linker, starts: Names) -> list[int] | None:
+def starts_of(model: Model, starts: Names) -> list[int] | None:
     if not starts:
         return None
     if isinstance(starts, str) or not all(isinstance(start, str) for start in starts):
         raise WalktalkError("starts must be a list of ids or names")
-    found = {start: linker.graph.find(start.strip()) for start in starts}
+    found = {start: model.graph.find(start.strip()) for start in starts}
     if unknown := [start for start, entities in found.items() if not entities]:
-        near = linker.read(unknown[0]).mentions
-        hint = f"; did you mean {linker.graph.names[near[0].entity]!r}?" if near else ""
+        near = model.linker.read(unknown[0]).mentions
+        hint = f"; did you mean {model.graph.names[near[0].entity]!r}?" if near else ""
         raise WalktalkError(f"unknown start {unknown[0]!r}: no entity has that id or name{hint}")
     return sorted({entity for entities in found.values() for entity in entities})
 

@@ -8,8 +8,9 @@ import numpy as np
 from walktalk.converse.model import Model
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Message
-from walktalk.talk import Draft, PlainTalker
+from walktalk.talk import Draft
 from walktalk.talk.grounding import Grounding
+from walktalk.talk.plain import PlainTalker
 from walktalk.talk.talker import Brief, Ranked
 from walktalk.understand import Plan, Situation, clarified
 from walktalk.understand.planner import Understood
@@ -81,7 +82,7 @@ def _resumed(
     model: Model, history: Sequence[Message], starts: Sequence[int] | None
 ) -> tuple[Sequence[Message], Sequence[int] | None]:
     """A message that says which entity was meant takes up the question that was held up."""
-    if starts is None and (picked := clarified(history, model.linker)) is not None:
+    if starts is None and (picked := clarified(history, model.graph, model.linker)) is not None:
         return history[:-2], [picked]
     return history, starts
 
@@ -95,7 +96,7 @@ def _write(model: Model, brief: Brief, scope: Scope) -> tuple[Draft, list[str], 
     """The talker's first draft that passes, or else the plain sentence, which is its evidence put into words."""
     faults: list[str] = []
     trusted = not model.settings.check or isinstance(model.talker, PlainTalker)
-    grounding = Grounding(model.linker, model.planner.vocabulary)
+    grounding = Grounding(model.graph, model.linker, model.planner.vocabulary)
     for draft in model.talker.drafts(brief):
         if not all(map(scope.may_cite, draft.evidence)):
             continue

@@ -4,24 +4,25 @@ import re
 
 import numpy as np
 
-from walktalk.link import Linker
+from walktalk.graph import Graph
+from walktalk.graph.relations import is_backwards
 from walktalk.talk.english.grammar import shape_of
 from walktalk.talk.english.inflect import is_plural
 from walktalk.talk.english.pronouns import pronoun
 from walktalk.talk.english.shapes import Credit, Field, Noun, Verb, head_index, inflected
 from walktalk.talk.mocha.candidates import PERSON
+from walktalk.text.names import NameVectors
 from walktalk.text.words import readable
 
 
-def question_for(linker: Linker, edge: int) -> str | None:
+def question_for(graph: Graph, names: NameVectors, edge: int) -> str | None:
     """A question that names the edge's head and asks for its tail, if the relation's wording allows a natural one."""
-    graph = linker.graph
     (_, number, stored_tail), tail = graph.fact(edge), int(graph.edge_tail[edge])
     relation, name = graph.relations[number], graph.names[graph.head(edge)]
-    backward, many = bool(graph.edge_relation[edge] & 1), bool(graph.edge_fanout[edge] > 1)
+    backward, many = bool(is_backwards(graph.edge_relation[edge])), bool(graph.edge_fanout[edge] > 1)
     kind = readable(graph.types[graph.type_of[tail]]).split() if graph.type_of[tail] >= 0 else []
     relative = "who" if kind[-1:] == ["person"] else pronoun(relation, tail=not backward)
-    person = relative == "who" if relative else linker.names.personhood(np.array([tail]))[0] > PERSON
+    person = relative == "who" if relative else names.personhood(np.array([tail]))[0] > PERSON
     opening = "Who" if person and not graph.edge_value[edge] else "What"
 
     shape = shape_of(relation, [graph.names[stored_tail]])

@@ -50,7 +50,7 @@ def explain(
 ) -> Explanation:
     """Answer as `Bot.reply` does, and keep how the answer came about."""
     model, messages = bot.model, list(messages) if isinstance(messages, Iterator) else messages
-    graph, history, given = model.graph, history_of(messages), starts_of(model.linker, starts)
+    graph, history, given = model.graph, history_of(messages), starts_of(model, starts)
     outcome = take_turn(model, history, given, True, Scope.of(graph, relations, types))
     # The walker's attention knows nothing of a scope, nor of what the question did to the order.
     traced = [] if outcome.reordered or relations or types else trace_turn(model, history, given)
@@ -59,7 +59,7 @@ def explain(
     picture = _picture(graph, outcome, steps)
     picture |= {"basis": "walker" if traced else "paths", "caption": _caption(outcome, bool(traced))}
     begun = {entity for entity, share in steps[0].nodes.items() if share >= BEGUN} if steps else set()
-    said = mentions_of_turn(model.linker, messages, outcome.draft.text, picture["nodes"], begun)
+    said = mentions_of_turn(graph, model.linker, messages, outcome.draft.text, picture["nodes"], begun)
     return Explanation(answer_of(graph, outcome), said | {"graph": picture, "talker": _talker(model, outcome)})
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from walktalk.explain.layout import Json
+from walktalk.graph import Graph
 from walktalk.link import HISTORY, Linker, Mention
 from walktalk.link.mention import SURE
 from walktalk.read.dialogue import Message, Messages
@@ -10,26 +11,28 @@ from walktalk.text.words import split
 
 
 def mentions_of_turn(
-    linker: Linker, messages: Messages, reply: str, nodes: Sequence[Json], begun: Collection[int]
+    graph: Graph, linker: Linker, messages: Messages, reply: str, nodes: Sequence[Json], begun: Collection[int]
 ) -> Json:
     """The last message, and the mentions of the messages and the reply. Messages keep the caller's numbering."""
     spoken = [(at, m.content) for at, m in enumerate(map(Message.model_validate, messages)) if m.role != "system"]
     last, question = spoken[-1] if spoken else (None, "")
     drawn, starts = {node["id"] for node in nodes}, {node["id"] for node in nodes if node["column"] == 0}
-    linked = [{"message": at, **one} for at, text in spoken[-HISTORY:] for one in _linked(linker, text, drawn, begun)]
+    linked = [
+        {"message": at, **one} for at, text in spoken[-HISTORY:] for one in _linked(graph, linker, text, drawn, begun)
+    ]
     for one in reversed(linked):  # an earlier message's mention matters if the walk starts there
         one["shown"] = one["message"] == last or one["id"] in starts
         starts.discard(one["id"])
     return {
         "question": {"message": last, "text": question},
         "mentions": linked,
-        "reply_mentions": [one for one in _linked(linker, reply, drawn, ()) if one["id"] in drawn],
+        "reply_mentions": [one for one in _linked(graph, linker, reply, drawn, ()) if one["id"] in drawn],
     }
 
 
-def _linked(linker: Linker, text: str, drawn: Collection[str], begun: Collection[int]) -> list[Json]:
+def _linked(graph: Graph, linker: Linker, text: str, drawn: Collection[str], begun: Collection[int]) -> list[Json]:
     """The sure mentions and those where the walk began, from left to right. Words go to an entity that is drawn."""
-    graph, reading = linker.graph, linker.read(text)
+    reading = linker.read(text)
     words, unread = reading.utterance.words, len(text) - len(reading.utterance.text)
     kept: list[Mention] = []
     for one in sorted(reading.mentions, key=lambda m: (m.confidence < SURE, graph.ids[m.entity] not in drawn)):

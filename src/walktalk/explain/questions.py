@@ -31,7 +31,9 @@ def first_questions(bot: Bot) -> list[str]:
     used: set[int] = set()
     for subject in subjects:
         edges = (edge for edge in _worth_asking(model, subject) if graph.fact(edge)[1] not in asked)
-        worded = ((edge, question) for edge in edges if (question := question_for(model.linker, edge)))
+        worded = (
+            (edge, question) for edge in edges if (question := question_for(model.graph, model.embeddings.names, edge))
+        )
         for edge, question in islice(worded, TRIES):
             if (edge,) in _answers(model, question):
                 asked[graph.fact(edge)[1]] = question

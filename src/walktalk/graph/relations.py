@@ -1,11 +1,14 @@
 """Directed relations. `graph.relations[r]` is numbered `2r` when walked as stored, and `2r + 1` when walked backwards.
 
-Each function takes a number or an array of them. Kernels compile these same functions (see `compiled.py`).
+Each function takes a number or an array of them. Kernels compile these same functions (see `walk/relations.py`).
 """
 
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from walktalk.graph.arrays import Ints
+
+if TYPE_CHECKING:
+    from walktalk.graph.graph import Graph
 
 Numbers = TypeVar("Numbers", int, Ints)
 
@@ -45,3 +48,8 @@ def is_backwards(relation: Numbers) -> Any:
 def is_forwards(relation: Numbers) -> Any:
     """Whether a directed relation runs as the fact is stored: a truth value, or an array of them."""
     return relation & 1 == 0
+
+
+def directed_count(graph: "Graph") -> int:
+    """How many directed relations a graph has. The models also use this number for "no relation"."""
+    return 2 * len(graph.relations)

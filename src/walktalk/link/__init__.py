@@ -2,6 +2,6 @@
 
 from walktalk.link.index import Form, NameIndex
 from walktalk.link.linker import HISTORY, Linker
-from walktalk.link.mention import SURE, Mention, Reading
+from walktalk.link.mention import CLEAR, SURE, Mention, Reading
 
-__all__ = ["HISTORY", "SURE", "Form", "Linker", "Mention", "NameIndex", "Reading"]
+__all__ = ["CLEAR", "HISTORY", "SURE", "Form", "Linker", "Mention", "NameIndex", "Reading"]

@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 
-import torch
-
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
 from walktalk.link.adjectives import Adjectives
@@ -16,9 +14,7 @@ from walktalk.link.partial import PartMatcher
 from walktalk.link.utterance import Utterance
 from walktalk.link.whole import whole_mentions
 from walktalk.read.dialogue import Message
-from walktalk.text.encoder import Encoder
-from walktalk.text.names import NameVectors
-from walktalk.text.recent import RecentStates
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.words import readable
 
 MAX_CHARACTERS = 4000  # of a longer message, the end is read
@@ -28,33 +24,29 @@ CACHED = 1024  # messages
 
 
 class Linker:
-    """A graph with all that is needed to find its entities in text."""
+    """Finds the entities of one graph in messages."""
 
-    def __init__(
-        self,
-        graph: Graph,
-        encoder: Encoder,
-        index: NameIndex | None = None,
-        names: NameVectors | None = None,
-        states: RecentStates | None = None,
-    ) -> None:
-        """`encoder` is in float32, for training. What a turn has to encode goes through that of `states`."""
-        self.graph, self.encoder, self.states = graph, encoder, states or RecentStates(encoder)
+    def __init__(self, graph: Graph, embeddings: Embeddings, index: NameIndex | None = None) -> None:
+        self._graph, self._encoder = graph, embeddings.encoder
         self.index = index or NameIndex.build(graph)
-        self.names = names or NameVectors(graph.names, self.states.encoder)
-        self._parts = PartMatcher(graph, self.index, encoder, self.names)
-        self._adjectives = Adjectives(graph, self.index, self.states.encoder)
+        self._parts = PartMatcher(graph, self.index, embeddings.encoder, embeddings.names)
+        self._adjectives = Adjectives(graph, self.index, embeddings.encoder)
         self._relations = {"".join(readable(name).split()) for name in graph.relations}
         self.read = lru_cache(maxsize=CACHED)(self._read)
 
-    @property
-    def device(self) -> torch.device:
-        """Where text is encoded, and models are trained."""
-        return self.states.encoder.device
+    def after(self, change: Change, embeddings: Embeddings) -> "Linker":
+        """The linker of a changed graph, given that graph's embeddings."""
+        return Linker(change.new, embeddings, self.index.extended(change.new) if change.appended else None)
 
-    def after(self, change: Change) -> "Linker":
-        index = self.index.extended(change.new) if change.appended else None
-        return Linker(change.new, self.encoder, index, self.names.after(change), self.states)
+    def in_order(self, text: str) -> list[Mention]:
+        """A message's sure mentions, left to right. Words go to the surest, and then the best connected, entity."""
+        kept: list[Mention] = []
+        for mention in sorted(
+            self.read(text).sure, key=lambda m: (-m.confidence, -len(self._graph.neighbours(m.entity)))
+        ):
+            if all(mention.stop <= other.first or other.stop <= mention.first for other in kept):
+                kept.append(mention)
+        return sorted(kept, key=lambda mention: mention.first)
 
     def named(self, history: Sequence[Message]) -> set[int]:
         """The entities that a conversation has named."""
@@ -72,7 +64,7 @@ class Linker:
     def _read(self, text: str) -> Reading:
         """Find the mentions in one message."""
         utterance = Utterance(text[-MAX_CHARACTERS:])
-        whole = list(whole_mentions(utterance, self.index, self.graph, self.encoder))
+        whole = list(whole_mentions(utterance, self.index, self._graph, self._encoder))
         long = [m for m in whole if m.stop - m.first > 1 and m.confidence >= SURE]
         parts, touched, overlap = self._parts.match(utterance, {at for m in long for at in range(*m.span)})
         named = {at for m in whole if m.confidence >= SURE for at in range(*m.span)}

@@ -11,6 +11,7 @@ from walktalk.link.index import Form
 from walktalk.link.utterance import Utterance
 
 SURE = 0.5  # the confidence from which a mention counts as naming its entity
+CLEAR = 0.7  # and from which its words cannot be meant as common ones
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from itertools import islice
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
-from walktalk.link.index import LONGEST_NAME, Form, pieces, word_weight
-from walktalk.link.linker import Linker
+from walktalk.link.index import LONGEST_NAME, Form, NameIndex, pieces, word_weight
 from walktalk.link.postings import Layers
 from walktalk.link.spelling import Speller
 from walktalk.text.words import words
@@ -25,8 +25,8 @@ LEAST = 0.4  # of the query that a name must match
 class EntitySearch:
     """The work for a query is bounded, whatever the size of the graph."""
 
-    def __init__(self, linker: Linker) -> None:
-        self._graph, self._index, self._speller = linker.graph, linker.index, Speller(linker.index.words)
+    def __init__(self, graph: Graph, index: NameIndex) -> None:
+        self._graph, self._index, self._speller = graph, index, Speller(index.words)
         self._hubs: list[int] = np.argsort(-np.diff(self._graph.offsets), kind="stable")[:MOST].tolist()
 
     def find(self, query: str, limit: int) -> list[dict[str, str | None]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from walktalk.graph import Graph
+from walktalk.graph.relations import undirected
 from walktalk.link.index import Form, NameIndex, core_words, pieces
 from walktalk.link.mention import Mention
 from walktalk.link.utterance import Utterance
@@ -128,7 +129,7 @@ def _used_as_name(utterance: Utterance, first: int, stop: int, entity: int, grap
 
 def _own_words(entity: int, graph: Graph) -> set[str]:
     """The stems of an entity's type and relations."""
-    relations = set((graph.edge_relation[graph.offsets[entity] : graph.offsets[entity + 1]] >> 1).tolist())
+    relations = set((undirected(graph.edge_relation[graph.offsets[entity] : graph.offsets[entity + 1]])).tolist())
     names = [graph.relations[relation] for relation in relations]
     if (type_ := int(graph.type_of[entity])) >= 0:
         names.append(graph.types[type_])

@@ -24,7 +24,7 @@ from walktalk.errors import WalktalkError, first_problem
 from walktalk.graph.arrays import MAPPED
 from walktalk.store import leftovers
 
-FORMAT = 2
+FORMAT = 3
 KIND = "walktalk model"
 MANIFEST = "manifest.json"
 
@@ -49,6 +49,7 @@ class Manifest(BaseModel):
     encoder: EncoderInfo
     graph: dict[str, int]  # how many entities, facts and so on it has
     metrics: dict[str, Any] = {}
+    selection: dict[str, list[str]] = {}  # the `include` and `exclude` that the graph was read with
     run: str = ""  # identifies the inputs and settings of the training run
     parts: str = Field(default="parts-1", pattern=f"^{leftovers.PARTS_PATTERN}$")
     files: dict[str, tuple[int, int | None]] = {}  # size and CRC-32, by path within the parts

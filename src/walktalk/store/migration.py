@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from walktalk.graph import Graph
+from walktalk.settings import Recipe
 from walktalk.store.folder import Manifest
 
 # Format 1 did not state these settings, and its `attnio` behaved as if they had these values.
@@ -16,10 +17,14 @@ _ATTNIO_OF_FORMAT_1 = {
 
 
 def migrated_manifest(manifest: Manifest) -> Manifest:
-    """The manifest with every setting that its format left unsaid."""
+    """The manifest with its settings as today's format would state them."""
     settings = manifest.settings
     if manifest.format_version == 1 and settings.get("walker") == "attnio":
         settings = settings | {"walk": _ATTNIO_OF_FORMAT_1 | settings.get("walk", {})}
+    if manifest.format_version <= 2 and settings.get("talker") in ("plain", "llm"):
+        # These learn nothing, and yet had a training recipe.
+        talk = {name: value for name, value in settings.get("talk", {}).items() if name not in Recipe.model_fields}
+        settings = settings | {"talk": talk}
     return manifest.model_copy(update={"settings": settings})
 
 

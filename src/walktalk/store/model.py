@@ -8,13 +8,14 @@ from typing import Any
 from safetensors import SafetensorError
 
 from walktalk.converse.hints import Hints
-from walktalk.converse.model import ANSWERING, Model, new_linker, part_settings
+from walktalk.converse.model import ANSWERING, Model, learns_from_dialogues, part_settings
 from walktalk.errors import WalktalkError
-from walktalk.link import NameIndex
-from walktalk.settings import Settings, checked, named
-from walktalk.store.folder import EncoderInfo, Manifest, current_parts, damaged, publish, read_manifest
+from walktalk.link import Linker, NameIndex
+from walktalk.settings import Settings, checked
+from walktalk.store.folder import EncoderInfo, Manifest, damaged, publish, read_consistently, read_manifest
 from walktalk.store.migration import migrated_graph, migrated_manifest
-from walktalk.talk import TALKERS
+from walktalk.talk.talker import TrainedTalker
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
 from walktalk.understand import Planner
 
@@ -23,21 +24,22 @@ log = logging.getLogger(__name__)
 
 def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
     """Write the model into the new folder `staged`, and move it to `out`."""
-    linker, parts = model.linker, staged / "parts"
+    parts, encoder = staged / "parts", model.embeddings.exact
     parts.mkdir(parents=True)
     model.graph.save(parts / "graph")
-    linker.index.save(parts / "index", model.graph)
-    linker.encoder.save(parts / "encoder")
-    linker.names.save(parts / "names")
+    model.linker.index.save(parts / "index", model.graph)
+    model.embeddings.save(parts)
     model.walker.save(parts / "walker")
     model.planner.save(parts)
     (parts / "hints.json").write_text(model.hints.model_dump_json(), "utf-8")
-    model.talker.save(parts / "talker")
+    if isinstance(model.talker, TrainedTalker):
+        model.talker.save(parts / "talker")
     manifest = Manifest(
         settings=model.settings.model_dump(mode="json"),
-        encoder=EncoderInfo(name=linker.encoder.name, revision=linker.encoder.revision),
+        encoder=EncoderInfo(name=encoder.name, revision=encoder.revision),
         graph=model.graph.summary(),
         metrics=model.metrics,
+        selection=model.selection,
         run=run,
     )
     publish(staged, manifest, out)
@@ -45,13 +47,7 @@ def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
 
 def load_model(folder: Path, changes: dict[str, Any] | None = None) -> Model:
     """Open a folder. Of the `changes` to its settings, those in `ANSWERING` apply."""
-    while True:
-        before = current_parts(folder)
-        try:
-            return _load(folder, changes)
-        except (WalktalkError, OSError):
-            if current_parts(folder) == before:  # or else an update replaced the parts as they were read
-                raise
+    return read_consistently(folder, lambda: _load(folder, changes))
 
 
 def _load(folder: Path, changes: dict[str, Any] | None) -> Model:
@@ -62,25 +58,23 @@ def _load(folder: Path, changes: dict[str, Any] | None) -> Model:
     try:
         encoder = Encoder(parts / "encoder", manifest.encoder.name, manifest.encoder.revision)
         graph = migrated_graph(parts / "graph", manifest.format_version)
-        linker = new_linker(graph, encoder, NameIndex.load(parts / "index", graph), settings, cached=False)
-        linker.names.load(parts / "names")
+        embeddings = Embeddings.load(parts, graph.names, encoder, settings)
+        linker = Linker(graph, embeddings, NameIndex.load(parts / "index", graph))
         hints = Hints.model_validate_json((parts / "hints.json").read_bytes())
-        planner = Planner.load(linker, parts, hints.examples)
-        model = replace(Model.around(linker, settings), planner=planner, hints=hints, metrics=manifest.metrics)
+        model = Model.assembled(settings, graph, embeddings, linker)
+        planner = Planner.load(graph, linker, embeddings, parts, hints.examples)
         model.walker.load(parts / "walker")
-        if model.talker.learns:
+        if isinstance(model.talker, TrainedTalker):
             model.talker.load(parts / "talker")
     except (FileNotFoundError, KeyError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
         raise damaged(folder, f"its parts do not fit its settings ({str(error).splitlines()[0]})") from error
-    model.walker.eval()
-    model.talker.eval()
-    return model
+    return replace(model, planner=planner, hints=hints, metrics=manifest.metrics, selection=manifest.selection)
 
 
 def _changed(stored: Settings, changes: dict[str, Any]) -> Settings:
     changes = {name: value for name, value in changes.items() if name in ANSWERING}
     talker = changes.get("talker", stored.talker)
-    if talker != stored.talker and named("talker", TALKERS, talker).learns:
+    if talker != stored.talker and learns_from_dialogues(talker):
         raise WalktalkError(f"this model's talker is {stored.talker}; to use {talker}, train with --talker {talker}")
     talk = (stored.talk if talker == stored.talker else {}) | changes.get("talk", {})
     if talk.get("base_url") and "base_url" not in changes.get("talk", {}):

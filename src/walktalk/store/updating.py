@@ -3,7 +3,7 @@
 import gc
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
@@ -25,28 +25,32 @@ def update(
 ) -> dict[str, Any]:
     """Swap the graph of a model folder in one step, and return what changed. Its aliases and examples stay.
 
+    So do the `include` and `exclude` that it was last read with, unless they are given again.
     Losing most of its facts, or of its entities' names, needs `force`.
     """
     folder = Path(model)
-    read_manifest(folder)  # refuse what is not a model before the graph is read, which can take minutes
+    manifest = read_manifest(folder)  # refuse what is not a model before the graph is read, which can take minutes
+    given = {key: value for key, value in layout.items() if value or key not in manifest.selection}
+    layout = cast(Layout, manifest.selection | given)
     new = read_graph(graph, entities, layout)
     with staging(folder) as staged:
-        report = _replace_graph(folder, staged, new, aliases, examples, force)
+        report = _replace_graph(folder, staged, new, layout, aliases, examples, force)
         gc.collect()  # the old model has reference cycles, and its maps must be closed before its files are removed
     return report
 
 
 def _replace_graph(
-    folder: Path, staged: Path, new: Graph, aliases: object, examples: object, force: bool
+    folder: Path, staged: Path, new: Graph, layout: Layout, aliases: object, examples: object, force: bool
 ) -> dict[str, Any]:
     """Load, change and save the model. The caller holds the lock throughout, so no other writer's save is lost."""
     old = load_model(folder)
     hints = old.hints.with_aliases(aliases, new)
     change = Change.between(old.graph, hints.naming(new))
     report = change.report()
-    if change.new.version == change.old.version and examples is None:
+    selected = old.with_selection(layout)
+    if change.new.version == change.old.version and examples is None and selected.selection == old.selection:
         return report
-    updated = replace(old.after(change), hints=hints).with_examples(examples)
+    updated = replace(selected.after(change), hints=hints).with_examples(examples)
     if not force:
         _check_losses(report, folder)
     save_model(updated, folder, staged)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Protocol
 
-from walktalk.graph import Fact
+from walktalk.graph import Fact, Graph
+from walktalk.graph.relations import directed, undirected
 from walktalk.link import Linker, Reading
 from walktalk.link.index import core_words
 from walktalk.talk.english import lexicon
@@ -45,8 +46,8 @@ class Lexicon(Protocol):
 
 
 class Grounding:
-    def __init__(self, linker: Linker, vocabulary: Lexicon) -> None:
-        self._linker, self._graph, self._vocabulary = linker, linker.graph, vocabulary
+    def __init__(self, graph: Graph, linker: Linker, vocabulary: Lexicon) -> None:
+        self._linker, self._graph, self._vocabulary = linker, graph, vocabulary
 
     def fault(self, draft: Draft, brief: Brief) -> str | None:
         """Why a draft must not go out, or None."""
@@ -109,7 +110,9 @@ class Grounding:
         """The words that state a relation: a role or deed, or the name of one that these entities have."""
         graph = self._graph
         had = {
-            r >> 1 for e in cited for r in set(graph.edge_relation[graph.offsets[e] : graph.offsets[e + 1]].tolist())
+            undirected(r)
+            for e in cited
+            for r in set(graph.edge_relation[graph.offsets[e] : graph.offsets[e + 1]].tolist())
         }
         cues = {part for relation in had if len(parts := roots(graph.relations[relation])) <= 2 for part in parts}
         for at, word in enumerate(reading.utterance.folded):
@@ -146,7 +149,7 @@ class Grounding:
         if root(word) in {part for name in (graph.relations[relation], *types) for part in roots(name)}:
             return True
         taught = vocabulary.asks_for(word)
-        if taught.get(2 * relation, 0) + taught.get(2 * relation + 1, 0) >= TAUGHT:
+        if taught.get(directed(relation), 0) + taught.get(directed(relation, backwards=True), 0) >= TAUGHT:
             return True
         fit = vocabulary.fit([word])[0, : len(graph.relations)]
         return bool(fit[relation] >= SYNONYM and fit.max() < 1)

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import Field, PositiveInt
 
-from walktalk.graph import Route
-from walktalk.link import Linker
-from walktalk.settings import Overrides, Recipe
+from walktalk.graph import Graph, Route
+from walktalk.settings import Overrides, Strict
 from walktalk.talk.english import Wording
 from walktalk.talk.talker import Brief, Draft, Talker
 
 
-class PlainSettings(Recipe):
+class PlainSettings(Strict):
     listed: PositiveInt = 5  # answers named before "and 12 more"
     wording: Overrides = Field(default_factory=dict)  # filled from the settings' own [wording] table
 
@@ -19,10 +18,9 @@ class PlainSettings(Recipe):
 class PlainTalker(Talker):
     Settings = PlainSettings
     settings: PlainSettings
-    learns = False
 
-    def __init__(self, linker: Linker, settings: PlainSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, settings: PlainSettings) -> None:
+        super().__init__(graph, settings)
         self._wording = Wording(settings.wording)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:

@@ -3,15 +3,15 @@
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.change import Change
 from walktalk.link import Linker
-from walktalk.read.dialogue import Label, Message, Turn
-from walktalk.settings import Recipe
-from walktalk.text.store import TextStore
-from walktalk.training.nn.learner import Learner
+from walktalk.read.dialogue import Message
+from walktalk.settings import Recipe, Strict
+from walktalk.text.embeddings import Embeddings
 
 Ranked = Sequence[tuple[Route, float]]  # the walker's routes with their scores, best first
 
@@ -51,41 +51,24 @@ class Token:
     meta_paths: dict[str, float] = field(default_factory=dict)  # α, at a name
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """A turn with the reply that was given. `ranked` is empty for a talker that does not use the walker."""
+class Talker:
+    """Puts a turn's facts into words, from the graph alone."""
 
-    history: Sequence[Message]
-    ranked: Ranked
-    reply: Message
-    labels: Sequence[Label]
+    Settings: ClassVar[type[Strict]]
 
+    def __init__(self, graph: Graph, settings: Strict) -> None:
+        self.graph, self.settings = graph, settings
 
-class Talker(Learner):
-    Settings: ClassVar[type[Recipe]]
-    learns: ClassVar[bool] = True  # from dialogues, which it then needs
-    uses_walker: ClassVar[bool] = False  # whether its lessons need the walker's routes
+    @classmethod
+    def create(cls, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Any) -> Self:
+        """Make one from whichever of a model's parts its kind needs."""
+        return cls(graph, settings)
 
-    def __init__(self, linker: Linker, settings: Recipe) -> None:
-        super().__init__()
-        self.linker, self.graph, self.settings = linker, linker.graph, settings
-
-    def after(self, change: Change, linker: Linker) -> Self | None:
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
         """This talker on a changed graph, or None if it has weights for each entity."""
         moved = copy.copy(self)
-        moved.linker, moved.graph, moved._modules = linker, linker.graph, dict(self._modules)
+        moved.graph = change.new
         return moved
-
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        """Take from the training turns whatever is not learned by gradient, and build the layers that it sizes."""
-
-    def learns_from(self, turn: Turn) -> bool:
-        """Whether a turn can teach it anything. Saying no saves walking it."""
-        return True
-
-    def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Any]:
-        """What `forward` and `validate` take."""
-        raise NotImplementedError
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         """A few replies, best first. The same brief gives the same drafts, on any thread."""
@@ -98,3 +81,31 @@ class Talker(Learner):
     def describe(self) -> dict[str, Any]:
         """What `inspect` shows of the talker, as JSON values."""
         return {}
+
+
+class TrainedTalker(Talker):
+    """A talker that learns from dialogues, and reads the conversation. `training/` makes its weights."""
+
+    Settings: ClassVar[type[Recipe]]
+    settings: Recipe
+
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Recipe) -> None:
+        super().__init__(graph, settings)
+        self.linker, self.embeddings = linker, embeddings
+
+    @classmethod
+    def create(cls, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Any) -> Self:
+        return cls(graph, linker, embeddings, settings)
+
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
+        if moved := super().after(change, linker, embeddings):
+            moved.linker, moved.embeddings = linker, embeddings
+        return moved
+
+    def save(self, folder: Path) -> None:
+        """Write what it has learned into a new folder."""
+        raise NotImplementedError
+
+    def load(self, folder: Path) -> None:
+        """Take what `save` wrote."""
+        raise NotImplementedError

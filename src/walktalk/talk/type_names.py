@@ -7,6 +7,7 @@ import numpy as np
 
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import directed_count, is_backwards, is_forwards, undirected
 from walktalk.talk.english import lexicon as lex
 from walktalk.talk.english.inflect import is_participle, simple_past, singular
 from walktalk.text.encoder import Encoder, Floats, unit
@@ -59,25 +60,25 @@ class Namer:
             return OTHER
         pointed: Counter[str] = Counter()
         for relation, count in roles.items():
-            if relation & 1 and (noun := tail_noun(self.graph.relations[relation >> 1])):
+            if is_backwards(relation) and (noun := tail_noun(self.graph.relations[undirected(relation)])):
                 pointed[noun] = max(pointed[noun], count)
         for noun, count in pointed.most_common(1):
             if count >= len(members) / 2:
                 return noun
         if name := self._class(members):
             return name
-        wording = {role: readable(self.graph.relations[role >> 1]) for role in roles}
+        wording = {role: readable(self.graph.relations[undirected(role)]) for role in roles}
         for role, count in roles.items():
-            credited = role & 1 and wording[role].endswith(" by") and count >= len(members) / 2
-            lived = not role & 1 and PERSONAL.intersection(wording[role].split()) and count >= len(members) / 10
+            credited = is_backwards(role) and wording[role].endswith(" by") and count >= len(members) / 2
+            lived = is_forwards(role) and PERSONAL.intersection(wording[role].split()) and count >= len(members) / 10
             if lived or (credited and not wording[role].split()[-2].endswith("ed")):
                 return "person"
-        return self._nearest_noun(members, {wording[r]: count for r, count in roles.items() if not r & 1})
+        return self._nearest_noun(members, {wording[r]: count for r, count in roles.items() if is_forwards(r)})
 
     def _roles(self, members: Ints) -> dict[int, int]:
         """How many of the members have each directed relation."""
         edges, owners = self.graph.edges(members)
-        width = 2 * len(self.graph.relations)
+        width = directed_count(self.graph)
         pairs = np.unique(owners * width + self.graph.edge_relation[edges])
         return dict(Counter((pairs % width).tolist()))
 

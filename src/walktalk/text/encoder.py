@@ -1,17 +1,16 @@
 """Text to vectors with a frozen pretrained model."""
 
 import copy
-import hashlib
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from pkgutil import resolve_name
+from typing import Literal, Protocol
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
@@ -19,10 +18,11 @@ from tokenizers import Tokenizer
 from walktalk.compiled import dot, frozen, kernel
 from walktalk.errors import WalktalkError
 from walktalk.progress import track
-from walktalk.text.bert import Bert
-from walktalk.text.int8 import Int8Bert
+from walktalk.text.checkpoint import Checkpoint
+from walktalk.text.download import FILES, downloaded
+from walktalk.text.runtime import OnnxBert
 
-FILES = ("config.json", "tokenizer.json", "model.safetensors")
+QUANTISED = "int8.onnx"  # in a model folder, beside the weights that it was made from
 MAX_TOKENS = 128
 TILE = 128  # tokens in one forward pass when a vector must not depend on its batch
 BULK = 1024  # tokens in one forward pass when throughput matters more
@@ -63,26 +63,31 @@ def _multiply(rows: Floats, columns: Floats, found: Floats) -> None:
             found[row, column] = dot(rows, row, columns, column)
 
 
+class ForwardPass(Protocol):
+    def states(self, ids: list[list[int]]) -> Floats:
+        """Token ids of texts of one length, to the last layer's states [texts, tokens, dim]."""
+
+
 class Encoder:
-    """A BERT or ALBERT model in a folder. Of a text past `MAX_TOKENS` it reads the end."""
+    """A BERT or ALBERT model in a folder, in float32 on the CPU. Of a text past `MAX_TOKENS` it reads the end."""
 
     def __init__(self, folder: Path, name: str, revision: str) -> None:
         self.folder, self.name, self.revision = folder, name, revision
         try:
-            self._model = Bert(folder)
-            self._files = {file: np.memmap(folder / file, mode="r") for file in FILES}  # a map outlives its file
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            self._model(torch.zeros(1, 1, dtype=torch.long))
-        except (OSError, SafetensorError, KeyError, RuntimeError) as error:
+            self.checkpoint = Checkpoint(folder)
+            self._tokenizer_json = (folder / "tokenizer.json").read_bytes()
+            self._tokenizer = Tokenizer.from_buffer(self._tokenizer_json)
+        except (OSError, SafetensorError, KeyError) as error:
             raise WalktalkError(f"the encoder in {folder} is incomplete or damaged: {error}") from error
         except Exception as error:  # tokenizers raises the bare class
             raise WalktalkError(
                 f"the encoder in {folder} is damaged, or is not a BERT or ALBERT model with {', '.join(FILES)}"
             ) from error
-        self._int8: Int8Bert | None = None
+        config = self.checkpoint.config
+        self.dim, self.device, self._int8 = config.hidden_size, "cpu", False
+        self._forward: ForwardPass = OnnxBert(self.checkpoint, {}, int8=False)
         self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(min(MAX_TOKENS, self._model.config.max_position_embeddings), direction="left")
-        self.dim = self._model.config.hidden_size
+        self._tokenizer.enable_truncation(min(MAX_TOKENS, config.max_position_embeddings), direction="left")
         self._vocabulary = self._tokenizer.get_vocab_size()
         self.rarity = lru_cache(maxsize=1 << 15)(self._rarity)
 
@@ -91,60 +96,55 @@ class Encoder:
         """Open a local folder, or a Hugging Face model by name, downloading it once."""
         if Path(name).is_dir():
             return cls(Path(name), Path(name).resolve().name, "local")
-        from huggingface_hub import snapshot_download, try_to_load_from_cache
-
-        try:
-            cached = [try_to_load_from_cache(name, file) for file in FILES]
-            if all(isinstance(path, str) for path in cached):
-                folder = Path(str(cached[0])).parent
-            else:
-                folder = Path(str(snapshot_download(name, allow_patterns=list(FILES))))
-        except Exception as error:  # the hub's and its HTTP client's errors share no base class
-            cause = str(error).strip().partition("\n")[0]
-            raise WalktalkError(
-                f"could not download the encoder {name!r}: {cause} "
-                "Check the name and the network, or set `encoder` to a local folder."
-            ) from error
+        folder = downloaded(name)
         return cls(folder, name, folder.name)
 
-    @cached_property
+    @property
     def digest(self) -> str:
-        """Of the weights."""
-        return hashlib.sha256(self._files["model.safetensors"].data).hexdigest()
+        """SHA-256 of the pretrained weights."""
+        return self.checkpoint.digest
 
     @property
     def precision(self) -> str:
         return "int8" if self._int8 else "float32"
 
-    @property
-    def device(self) -> torch.device:
-        return self._model.device
+    def on(self, device: str) -> "Encoder":
+        """This encoder on a device, in float32. Its results are NumPy arrays all the same."""
+        return self if (device, False) == (self.device, self._int8) else self._variant(device, False, {}, None)
 
-    def on(self, device: torch.device) -> "Encoder":
-        """A copy that runs on another device. Its results are arrays all the same."""
+    def quantised(self, converted: bytes | None = None) -> "Encoder":
+        """A copy that is several times quicker on a CPU, and whose vectors differ a little.
+
+        `converted` is what `save_quantised` wrote for it, and saves converting it again.
+        """
+        return self._variant("cpu", True, {}, converted)
+
+    def adapted(self, adapter: Mapping[str, Floats], converted: bytes | None = None) -> "Encoder":
+        """A copy with a low-rank change of its linear layers (LoRA), on the same device and at the same precision."""
+        return self._variant(self.device, self._int8, adapter, converted if self._int8 else None)
+
+    def _variant(self, device: str, int8: bool, adapter: Mapping[str, Floats], converted: bytes | None) -> "Encoder":
         other = copy.copy(self)
-        other._model = self._model.on(device)
+        other.device, other._int8 = device, int8
+        if device == "cpu":
+            other._forward = OnnxBert(self.checkpoint, adapter, int8, converted)
+        else:  # by name, since only a GPU needs torch
+            other._forward = resolve_name("walktalk.training.nn.bert:Bert")(self.checkpoint, adapter, device)
         return other
-
-    def quantised(self) -> "Encoder":
-        """A copy that is several times quicker on a CPU, and whose vectors differ a little."""
-        other = copy.copy(self)
-        other._int8 = Int8Bert(self._model) if self.device.type == "cpu" else None
-        return other
-
-    def changed(self, changes: Mapping[str, torch.Tensor]) -> "Encoder":
-        """A copy with changed linear layers, to run and not to store."""
-        other = copy.copy(self)
-        other._model = self._model.changed(changes)
-        return other.quantised() if self._int8 else other
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         return [text.ids for text in self._tokenizer.encode_batch(list(texts))]
 
     def save(self, folder: Path) -> None:
+        """Write the pretrained model into a new folder."""
         folder.mkdir()
-        for file, content in self._files.items():
-            content.tofile(folder / file)
+        self.checkpoint.save(folder)
+        (folder / "tokenizer.json").write_bytes(self._tokenizer_json)
+
+    def save_quantised(self, folder: Path) -> None:
+        """Write the ONNX model that it runs, if that is in int8."""
+        if self._int8 and isinstance(self._forward, OnnxBert):
+            (folder / QUANTISED).write_bytes(self._forward.onnx_model())
 
     def run(self, texts: Sequence[str], tile: int = TILE, label: str | None = None) -> Iterator[tuple[int, Encoded]]:
         """Encode texts in order of length, yielding each with its position. `tile=1` encodes them singly.
@@ -164,7 +164,7 @@ class Encoder:
         ]
         for rows, positions in track(batches, label):
             ids = [tokens[position].ids for position in positions]
-            states = self._int8.states(ids) if self._int8 else self._model.states(ids + ids[:1] * (rows - len(ids)))
+            states = self._forward.states(ids if self._int8 else ids + ids[:1] * (rows - len(ids)))
             for row, position in enumerate(positions):
                 yield position, Encoded(states[row], np.array(tokens[position].offsets, dtype=np.int32))
 
@@ -181,3 +181,8 @@ class Encoder:
         """Low for a common word, and 1 for one outside the vocabulary, which is ordered by frequency."""
         ids = self._tokenizer.encode(word, add_special_tokens=False).ids
         return math.sqrt(ids[0] / self._vocabulary) if len(ids) == 1 else 1.0
+
+
+def stored_quantised(folder: Path) -> bytes | None:
+    """What `Encoder.save_quantised` wrote in a folder, if anything."""
+    return (folder / QUANTISED).read_bytes() if (folder / QUANTISED).exists() else None

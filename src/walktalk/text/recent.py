@@ -12,7 +12,7 @@ KEPT = 512
 class RecentStates:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self._tile = 1 if (encoder.precision, encoder.device.type) == ("float32", "cpu") else TILE  # no padding
+        self._tile = 1 if (encoder.precision, encoder.device) == ("float32", "cpu") else TILE  # no padding
         self._kept: OrderedDict[str, Encoded] = OrderedDict()
         self._lock = threading.Lock()
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load, save
 
+from walktalk.text.cache import user_cache
 from walktalk.text.encoder import BULK, Encoded, Encoder, Floats, Pooling
 
 Arrays = dict[str, np.ndarray]
@@ -20,15 +21,13 @@ _TABLE = "CREATE TABLE IF NOT EXISTS texts (key BLOB PRIMARY KEY, arrays BLOB)"
 
 def user_store(encoder: Encoder, folder: Path | None) -> "TextStore | None":
     """A store in `folder`, or else in the user's cache folder; None where it cannot be written."""
+    if (folder := user_cache(folder)) is None:
+        return None
+    file = folder / "texts.sqlite"
     try:
-        home = os.environ.get("WALKTALK_CACHE") or Path(
-            os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "walktalk"
-        )
-        file = Path(folder or home) / "texts.sqlite"
-        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with closing(sqlite3.connect(file)) as db:
             db.execute(_TABLE)
-    except (OSError, RuntimeError, sqlite3.Error):
+    except (OSError, sqlite3.Error):
         return None
     return TextStore(encoder, file) if os.access(file, os.W_OK) else None
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from walktalk.errors import WalktalkError
+from walktalk.graph import Graph
 from walktalk.link import Linker
 from walktalk.progress import track
 from walktalk.read.dialogue import Dialogue, Turn, cut_turns, read_dialogues
@@ -32,19 +33,21 @@ def read_files(train: Path | None, valid: Path | None) -> Files:
     return {name: (file, read_dialogues(file)) for name, file in (("train", train), ("valid", valid)) if file}
 
 
-def labelled_turns(files: Files, linker: Linker, settings: Settings, hops: int) -> Data:
+def labelled_turns(files: Files, graph: Graph, linker: Linker, settings: Settings, hops: int) -> Data:
     """With no `valid` file, a tenth of the labelled dialogues is held out."""
     turns: dict[str, list[Turn]] = {"train": [], "valid": []}
     reports = {}
     for name, (file, dialogues) in files.items():
         if settings.supervision == "text":
-            bare = cut_turns([_unlabelled(dialogue) for dialogue in dialogues], linker.graph)
-            turns[name] = [replace(turn, labels=text_labels(turn, linker, hops)) for turn in track(bare[0], "linking")]
+            bare = cut_turns([_unlabelled(dialogue) for dialogue in dialogues], graph)
+            turns[name] = [
+                replace(turn, labels=text_labels(turn, graph, linker, hops)) for turn in track(bare[0], "linking")
+            ]
             report = replace(bare[1], used=sum(len(turn.labels) for turn in turns[name]))
             if not report.used:
                 raise WalktalkError(f"{file}: no message names an entity that lies near one named just before it")
         else:
-            turns[name], report = cut_turns(dialogues, linker.graph, hops, settings.supervision == "targets")
+            turns[name], report = cut_turns(dialogues, graph, hops, settings.supervision == "targets")
             if not report.used:
                 raise WalktalkError(
                     f'{file} has no usable "paths" or "targets" label: {report}. '

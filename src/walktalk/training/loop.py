@@ -17,7 +17,7 @@ from walktalk.settings import Recipe
 from walktalk.training.checkpoint import Groups, Progress, read_checkpoint, write_checkpoint
 from walktalk.training.nn.device import computing_on, mixes_precision
 from walktalk.training.nn.learner import Learner
-from walktalk.training.team import CPU, Team
+from walktalk.training.processes import ProcessGroup
 
 log = logging.getLogger(__name__)
 
@@ -31,27 +31,30 @@ def fit(
     recipe: Recipe,
     seed: int,
     checkpoint: Path,
-    team: Team | None = None,
+    processes: ProcessGroup | None = None,
 ) -> Progress:
     """Leave `model` with the weights of its best epoch. An existing `checkpoint` is continued.
 
     Each epoch's randomness comes from the seed and its number alone, so a resumed run ends as an unbroken one does.
-    The team shares each batch, and its gradient is the one that a single process would get. Once `recipe.minutes` are
-    spent, by the leader's clock, the epoch ends there and is validated like any other.
+    The processes share each batch, and their gradient is the one that a single process would get. Once
+    `recipe.minutes` are spent, by rank 0's clock, the epoch ends there and is validated like any other.
     """
-    team = team or Team()
-    accelerator, mixed = team.accelerator, mixes_precision(team.device, recipe.bfloat16)
-    model.to(team.device)
+    processes = processes or ProcessGroup()
+    device = torch.device(processes.device)
+    accelerator, mixed = processes.accelerator, mixes_precision(device, recipe.bfloat16)
+    model.to(device)
     optimizer = torch.optim.AdamW(
         model.parameters(),
         recipe.learning_rate,
         weight_decay=recipe.weight_decay,
-        fused=team.device.type in ("cpu", "cuda"),
+        fused=device.type in ("cpu", "cuda"),
     )
     progress, best, average = Progress(learning_rate=recipe.learning_rate), _weights(model), _weights(model)
-    if stored := team.told(read_checkpoint(checkpoint) if team.leads and checkpoint.exists() else None):
+    if stored := processes.broadcast(
+        read_checkpoint(checkpoint) if processes.is_main and checkpoint.exists() else None
+    ):
         progress, groups = stored
-        best, average = groups["best"], {n: v.to(team.device) for n, v in groups.get("average", average).items()}
+        best, average = groups["best"], {n: v.to(device) for n, v in groups.get("average", average).items()}
         _restore(model, optimizer, groups)
         log.info("%s: resuming after epoch %d", checkpoint.stem, progress.epoch)
     wrapped, stepper = accelerator.prepare(model, optimizer)
@@ -60,24 +63,24 @@ def fit(
     while _unfinished(progress, recipe) and progress.seconds < cap:
         progress.epoch += 1
         began, rng = time.monotonic(), np.random.default_rng([seed, progress.epoch])
-        torch.manual_seed(int(rng.integers(2**62)) + team.rank)
+        torch.manual_seed(int(rng.integers(2**62)) + processes.rank)
         batches = _batches(len(train), recipe.batch_size, rng)
         for group in optimizer.param_groups:
             group["lr"] = progress.learning_rate
         model.train()
         total, steps = 0.0, 0
         for step, batch in enumerate(
-            track(batches, f"{checkpoint.stem}, epoch {progress.epoch}" if team.leads else None),
+            track(batches, f"{checkpoint.stem}, epoch {progress.epoch}" if processes.is_main else None),
             (progress.epoch - 1) * len(batches),
         ):
             examples = [train[at] for at in batch]
-            own = examples[team.rank :: team.size]
-            with computing_on(team.device, mixed):  # one with no share must still take part in the sum
+            own = examples[processes.rank :: processes.size]
+            with computing_on(device, mixed):  # one with no share must still take part in the sum
                 loss = wrapped(own or examples[:1]) * (model.terms(own) / model.terms(examples))
-            total += team.total(loss.item())
+            total += processes.total(loss.item())
             if not math.isfinite(total):
                 raise WalktalkError(f"the loss diverged in epoch {progress.epoch}; lower learning_rate")
-            accelerator.backward(loss * team.size)  # the processes' gradients are averaged
+            accelerator.backward(loss * processes.size)  # the processes' gradients are averaged
             accelerator.clip_grad_norm_(model.parameters(), recipe.clip)
             stepper.step()
             stepper.zero_grad()
@@ -87,22 +90,22 @@ def fit(
                 for name, value in model.named_parameters():
                     average[name].lerp_(value.detach(), share)
             steps += 1
-            if recipe.minutes and team.told(progress.seconds + time.monotonic() - began >= cap):
+            if recipe.minutes and processes.broadcast(progress.seconds + time.monotonic() - began >= cap):
                 break
 
         current = _weights(model)
         if recipe.averaging:
             model.load_state_dict(average)
-        with computing_on(team.device):
-            score = team.told(model.eval().validate(valid) if valid and team.leads else None)
+        with computing_on(device):
+            score = processes.broadcast(model.eval().validate(valid) if valid and processes.is_main else None)
         if score is None or progress.best_score is None or score > progress.best_score:
             progress.best_epoch, progress.best_score, best = progress.epoch, score, _weights(model)
         elif recipe.plateau and (progress.epoch - progress.best_epoch) % 2 == 0:
             progress.learning_rate *= recipe.plateau
         model.load_state_dict(current)
-        seconds = team.told(time.monotonic() - began)
+        seconds = processes.broadcast(time.monotonic() - began)
         progress.seconds, progress.cut_short = progress.seconds + seconds, steps < len(batches)
-        if team.leads:
+        if processes.is_main:
             kept = {"model": current, "best": best, "average": average if recipe.averaging else {}}
             moments = {f"adam{number}": state for number, state in optimizer.state_dict()["state"].items()}
             write_checkpoint(checkpoint, progress, kept | moments)
@@ -113,7 +116,7 @@ def fit(
     if progress.capped:
         log.info("%s: stopped by the time cap, after %.1f minutes", checkpoint.stem, progress.seconds / 60)
     model.load_state_dict(best)
-    model.to(CPU).eval()
+    model.cpu().eval()
     accelerator.free_memory()
     return progress
 

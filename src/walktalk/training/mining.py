@@ -2,28 +2,27 @@
 
 from collections.abc import Sequence
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.routes import routes_between
-from walktalk.link import Linker
+from walktalk.link import CLEAR, Linker
 from walktalk.read.dialogue import Label, Turn
 
-CLEAR = 0.7  # the confidence from which a mention in the reply is taken for a target
 ROUTES = 8  # that may explain one target
 
 
-def mined_labels(turn: Turn, linker: Linker) -> list[Label]:
+def mined_labels(turn: Turn, graph: Graph, linker: Linker) -> list[Label]:
     """The facts from an entity of the last two messages to one that the reply is the first to name."""
     recent, targets = _ends(turn, linker)
-    found = {target: routes_between(linker.graph, recent, [target], 1, ROUTES) for target in targets}
+    found = {target: routes_between(graph, recent, [target], 1, ROUTES) for target in targets}
     return [Label((), (target,), tuple(routes)) for target, routes in found.items() if routes]
 
 
-def text_labels(turn: Turn, linker: Linker, hops: int) -> tuple[Label, ...]:
+def text_labels(turn: Turn, graph: Graph, linker: Linker, hops: int) -> tuple[Label, ...]:
     """A transcript's only labels: the same, with longer walks where the reply names no neighbour."""
     recent, targets = _ends(turn, linker)
     for length in range(1, hops + 1):
-        found = {target: routes_between(linker.graph, recent, [target], length, ROUTES) for target in targets}
-        if labels := tuple(Label(_heads(linker, routes), (t,), tuple(routes)) for t, routes in found.items() if routes):
+        found = {target: routes_between(graph, recent, [target], length, ROUTES) for target in targets}
+        if labels := tuple(Label(_heads(graph, routes), (t,), tuple(routes)) for t, routes in found.items() if routes):
             return labels
     return ()
 
@@ -40,5 +39,5 @@ def _ends(turn: Turn, linker: Linker) -> tuple[list[int], list[int]]:
     return recent, [m.entity for m in mentions if m.confidence >= CLEAR and m.entity not in old]
 
 
-def _heads(linker: Linker, routes: Sequence[Route]) -> tuple[int, ...]:
-    return tuple(dict.fromkeys(linker.graph.head(route[0]) for route in routes))
+def _heads(graph: Graph, routes: Sequence[Route]) -> tuple[int, ...]:
+    return tuple(dict.fromkeys(graph.head(route[0]) for route in routes))

@@ -1,4 +1,4 @@
-"""Read, train, and save in one call."""
+"""Read, train, and save in one call. With nothing to learn (no dialogues, and no epochs), it needs no torch."""
 
 import hashlib
 import json
@@ -8,32 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
-import torch
-
 from walktalk.bot import Bot
-from walktalk.converse.model import Model, needs_no_dialogues, part_settings
-from walktalk.errors import WalktalkError
+from walktalk.converse.model import Model, learns_from_dialogues, needs_no_dialogues, part_settings
+from walktalk.errors import WalktalkError, needing
 from walktalk.read import File, Layout, read_graph
-from walktalk.read.dialogue import Turn
-from walktalk.settings import Recipe, Settings, read_config
+from walktalk.settings import Settings, read_config
 from walktalk.store.folder import MANIFEST, check_destination, read_manifest, staging
 from walktalk.store.model import load_model, save_model
-from walktalk.talk import Lesson
+from walktalk.text.device import chosen_device
 from walktalk.text.store import TextStore
-from walktalk.training.data import Data, labelled_turns, read_files
-from walktalk.training.loop import fit
-from walktalk.training.nn.device import chosen_device
-from walktalk.training.nn.learner import Learner
-from walktalk.training.reader.adapt import adapted
+from walktalk.training.data import labelled_turns, read_files
+from walktalk.training.processes import ProcessGroup
 from walktalk.training.run import run_folder, running, scratch
-from walktalk.training.team import Team
-from walktalk.understand import Planner
-from walktalk.understand.matcher import Keys
+from walktalk.training.threads import prepare_torch
 
 log = logging.getLogger(__name__)
 
-FEW = 100  # replies, below which a talker gets a warning
-REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 LIMITS = ("epochs", "minutes")  # a resumed run may change these
 
 
@@ -93,53 +83,60 @@ def train_with(
     layout: Layout | None = None,
 ) -> Bot:
     """`train`, once its settings are settled."""
-    team = Team(chosen_device(settings.device))
-    if team.leads:
+    learns = bool(dialogues) or settings.epochs != 0
+    if learns:
+        with needing("train"):
+            prepare_torch()
+            from walktalk.training.stages import trained
+    processes = ProcessGroup(chosen_device(settings.device))
+    if processes.is_main:
         check_destination(out)
-    facts = read_graph(graph, entities, layout)
-    log.info(
-        "%s: %s",
-        graph if isinstance(graph, str | Path) else "the graph",
-        ", ".join(f"{count:,} {name}" for name, count in facts.summary().items()),
-    )
-    kept = {"talker": "plain", "int8": settings.int8, "device": settings.device}
-    donor = load_model(Path(walker_from), kept) if walker_from else None
-    if donor and donor.linker.graph.version != donor.hints.naming(facts).version:
-        raise WalktalkError(f"{walker_from} was trained on another graph")
+    model = _starting_model(settings, graph, entities, aliases, layout or {}, walker_from).with_examples(examples)
     transcripts = read_files(Path(dialogues) if dialogues else None, Path(valid) if valid else None)
-    model = donor.with_aliases(aliases).with_talker(settings) if donor else Model.untrained(facts, settings, aliases)
-    model = model.with_examples(examples)
     files = [dialogues, valid, walker_from and Path(walker_from) / MANIFEST]
     identity, whole_run = _identity(model, files), _identity(model, files, limits=True)
-    if team.told(identity) != identity:
-        raise WalktalkError(f"process {team.rank} has other files or settings than the first")
-    if team.told(resume and not run_folder(out).exists() and _finished(out, whole_run)):
+    if processes.broadcast(identity) != identity:
+        raise WalktalkError(f"process {processes.rank} has other files or settings than the first")
+    if processes.broadcast(resume and not run_folder(out).exists() and _finished(out, whole_run)):
         log.info("%s is already trained", out)
-        return _opened(out, model, team)
+        return _opened(out, model, processes)
 
-    with (
-        running(out, identity, resume) if team.leads else scratch() as folder,
-        model.linker.remembering(),
-        torch.random.fork_rng(devices=[]),
-    ):
-        data = labelled_turns(transcripts, model.linker, model.settings, model.walker.settings.hops)
+    with running(out, identity, resume) if processes.is_main else scratch() as folder, model.linker.remembering():
+        data = labelled_turns(transcripts, model.graph, model.linker, model.settings, model.walker.settings.hops)
         (settings.cache or folder).mkdir(parents=True, exist_ok=True)
-        store = TextStore(model.linker.states.encoder, (settings.cache or folder) / "texts.sqlite")
-        metrics = data.report | ({} if donor else _train_walker(model, data, store, folder, team))
-        if not transcripts and settings.epochs != 0:
-            model = _train_reader(model, settings.epochs, folder, team)
-        if model.talker.learns:
-            metrics |= _train_talker(model, data, store, folder, team)
-        if team.leads:
+        store = TextStore(model.embeddings.encoder, (settings.cache or folder) / "texts.sqlite")
+        model.embeddings.names.fill(store)
+        model = replace(model, metrics=data.report)
+        if learns:
+            model = trained(
+                model, data, store, folder, processes, keep_walker=bool(walker_from), epochs=settings.epochs
+            )
+        if processes.is_main:
             with staging(out) as staged:
-                save_model(replace(model, metrics=metrics), out, staged, whole_run)
+                save_model(model, out, staged, whole_run)
     log.info("saved %s", out)
-    return _opened(out, model, team)
+    return _opened(out, model, processes)
 
 
-def _opened(out: Path, model: Model, team: Team) -> Bot:
-    """Once the leader has written it. A process on another machine may not see the folder, and uses its own copy."""
-    return Bot.load(out) if team.told(True) and (team.leads or (out / MANIFEST).exists()) else Bot(model)
+def _starting_model(
+    settings: Settings, source: object, entities: object, aliases: object, layout: Layout, walker_from: File | None
+) -> Model:
+    """An untrained model of the graph, or else the one in `walker_from` with an untrained talker."""
+    graph = read_graph(source, entities, layout)
+    sizes = ", ".join(f"{count:,} {name}" for name, count in graph.summary().items())
+    log.info("%s: %s", source if isinstance(source, str | Path) else "the graph", sizes)
+    if not walker_from:
+        return Model.untrained(graph, settings, aliases).with_selection(layout)
+    donor = load_model(Path(walker_from), {"talker": "plain", "int8": settings.int8, "device": settings.device})
+    if donor.graph.version != donor.hints.naming(graph).version:
+        raise WalktalkError(f"{walker_from} was trained on another graph")
+    return donor.with_aliases(aliases).with_talker(settings).with_selection(layout)
+
+
+def _opened(out: Path, model: Model, processes: ProcessGroup) -> Bot:
+    """Wait for rank 0 to save, then load. A process on another machine may not see the folder, and uses its own."""
+    processes.broadcast(None)
+    return Bot.load(out) if processes.is_main or (out / MANIFEST).exists() else Bot(model)
 
 
 def training_settings(values: dict[str, Any], epochs: int | None = None) -> Settings:
@@ -149,67 +146,10 @@ def training_settings(values: dict[str, Any], epochs: int | None = None) -> Sett
         # The option beats a file's tables, and they beat the file's general figure.
         general = {"epochs": settings.epochs}
         option = {} if epochs is None else general
-        settings = settings.model_copy(update={t: general | getattr(settings, t) | option for t in ("walk", "talk")})
+        tables = ("walk", "talk") if learns_from_dialogues(settings.talker) else ("walk",)
+        settings = settings.model_copy(update={t: general | getattr(settings, t) | option for t in tables})
     part_settings(settings)
     return settings
-
-
-def _train_walker(model: Model, data: Data, store: TextStore, folder: Path, team: Team) -> dict[str, Any]:
-    walker = model.walker
-    torch.manual_seed(model.settings.seed)
-    model.linker.names.fill(store)
-    walker.absorb(data.train, store)
-    model.planner.vocabulary.learn(data.train)
-    if not data.train:
-        return {}
-    train, valid = walker.examples(data.train, store, True), walker.examples(data.valid, store, False)
-    if not train:
-        raise WalktalkError("the walker has nothing to learn: no label can be reached from what the dialogues name")
-    return _fit(walker, train, valid, walker.settings, model.settings.seed, folder / "walker.safetensors", team)
-
-
-def _train_reader(model: Model, epochs: int | None, folder: Path, team: Team) -> Model:
-    planner, linker = model.planner, model.linker
-    if planner.keys.reader is None:
-        return model
-    torch.manual_seed(model.settings.seed)
-    weights = adapted(planner.keys.reader, linker, epochs, model.settings.seed, folder / "reader.safetensors", team)
-    return replace(
-        model, planner=Planner(linker, planner.vocabulary, Keys(linker.states.encoder, weights), model.hints.examples)
-    )
-
-
-def _train_talker(model: Model, data: Data, store: TextStore, folder: Path, team: Team) -> dict[str, Any]:
-    talker = model.talker
-
-    def lessons(turns: list[Turn], training: bool) -> list[Lesson]:
-        spoken = [(turn, turn.reply) for turn in turns if turn.reply and talker.learns_from(turn)]
-        if not talker.uses_walker:
-            return [Lesson(turn.history, (), reply, turn.labels) for turn, reply in spoken]
-        walks = model.walker.rehearse(turns if training else [], [turn for turn, _ in spoken], store, REHEARSED)
-        return [Lesson(t.history, walk.routes, reply, t.labels) for (t, reply), walk in zip(spoken, walks, strict=True)]
-
-    torch.manual_seed(model.settings.seed)
-    talker.absorb(data.train, store)
-    train = talker.examples(lessons(data.train, True), store, True)
-    if not train:
-        raise WalktalkError(
-            "the talker has nothing to learn: no reply names what its labels lead to. Use --talker plain."
-        )
-    if len(train) < FEW:
-        log.warning("the talker has only %d replies to learn from; --talker plain may read better", len(train))
-    valid = talker.examples(lessons(data.valid, False), store, False)
-    return _fit(talker, train, valid, talker.settings, model.settings.seed, folder / "talker.safetensors", team)
-
-
-def _fit(
-    part: Learner, train: list[Any], valid: list[Any], recipe: Recipe, seed: int, file: Path, team: Team
-) -> dict[str, Any]:
-    log.info("%s: %s examples, and %s to validate on", file.stem, f"{len(train):,}", f"{len(valid):,}")
-    progress = fit(part, train, valid, recipe, seed, file, team)
-    # With no cap the time is left out, so that a seed gives the same manifest.
-    kept = {"epoch", "best_epoch", "best_score", *(("seconds", "capped") if recipe.minutes else ())}
-    return {file.stem: {"examples": len(train), **progress.model_dump(include=kept)}}
 
 
 def _identity(model: Model, files: Sequence[File | None], limits: bool = False) -> str:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-from walktalk.link import Mention
+from walktalk.link import CLEAR, Mention
 from walktalk.text.everyday import ARTICLES
-from walktalk.understand.question import CLEAR, Question
+from walktalk.understand.question import Question
 from walktalk.understand.reader import QUESTION_WORDS, START
 
 MOST_ANCHORS = 4

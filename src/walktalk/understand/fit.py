@@ -6,18 +6,21 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from walktalk.graph import Graph
 from walktalk.graph.arrays import is_in
+from walktalk.graph.relations import inverse, is_backwards, undirected
 from walktalk.graph.values import NUMBER, TRUTH
-from walktalk.link import Linker
+from walktalk.link import CLEAR
 from walktalk.talk.english.inflect import past_base
 from walktalk.talk.english.roots import root, roots
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Floats, products
 from walktalk.text.everyday import EVERYDAY
 from walktalk.understand.anchors import Anchor, start_span
 from walktalk.understand.matcher import Match
 from walktalk.understand.options import Leg, Option, Ways
 from walktalk.understand.profile import Profile
-from walktalk.understand.question import CLEAR, Question
+from walktalk.understand.question import Question
 from walktalk.understand.syntax import count_phrases, kind_agreement, word_order
 from walktalk.understand.vocabulary import Vocabulary
 
@@ -49,7 +52,8 @@ class Weighing:
     attention: Mapping[int, float]  # the walker's, on the starts
     recent: tuple[set[int], set[int]]  # named by the previous message, and by the one before it
     matches: Mapping[int, Match]  # by start; empty where there is no reader
-    linker: Linker
+    graph: Graph
+    embeddings: Embeddings
     vocabulary: Vocabulary
     ways: Ways
 
@@ -59,12 +63,12 @@ class Weighing:
 
     def features(self, options: Sequence[Option]) -> Floats:
         """[options, FEATURES]"""
-        ends = self.linker.graph.edge_tail[[option[0].example[-1] for option in options]]
-        vectors = self.linker.names[ends]
+        ends = self.graph.edge_tail[[option[0].example[-1] for option in options]]
+        vectors = self.embeddings.names[ends]
         words = np.stack(list(map(self.vocabulary.vector, self._words))) if self._words else vectors[:0]
         rows = []
         for option, person, like in zip(
-            options, self.linker.names.personhood_of(vectors), products(vectors, words), strict=True
+            options, self.embeddings.names.personhood_of(vectors), products(vectors, words), strict=True
         ):
             values = self._shape(option) | self._wording(option, float(person), like) | self._reading(option)
             rows.append([values.get(name, 0) for name in FEATURES])
@@ -74,19 +78,21 @@ class Weighing:
         """A quick guess at a leg's worth, for a shortlist."""
         if match := self.matches.get(leg.start):
             return match.logit(0, leg.relations[0]) + match.logit(1, (*leg.relations, None)[1])
-        return float(self._likeness[[relation >> 1 for relation in leg.relations]].mean()) - 0.05 * len(leg.relations)
+        return float(self._likeness[[undirected(relation) for relation in leg.relations]].mean()) - 0.05 * len(
+            leg.relations
+        )
 
     def finishes(self, leg: Leg) -> bool:
         """Whether only a leg's second hop gives the kind of thing that is asked for.
 
         "Which country is Ann based in?" goes on from her city, though its words speak of one relation.
         """
-        if self._focus is None or len(leg.relations) != 2 or any(relation & 1 for relation in leg.relations):
+        if self._focus is None or len(leg.relations) != 2 or any(is_backwards(relation) for relation in leg.relations):
             return False
-        if leg.relations[1] not in self.profile.kin(leg.relations[0] ^ 1):
+        if leg.relations[1] not in self.profile.kin(inverse(leg.relations[0])):
             return False
-        graph, noun = self.linker.graph, root(self._words[self._focus])
-        first, second = (roots(graph.relations[relation >> 1]) for relation in leg.relations)
+        graph, noun = self.graph, root(self._words[self._focus])
+        first, second = (roots(graph.relations[undirected(relation)]) for relation in leg.relations)
         kind = graph.type_of[graph.edge_tail[leg.example[0]]]
         return second == {noun} and noun not in first and (kind < 0 or noun not in roots(graph.types[kind]))
 
@@ -102,7 +108,7 @@ class Weighing:
     @cached_property
     def _likeness(self) -> Floats:
         """Of the sentence without its names: [relations]."""
-        return self.vocabulary.likeness([_without_names(self.question)])[0, : len(self.linker.graph.relations)]
+        return self.vocabulary.likeness([_without_names(self.question)])[0, : len(self.graph.relations)]
 
     @cached_property
     def _roots(self) -> set[str]:
@@ -122,12 +128,12 @@ class Weighing:
 
     def _spells_other(self, leg: Leg, spelled: np.ndarray) -> bool:
         """Whether a word that is left over names a relation of the start's kind, which this start may lack."""
-        usual = [relation >> 1 for relation in self.profile.usual_for(leg.start)]
+        usual = [undirected(relation) for relation in self.profile.usual_for(leg.start)]
         return bool((self._fit[~spelled][:, usual] == 1).any())
 
     def _shape(self, option: Option) -> dict[str, float]:
-        graph, leg = self.linker.graph, option[0]
-        hops = [relation >> 1 for relation in leg.relations]
+        graph, leg = self.graph, option[0]
+        hops = [undirected(relation) for relation in leg.relations]
         flagged = [one.relations[0] in self.profile.flags for one in option]
         unnamed = not flagged[0] and not any(leg.start in anchor.entities for anchor in self.anchors)
         attention = [self.attention.get(one.start, 0) for one in option]
@@ -144,7 +150,7 @@ class Weighing:
             "start_named": -(unnamed and bool(self.question.named)),
             "start_answered": unnamed and leg.start in self.recent[0] - self.recent[1],
             "start_stale": unnamed and bool(recent) and leg.start not in recent,
-            "start_value": unnamed and bool(leg.relations[0] & 1 and graph.edge_value[leg.example[0]]),
+            "start_value": unnamed and bool(is_backwards(leg.relations[0]) and graph.edge_value[leg.example[0]]),
             "two_hops": sum(len(one.relations) > 1 for one in option),
             "turns_back": len(set(hops)) < len(hops) and leg.relations[0] != leg.relations[1],
             "joined": len(option) - 1 - sum(flagged[1:]),
@@ -161,34 +167,34 @@ class Weighing:
 
     def _use(self, anchor: Anchor, option: Option) -> str:
         """What an option makes of a name."""
-        graph, leg = self.linker.graph, option[0]
+        graph, leg = self.graph, option[0]
         if any(one.start in anchor.entities for one in option):
             return "starts"
         beside = {relation for entity in anchor.entities for relation in self.profile.kinds(entity)}
-        if self.question.polar and any(r in beside for r in self.profile.kin(leg.relations[-1] ^ 1)):
+        if self.question.polar and any(r in beside for r in self.profile.kin(inverse(leg.relations[-1]))):
             return "is checked"
         spelled = set(map(root, self.question.reading.utterance.folded[slice(*anchor.span)]))
         types = [
             graph.types[kind] for kind in graph.type_of[list(graph.entities_on(leg.example))].tolist() if kind >= 0
         ]
-        if any(spelled <= roots(name) for name in (*types, *(graph.relations[r >> 1] for r in leg.relations))):
+        if any(spelled <= roots(name) for name in (*types, *(graph.relations[undirected(r)] for r in leg.relations))):
             return "is a word"
         return "describes" if is_in(graph.neighbours(leg.start), anchor.entities).any() else "none"
 
     def _wording(self, option: Option, person: float, like_end: Floats) -> dict[str, float]:
-        question, graph, leg, words, fit = self.question, self.linker.graph, option[0], self._words, self._fit
-        count, hops = len(graph.relations), [relation >> 1 for relation in leg.relations]
+        question, graph, leg, words, fit = self.question, self.graph, option[0], self._words, self._fit
+        count, hops = len(graph.relations), [undirected(relation) for relation in leg.relations]
         walked = [relation for one in option for relation in one.relations]
         taught = [self.vocabulary.asks_for(word, question.wants) for word in words]
         learned = np.array([[min(0.6 + t.get(r, -0.6), 1.0) for r in walked] for t in taught])
-        by_leg = np.maximum(fit[:, [r >> 1 for r in walked]], learned.reshape(len(words), len(walked)))
+        by_leg = np.maximum(fit[:, [undirected(r) for r in walked]], learned.reshape(len(words), len(walked)))
         by_hop = by_leg[:, : len(hops)]  # [words, hops]
         types = graph.type_of[[entity for one in option for entity in graph.entities_on(one.example)]]
         by_type = fit[:, np.where(types < 0, -1, types + count)]  # [words, entities on the routes]
         end = graph.names[int(graph.edge_tail[leg.example[-1]])]
         agreement, phrases = kind_agreement(question, end, person), count_phrases(question)
         direction = word_order(
-            question, start_span(question, self.anchors, leg.start), leg.relations[0], by_hop[:, 0], self.linker
+            question, start_span(question, self.anchors, leg.start), leg.relations[0], by_hop[:, 0], self.graph
         )
         direction *= not self.profile.mutual(leg.relations[0] & ~1)
         values = {
@@ -212,12 +218,12 @@ class Weighing:
         covered[[at in used and not question.repeats for at in question.asked[:MOST_WORDS]]] = 1
         best = fit[:, :count].max(axis=1)
         gaps, verbs = (best - covered).clip(min=0), np.array([past_base(word) is not None for word in words])
-        flags = fit[:, [relation >> 1 for relation in self.profile.flags] or [-1]].max(axis=1)
+        flags = fit[:, [undirected(relation) for relation in self.profile.flags] or [-1]].max(axis=1)
         spelled = np.c_[by_leg, by_type].max(axis=1) == 1
         spelled[[at in used and not question.repeats for at in question.asked[:MOST_WORDS]]] = True
         focus = self._focus
         met = focus is not None and max(by_hop[focus, -1], by_type[focus, len(hops)]) == 1
-        rare = np.array(list(map(self.linker.encoder.rarity, words)))
+        rare = np.array(list(map(self.embeddings.encoder.rarity, words)))
         return values | {
             "worst_word": (1 - (1 - covered) * weight).min(),
             "mean_word": np.average(covered, weights=weight),

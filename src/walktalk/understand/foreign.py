@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from walktalk.graph import Graph
+from walktalk.graph.relations import is_backwards
 from walktalk.link import Reading
 from walktalk.text.everyday import EVERYDAY
 
@@ -38,4 +39,4 @@ def subjects(attention: Mapping[int, float], graph: Graph, named: Sequence[int])
 
 
 def _owns(graph: Graph, entity: int) -> bool:
-    return not (graph.edge_relation[graph.offsets[entity] : graph.offsets[entity + 1]] & 1).all()
+    return not (is_backwards(graph.edge_relation[graph.offsets[entity] : graph.offsets[entity + 1]])).all()

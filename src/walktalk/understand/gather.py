@@ -7,6 +7,7 @@ import numpy as np
 
 from walktalk.graph import Route
 from walktalk.graph.arrays import Ints, is_in
+from walktalk.graph.relations import inverse, is_forwards, undirected
 from walktalk.talk.english.roots import root, roots
 from walktalk.understand.anchors import Anchor
 from walktalk.understand.options import Leg, Option, Ways
@@ -54,8 +55,8 @@ def _constraints(ways: Ways, leg: Leg, question: Question, anchors: Sequence[Anc
                 edges = graph.edges(np.array([name[0].entity]))[0]
                 tables.append(edges[np.unique(graph.edge_tail[edges], return_index=True)[1], None])
     shared = not _SHARED.isdisjoint(question.reading.utterance.folded[at] for at in question.sentence)
-    each = (
-        all(len(table) <= 1 and table.shape[1] == len(leg.relations) for table in tables) and not leg.relations[-1] & 1
+    each = all(len(table) <= 1 and table.shape[1] == len(leg.relations) for table in tables) and is_forwards(
+        leg.relations[-1]
     )
     return [np.concatenate(tables)] if anchor.either or (each and not shared) else tables
 
@@ -72,19 +73,21 @@ def _narrowing(ways: Ways, routes: Ints, anchor: Anchor) -> list[Ints]:
     if is_in(anchor.entities, answers).any():
         return []
     mostly = int(np.bincount(graph.edge_relation[edges]).argmax())
-    could_join = mostly ^ 1 in ways.profile.usual_for(int(answers[0]))
+    could_join = inverse(mostly) in ways.profile.usual_for(int(answers[0]))
     return [edges[firsts, None]] if could_join or is_in(answers, ends).any() else []
 
 
 def _flagged(ways: Ways, routes: Ints, option: Option, question: Question) -> list[Ints]:
     """The entities with each true-or-false relation that the question spells and that the answers' kind has."""
     graph, words = ways.scope.graph, set(map(root, question.words))
-    words -= {part for leg in option for relation in leg.relations for part in roots(graph.relations[relation >> 1])}
+    words -= {
+        part for leg in option for relation in leg.relations for part in roots(graph.relations[undirected(relation)])
+    }
     usual = ways.profile.usual_for(int(graph.edge_tail[routes[0, -1]]))
     return [
         ways.reach(true, [relation])
         for relation, true in ways.profile.flags.items()
-        if relation ^ 1 in usual and words >= (roots(graph.relations[relation >> 1]) or {""})
+        if inverse(relation) in usual and words >= (roots(graph.relations[undirected(relation)]) or {""})
     ]
 
 

@@ -8,13 +8,13 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
-from safetensors.torch import load_file, save_file
-from torch import Tensor
+from safetensors.numpy import load_file, save_file
 
 from walktalk.graph.arrays import load_arrays, save_arrays
-from walktalk.text.encoder import Encoder, Floats, products
+from walktalk.graph.relations import inverse, is_backwards, is_forwards, undirected
+from walktalk.text.encoder import Encoder, Floats, products, stored_quantised
 from walktalk.understand.profile import Profile
-from walktalk.understand.reader import NONE, SCALE, STOP, Reader, key_text, shipped_weights
+from walktalk.understand.reader import NONE, SCALE, STOP, Reader, Weights, key_text, shipped_weights
 
 RIVALS = 48  # directed relations that every question is held against, the commonest
 
@@ -42,15 +42,16 @@ class Match:
 class Keys:
     """The reader, and the vectors of the key texts that it has read. It outlives changes of the graph."""
 
-    def __init__(self, encoder: Encoder, weights: dict[str, Tensor] | None = None) -> None:
+    def __init__(self, encoder: Encoder, weights: Weights | None = None, converted: bytes | None = None) -> None:
         self._encoder, self._weights, self._lock = encoder, weights, threading.Lock()
+        self._converted = converted
         self._known: dict[str, Floats] = {}
         self.question = lru_cache(maxsize=256)(self._question)
 
     @cached_property
     def reader(self) -> Reader | None:
         weights = self._weights or shipped_weights(self._encoder)
-        return Reader(self._encoder, weights) if weights else None
+        return Reader(self._encoder, weights, self._converted) if weights else None
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         assert self.reader
@@ -64,6 +65,7 @@ class Keys:
         if self.reader:
             folder.mkdir()
             save_file(self.reader.weights, folder / "weights.safetensors")
+            self.reader.encoder.save_quantised(folder)
             save_arrays(folder, {"keys": np.stack(list(self._known.values()))})
             (folder / "texts.json").write_text(json.dumps(list(self._known)), "utf-8")
 
@@ -71,7 +73,7 @@ class Keys:
     def load(cls, encoder: Encoder, folder: Path) -> "Keys":
         if not folder.exists():
             return cls(encoder)
-        keys = cls(encoder, load_file(folder / "weights.safetensors"))
+        keys = cls(encoder, load_file(folder / "weights.safetensors"), stored_quantised(folder))
         texts = json.loads((folder / "texts.json").read_bytes())
         keys._known = dict(zip(texts, np.array(load_arrays(folder)["keys"]), strict=True))
         return keys
@@ -88,12 +90,12 @@ class Matcher:
 
     def match(self, text: str, relations: Collection[int]) -> Match:
         """A question against these relations, their reverses and the graph's commonest."""
-        compared = sorted({*relations, *(r ^ 1 for r in relations), *self._profile.commonest[:RIVALS]})
+        compared = sorted({*relations, *(inverse(r) for r in relations), *self._profile.commonest[:RIVALS]})
         logits = SCALE * products(self.keys.question(text), self.keys.vectors(list(map(self._text, compared))))
         places = {relation: STOP + 1 + at for at, relation in enumerate(compared)}
         for relation in compared:
-            if not relation & 1 and self._profile.mutual(relation):
-                both = [places[relation], places[relation ^ 1]]
+            if is_forwards(relation) and self._profile.mutual(relation):
+                both = [places[relation], places[inverse(relation)]]
                 logits[:, both] = logits[:, both].max(axis=1, keepdims=True)
         return Match(logits, places)
 
@@ -103,5 +105,5 @@ class Matcher:
             self.keys.vectors(list(map(self._text, self._profile.commonest)))
 
     def _key_text(self, relation: int) -> str:
-        name = self._profile.graph.relations[relation >> 1]
-        return key_text(name, bool(relation & 1), *self._profile.leads_to(relation))
+        name = self._profile.graph.relations[undirected(relation)]
+        return key_text(name, is_backwards(relation), *self._profile.leads_to(relation))

@@ -17,9 +17,9 @@ OPENING = "Which "
 _ORDINALS = {"first": 0, "former": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1, "latter": -1}
 
 
-def rivals(history: Sequence[Message], mention: Mention, linker: Linker) -> list[int]:
+def rivals(history: Sequence[Message], mention: Mention, graph: Graph, linker: Linker) -> list[int]:
     """The entities that a mention in the last message may mean, after all that the conversation says of them."""
-    graph, reading = linker.graph, linker.read(history[-1].content)
+    reading = linker.read(history[-1].content)
     alike = [m for m in reading.sure if m.span == mention.span]
     if exact := {graph.names[m.entity] for m in alike if m.verbatim}:
         alike = [m for m in alike if graph.names[m.entity] in exact]
@@ -64,7 +64,7 @@ def describe(graph: Graph, entities: Sequence[int]) -> list[str]:
     return described
 
 
-def clarified(history: Sequence[Message], linker: Linker) -> int | None:
+def clarified(history: Sequence[Message], graph: Graph, linker: Linker) -> int | None:
     """The entity that the last message picks, if it replies to the question which was meant."""
     if len(history) < 3 or not _asks_which(history[-2]):
         return None
@@ -73,7 +73,7 @@ def clarified(history: Sequence[Message], linker: Linker) -> int | None:
         (history[-2].content.find(text, len(OPENING) + len(typed)), entity, text)
         for typed in [history[-2].content.partition(" do you mean: ")[0][len(OPENING) :]]
         for entities in [[m.entity for m in mentions if words(typed) == _typed(history[-3], m, linker)]]
-        for entity, text in zip(entities, describe(linker.graph, entities), strict=True)
+        for entity, text in zip(entities, describe(graph, entities), strict=True)
         if text in history[-2].content
     )
     said = {word for word in words(history[-1].content) if word not in FUNCTION}

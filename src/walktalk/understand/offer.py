@@ -6,6 +6,7 @@ import numpy as np
 
 from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints, is_in
+from walktalk.graph.relations import inverse, undirected
 from walktalk.talk.english.inflect import past_base
 from walktalk.talk.english.roots import root, roots
 from walktalk.understand.options import Ways
@@ -32,7 +33,7 @@ def offer(ways: Ways, start: int, ranked: Sequence[Route], said: set[int], reque
         return edges[:, None]
     # A walk stops at its first news, unless it turns back to something alike: another film by the same director.
     relations = graph.edge_relation[list(best)].tolist()
-    if len(best) > 1 and relations[0] != relations[-1] ^ 1 and ways.scope.types.all():
+    if len(best) > 1 and relations[0] != inverse(relations[-1]) and ways.scope.types.all():
         best = best[: next((hop for hop, e in enumerate(best, 1) if int(graph.edge_tail[e]) not in said), len(best))]
     last = ways.reach(graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
     last = last[~is_in(graph.edge_tail[last], graph.entities_on(best)[:-1])]
@@ -53,6 +54,6 @@ def _wanted(graph: Graph, edges: Ints, told: np.ndarray, request: Question | Non
     if not request.asked:  # "What else did he do?" goes on with the relation that led here
         return sorted(set(relations[told].tolist())) if request.again else []
     words, verbs = {root(word) for word in request.words}, {root(word) for word in request.words if past_base(word)}
-    names = {relation: roots(graph.relations[relation >> 1]) for relation in np.unique(relations).tolist()}
+    names = {relation: roots(graph.relations[undirected(relation)]) for relation in np.unique(relations).tolist()}
     whole = [relation for relation, name in names.items() if name and name <= words]
     return whole or [relation for relation, name in names.items() if name & verbs]

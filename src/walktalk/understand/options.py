@@ -8,6 +8,7 @@ import numpy as np
 
 from walktalk.graph import Route
 from walktalk.graph.arrays import Ints, is_in
+from walktalk.graph.relations import directed, inverse, undirected
 from walktalk.graph.scope import Scope
 from walktalk.talk.talker import Ranked
 from walktalk.understand.profile import Profile
@@ -43,7 +44,7 @@ class Ways:
         extra = [(route, 0.0) for start in starts for route in self._kinds(start, deep)]
         for route, chance in (*ranked, *extra):
             relations = graph.edge_relation[list(route)].tolist()
-            kind = graph.head(route[0]), tuple(r & ~1 if self.profile.mutual(r & ~1) else r for r in relations)
+            kind = graph.head(route[0]), tuple(map(self._either_way, relations))
             examples.setdefault(kind, route)
             chances[kind] = chances.get(kind, UNRANKED) + (chance and chance / attention[kind[0]])
         return [Leg(*kind, route, chances[kind]) for kind, route in examples.items()]
@@ -52,7 +53,7 @@ class Ways:
         """A leg from each of two or three groups, wherever they end in entities of one kind."""
         for size in range(2, MOST_JOINED + 1):
             for legs in (legs for some in combinations(groups, size) for legs in product(*some)):
-                ends = [leg.relations[-1] ^ 1 for leg in legs]
+                ends = [inverse(leg.relations[-1]) for leg in legs]
                 distinct = len({(leg.start, leg.relations[0]) for leg in legs}) == size
                 if distinct and all(self._alike(ends[0], other) for other in ends[1:]):
                     yield legs
@@ -64,7 +65,11 @@ class Ways:
         for relation in relations:
             edges, owners = graph.edges(ends)
             walked = graph.edge_relation[edges]
-            fits = walked >> 1 == relation >> 1 if self.profile.mutual(relation & ~1) else walked == relation
+            fits = (
+                undirected(walked) == undirected(relation)
+                if self.profile.mutual(directed(undirected(relation)))
+                else walked == relation
+            )
             fits &= (graph.edge_tail[edges] != start) & self.scope.walks(edges)
             if routes.shape[1]:
                 fits &= graph.may_follow(routes[owners, -1], edges)
@@ -93,6 +98,11 @@ class Ways:
             routes = routes[self.scope.holds(routes)]
             kinds = graph.edge_relation[routes[:, 0]].astype(np.int64) << 32 | graph.edge_relation[routes[:, -1]]
             yield from map(tuple, routes[np.unique(kinds, return_index=True)[1]].tolist())
+
+    def _either_way(self, relation: int) -> int:
+        """A relation that holds both ways is known by its stored direction."""
+        forwards = directed(undirected(relation))
+        return forwards if self.profile.mutual(forwards) else relation
 
     def _alike(self, first: int, second: int) -> bool:
         return first == second or second in self.profile.kin(first) or first in self.profile.kin(second)

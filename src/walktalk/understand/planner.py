@@ -7,21 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from walktalk.answer import Status
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import is_in
 from walktalk.graph.change import Change
-from walktalk.link import Form, Linker
+from walktalk.graph.relations import is_backwards, undirected
+from walktalk.link import CLEAR, Form, Linker
 from walktalk.talk.talker import Brief, Ranked
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.everyday import EVERYDAY
 from walktalk.understand.anchors import anchors_of
 from walktalk.understand.beyond import beyond_walking
-from walktalk.understand.examples import Example
+from walktalk.understand.examples import ExampleQuestion
 from walktalk.understand.gather import Gathered, gather
 from walktalk.understand.matcher import Keys
 from walktalk.understand.namesakes import ask_which, rivals
 from walktalk.understand.offer import between, offer
 from walktalk.understand.options import Ways
-from walktalk.understand.question import CLEAR, Question, understand
+from walktalk.understand.question import Question, understand
 from walktalk.understand.rerank import reranked
 from walktalk.understand.vocabulary import Vocabulary
 from walktalk.understand.weigher import Situation, Weighed, Weigher, support
@@ -51,17 +53,25 @@ class Understood:
 class Planner:
     def __init__(
         self,
+        graph: Graph,
         linker: Linker,
+        embeddings: Embeddings,
         vocabulary: Vocabulary | None = None,
         keys: Keys | None = None,
-        examples: Sequence[Example] = (),
+        examples: Sequence[ExampleQuestion] = (),
     ) -> None:
-        self._linker, self._graph, self.vocabulary = linker, linker.graph, vocabulary or Vocabulary(linker)
-        self.keys = keys or Keys(linker.states.encoder)
-        self.weigher = Weigher(linker, self.vocabulary, self.keys, examples)
+        self._graph, self._linker, self._embeddings = graph, linker, embeddings
+        self.vocabulary = vocabulary or Vocabulary(graph, linker, embeddings.encoder)
+        self.keys = keys or Keys(embeddings.encoder)
+        self.weigher = Weigher(graph, linker, embeddings, self.vocabulary, self.keys, examples)
 
-    def after(self, change: Change, linker: Linker) -> "Planner":
-        return Planner(linker, self.vocabulary.after(change, linker), self.keys, self.weigher.examples.given)
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Planner":
+        vocabulary = self.vocabulary.after(change, linker)
+        return Planner(change.new, linker, embeddings, vocabulary, self.keys, self.weigher.examples.given)
+
+    def taught(self, examples: Sequence[ExampleQuestion], keys: Keys | None = None) -> "Planner":
+        """This planner with these examples, and perhaps another reader."""
+        return Planner(self._graph, self._linker, self._embeddings, self.vocabulary, keys or self.keys, examples)
 
     def save(self, folder: Path) -> None:
         self.weigher.matcher.fill()
@@ -70,8 +80,10 @@ class Planner:
         self.keys.save(folder / "reader")
 
     @classmethod
-    def load(cls, linker: Linker, folder: Path, examples: Sequence[Example]) -> "Planner":
-        planner = cls(linker, None, Keys.load(linker.states.encoder, folder / "reader"), examples)
+    def load(
+        cls, graph: Graph, linker: Linker, embeddings: Embeddings, folder: Path, examples: Sequence[ExampleQuestion]
+    ) -> "Planner":
+        planner = cls(graph, linker, embeddings, None, Keys.load(embeddings.encoder, folder / "reader"), examples)
         planner.weigher.profile.load(folder / "profile")
         planner.vocabulary.load(folder / "vocabulary")
         return planner
@@ -111,8 +123,10 @@ class Planner:
         if not isinstance(meant, Plan):
             best = (replace(best[0], start=meant), *best[1:])
         found = gather(self._ways(turn), best, question, weighed.anchors)
-        relations = [self._graph.relations[relation >> 1] for leg in best for relation in leg.relations]
-        single = len(found.routes) == 1 and confidence >= FOLLOWS_ON and not any(r & 1 for r in best[0].relations)
+        relations = [self._graph.relations[undirected(relation)] for leg in best for relation in leg.relations]
+        single = (
+            len(found.routes) == 1 and confidence >= FOLLOWS_ON and not any(is_backwards(r) for r in best[0].relations)
+        )
         if kind := beyond_walking(question, weighed.anchors, [leg.start for leg in best], relations, single):
             return _declined(kind)
         if confidence < least_confidence and (question.asked or question.wants in ("time", "place")):
@@ -175,7 +189,7 @@ class Planner:
         mention = next((m for m in reading.sure if m.entity == start and m.confidence >= WORTH_ASKING), None)
         if turn.given or mention is None:
             return start
-        entities = rivals(turn.history, mention, self._linker)
+        entities = rivals(turn.history, mention, self._graph, self._linker)
         if able is None:
             able = {entity for entity in entities if len(self._graph.edges(np.array([entity]))[0])}
         entities = [entity for entity in entities if entity in able]

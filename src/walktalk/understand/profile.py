@@ -8,6 +8,7 @@ import numpy as np
 
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints, load_arrays, save_arrays
+from walktalk.graph.relations import directed_count, inverse, is_backwards, undirected
 from walktalk.text.words import readable
 
 SAMPLE = 40  # edges that stand for a relation
@@ -78,7 +79,7 @@ class Profile:
     @cached_property
     def _samples(self) -> Ints:
         """[directed relations, 1 + SAMPLE]: how many edges each has, and then its sample, or -1."""
-        relations, kinds = self.graph.edge_relation, 2 * len(self.graph.relations)
+        relations, kinds = self.graph.edge_relation, directed_count(self.graph)
         counts = np.bincount(relations, minlength=kinds)[:, None]
         order = np.argsort(relations.astype(np.min_scalar_type(kinds)), kind="stable")  # a narrow type sorts quickest
         ranks = np.arange(SAMPLE) * np.maximum(-(-counts // SAMPLE), 1)
@@ -88,7 +89,7 @@ class Profile:
     def _kin(self, relation: int) -> frozenset[int]:
         """The relations that start where this one does. A value is no kin of another."""
         edges = self.sample(relation)
-        if relation & 1 and self.graph.edge_value[edges].all():
+        if is_backwards(relation) and self.graph.edge_value[edges].all():
             return frozenset([relation])
         heads = set(map(self.graph.head, edges.tolist()))
         counts = Counter(other for head in heads for other in self.kinds(head))
@@ -96,9 +97,9 @@ class Profile:
 
     def _between_peers(self, relation: int) -> bool:
         """Whether a relation joins entities of one kind, so that only word order tells its direction."""
-        heads, tails, own = self.kin(relation), self.kin(relation ^ 1), {relation, relation ^ 1}
+        heads, tails, own = self.kin(relation), self.kin(inverse(relation)), {relation, inverse(relation)}
         return len(heads & tails - own) >= len(heads | tails) / 4 or (own <= heads | {relation} and own <= tails)
 
     def _mutual(self, relation: int) -> bool:
-        named = not _MUTUAL.isdisjoint(readable(self.graph.relations[relation >> 1]).split())
+        named = not _MUTUAL.isdisjoint(readable(self.graph.relations[undirected(relation)]).split())
         return named and self.between_peers(relation)

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from walktalk.link import Mention, Reading
+from walktalk.link import CLEAR, Mention, Reading
 from walktalk.read.dialogue import Message
 from walktalk.text.everyday import AGAIN, EVERYDAY, FUNCTION, IMPERSONAL, INTERJECTIONS, PERSONAL, PRONOUNS
 from walktalk.understand.foreign import is_foreign, last_clause
 
 KEYWORDS = 6  # the most words, names aside, that a bare search has
-CLEAR = 0.7  # the confidence from which a mention cannot be a common word
 
 Wants = Literal["person", "time", "place", "number", "any"]
 

@@ -4,17 +4,15 @@ The encoder is changed for this by low-rank weights that were trained on the phr
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import torch
-import torch.nn.functional as F
+from numpy.typing import NDArray
 from safetensors import safe_open
-from safetensors.torch import load_file
-from torch import Tensor
+from safetensors.numpy import load_file
 
-from walktalk.text.encoder import Encoder, Floats
+from walktalk.text.activations import log_softmax
+from walktalk.text.encoder import Encoder, Floats, unit
 from walktalk.text.words import readable, words
 
 WEIGHTS = Path(__file__).with_name("reader.safetensors")  # written by benchmarks/reader.py
@@ -25,6 +23,9 @@ EXAMPLE_WORDS = 5
 QUESTION_WORDS = 40
 FIRST, SECOND, KEY = range(3)  # the heads: a question's two hops, and a relation
 NONE, STOP = range(2)  # what a hop may be besides a relation: one that the graph lacks, and no second hop
+HEADS = ("attention", "down", "up", "others")  # the weights that are not the encoder's adapter
+
+Weights = dict[str, NDArray[np.float16]]
 
 
 def key_text(relation: str, backwards: bool, kind: str, example: str) -> str:
@@ -37,33 +38,19 @@ def key_text(relation: str, backwards: bool, kind: str, example: str) -> str:
     return f"{end} : {readable(relation)} {START}" if backwards else f"{START} {readable(relation)} : {end}"
 
 
-@dataclass(frozen=True)
-class Heads:
-    attention: Tensor  # [heads, dim]
-    down: Tensor  # [heads, dim, rank]
-    up: Tensor  # [heads, rank, dim]
-    others: Tensor  # [2, dim]: the keys of `NONE` and `STOP`
-
-    def pooled(self, states: Tensor, real: Tensor) -> Tensor:
-        """Token states [texts, tokens, dim], of which `real` are no padding, to unit vectors [heads, texts, dim]."""
-        weights = (states @ self.attention.T).masked_fill(~real[..., None], -1e9).softmax(dim=1)
-        mean = torch.einsum("nth,ntd->hnd", weights, states)
-        return F.normalize(mean + mean @ self.down @ self.up, dim=2)
-
-
-def shipped_weights(encoder: Encoder) -> dict[str, Tensor] | None:
+def shipped_weights(encoder: Encoder) -> Weights | None:
     """None if they were trained on another encoder."""
-    with safe_open(WEIGHTS, "pt") as stored:
+    with safe_open(WEIGHTS, "np") as stored:
         return load_file(WEIGHTS) if stored.metadata()["encoder"] == encoder.digest else None
 
 
 class Reader:
-    def __init__(self, encoder: Encoder, weights: dict[str, Tensor]) -> None:
-        self.weights, weights = weights, {name: value.float() for name, value in weights.items()}
-        layers = [name.removesuffix(".down") for name in weights if name.endswith(".down")]
-        self._encoder = encoder.changed({name: weights[f"{name}.up"] @ weights[f"{name}.down"] for name in layers})
-        self._heads = Heads(*(weights[name] for name in ("attention", "down", "up", "others")))
-        self.others: Floats = self._heads.others.numpy()
+    def __init__(self, encoder: Encoder, weights: Weights, converted: bytes | None = None) -> None:
+        """`converted` is the adapted encoder in int8, if a model folder has it."""
+        self.weights = weights
+        self._wide = wide = {name: value.astype(np.float32) for name, value in weights.items()}
+        self.encoder = encoder.adapted({name: value for name, value in wide.items() if name not in HEADS}, converted)
+        self.others: Floats = wide["others"]  # [2, dim]: the keys of `NONE` and `STOP`
 
     def question(self, text: str) -> Floats:
         """[hops, dim]"""
@@ -74,8 +61,13 @@ class Reader:
         return self._vectors(texts, tile=32)[:, KEY]
 
     def _vectors(self, texts: Sequence[str], tile: int) -> Floats:
-        vectors = np.empty((len(texts), KEY + 1, self._encoder.dim), dtype=np.float32)
-        for at, encoded in self._encoder.run(texts, tile):
-            states = torch.from_numpy(encoded.states)[None]
-            vectors[at] = self._heads.pooled(states, torch.ones(states.shape[:2], dtype=torch.bool))[:, 0].numpy()
+        vectors = np.empty((len(texts), KEY + 1, self.encoder.dim), dtype=np.float32)
+        for at, encoded in self.encoder.run(texts, tile):
+            vectors[at] = self._pooled(encoded.states)
         return vectors
+
+    def _pooled(self, states: Floats) -> Floats:
+        """Token states [tokens, dim] to a unit vector for each head: attention pooling, then a low-rank change."""
+        attention, down, up, _ = (self._wide[name] for name in HEADS)
+        mean = (np.exp(log_softmax(attention @ states.T)) @ states)[:, None]  # [heads, 1, dim]
+        return unit((mean + mean @ down @ up)[:, 0])

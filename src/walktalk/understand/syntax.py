@@ -1,7 +1,8 @@
 """What an English question's grammar says of its answer: how many hops, of what kind, in which direction."""
 
+from walktalk.graph import Graph
+from walktalk.graph.relations import is_backwards, undirected
 from walktalk.graph.values import DATE, NUMBER
-from walktalk.link import Linker
 from walktalk.talk.english import lexicon
 from walktalk.talk.english.inflect import is_participle, present_base
 from walktalk.text.encoder import Floats
@@ -32,12 +33,12 @@ def kind_agreement(question: Question, name: str, person: float) -> float:
     return 0.0
 
 
-def word_order(question: Question, span: tuple[int, int] | None, relation: int, fit: Floats, linker: Linker) -> float:
+def word_order(question: Question, span: tuple[int, int] | None, relation: int, fit: Floats, graph: Graph) -> float:
     """Whether word order puts the named entity on this side of the relation: from -1 to 1.
 
     "Who does Ann report to?" walks `reports to` forwards, and "Who reports to Ann?" backwards.
     """
-    words, name = question.reading.utterance.folded, readable(linker.graph.relations[relation >> 1]).split()
+    words, name = question.reading.utterance.folded, readable(graph.relations[undirected(relation)]).split()
     passive = name[-1] == "by"
     verb = name[0] not in ("has", "in") and (is_participle(name[0]) or bool(present_base(name[0])))
     noun = not (passive or verb or name[-1] in lexicon.PREPOSITIONS)
@@ -55,4 +56,4 @@ def word_order(question: Question, span: tuple[int, int] | None, relation: int, 
         forward = False  # "Ann's mother" is whoever is `mother of` Ann
     else:
         forward = (before == (after_cue == ["by"])) if passive else (before != (after_cue == ["by"]))
-    return (1.0 if forward != bool(relation & 1) else -1.0) * float(fit.max())
+    return (1.0 if forward != is_backwards(relation) else -1.0) * float(fit.max())

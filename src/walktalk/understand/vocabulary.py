@@ -12,16 +12,18 @@ import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
+from walktalk.graph import Graph
 from walktalk.graph.arrays import is_in, load_arrays, save_arrays
 from walktalk.graph.change import Change
-from walktalk.link import Linker, Mention, Reading
+from walktalk.graph.relations import undirected
+from walktalk.link import CLEAR, Linker, Mention, Reading
 from walktalk.read.dialogue import Turn
 from walktalk.talk.english.inflect import past_base
 from walktalk.talk.english.roots import root, roots
 from walktalk.text.encoder import Encoder, Floats, products
 from walktalk.text.words import readable
 from walktalk.understand.foreign import is_foreign, without_stated
-from walktalk.understand.question import CLEAR, Wants, understand
+from walktalk.understand.question import Wants, understand
 
 FEWEST = 2  # turns in which a word must have led to a relation, to be taken as asking for it
 SMALLEST_SHARE = 0.08  # of the turns that have the word
@@ -33,15 +35,16 @@ COMMON_SHARE = 0.1  # and labels dwelt on it for less than this share of them
 class Vocabulary:
     """Columns are the graph's relations, then its types, then one of zeros for "no type"."""
 
-    def __init__(self, linker: Linker) -> None:
-        self._linker, self._names = linker, (*linker.graph.relations, *linker.graph.types)
+    def __init__(self, graph: Graph, linker: Linker, encoder: Encoder) -> None:
+        self._graph, self._linker, self._encoder = graph, linker, encoder
+        self._names = (*graph.relations, *graph.types)
         self._taught: dict[str, dict[int, float]] = {}
         self.common: frozenset[int] = frozenset()  # entities whose names dialogues used as common nouns: "book"
-        self.vector = lru_cache(maxsize=4096)(partial(_vector, linker.states.encoder))
+        self.vector = lru_cache(maxsize=4096)(partial(_vector, encoder))
 
     @cached_property
     def vectors(self) -> Floats:
-        return self._linker.states.encoder.vectors([readable(name) for name in self._names])
+        return self._encoder.vectors([readable(name) for name in self._names])
 
     @cached_property
     def spelled(self) -> dict[str, list[int]]:
@@ -71,13 +74,11 @@ class Vocabulary:
         reading = self._respelled(self._linker.read(text))
         folded = reading.utterance.folded
         if is_foreign(folded):
-            reading = without_stated(reading, self._linker.graph)
+            reading = without_stated(reading, self._graph)
 
         def is_word(mention: Mention) -> bool:
             one = mention.stop - mention.first == 1 and not mention.marked
-            relation = any(
-                c < len(self._linker.graph.relations) for c in self.spelled.get(root(folded[mention.first]), ())
-            )
+            relation = any(c < len(self._graph.relations) for c in self.spelled.get(root(folded[mention.first]), ()))
             return one and (mention.entity in self.common or (relation and mention.confidence < CLEAR))
 
         kept = (self._as_value(mention, folded) for mention in reading.mentions if not is_word(mention))
@@ -100,7 +101,7 @@ class Vocabulary:
     def _spelling(self, word: str) -> str:
         """The encoder knows real words whole. The first letter must be right, or "unlicensed" would be a slip."""
         pool = [other for other in self._words if other[0] == word[0]]
-        if len(word) < 4 or not word.isascii() or root(word) in self.spelled or self._linker.encoder.rarity(word) < 1:
+        if len(word) < 4 or not word.isascii() or root(word) in self.spelled or self._encoder.rarity(word) < 1:
             return word
         near = extractOne(word, pool, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 10))
         return near[0] if near and word.isalpha() else word
@@ -109,8 +110,8 @@ class Vocabulary:
         """A small number is a name after all beside its own relation's word: "on floor 2", "with 3 bedrooms"."""
         if mention.confidence >= CLEAR or not folded[mention.first].isdigit() or mention.nested:
             return mention
-        graph, beside = self._linker.graph, folded[max(mention.first - 2, 0) : mention.stop + 2]
-        own = graph.edge_relation[graph.offsets[mention.entity] : graph.offsets[mention.entity + 1]] >> 1
+        graph, beside = self._graph, folded[max(mention.first - 2, 0) : mention.stop + 2]
+        own = undirected(graph.edge_relation[graph.offsets[mention.entity] : graph.offsets[mention.entity + 1]])
         spelled = [column for word in beside for column in self.spelled.get(root(word), ())]
         return replace(mention, confidence=0.8) if is_in(spelled, own).any() else mention
 
@@ -123,7 +124,7 @@ class Vocabulary:
 
     def learn(self, turns: Sequence[Turn]) -> None:
         """Note which names serve as common nouns, and which relations the labelled replies walked after each word."""
-        graph = self._linker.graph
+        graph = self._graph
         texts = {message.content for turn in turns for message in (turn.history[-1], turn.reply) if message}
         mentions = (mention for text in texts for mention in self._linker.read(text).sure)
         used = Counter(m.entity for m in mentions if not m.marked and m.stop - m.first == 1)
@@ -146,12 +147,12 @@ class Vocabulary:
                 self._taught.setdefault(cue, {})[relation] = round(count / seen[cue], 3)
 
     def after(self, change: Change, linker: Linker) -> "Vocabulary":
-        moved = Vocabulary(linker)
+        moved = Vocabulary(change.new, linker, self._encoder)
         moved._taught = {cue: change.by_relation(shares) for cue, shares in self._taught.items()}
         moved.common, moved.vector = change.survivors(self.common), self.vector
         known = dict(zip(self._names, self.vectors, strict=True))
         new = [name for name in moved._names if name not in known]
-        known |= dict(zip(new, linker.states.encoder.vectors([readable(name) for name in new]), strict=True))
+        known |= dict(zip(new, self._encoder.vectors([readable(name) for name in new]), strict=True))
         moved.vectors = np.stack([known[name] for name in moved._names])
         return moved
 

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from walktalk.graph import Graph
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message
 from walktalk.talk.talker import Ranked
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Floats
 from walktalk.understand.anchors import Anchor, anchors_of, masked, start_span
 from walktalk.understand.confidence import chances, weights
-from walktalk.understand.examples import Example, Examples
+from walktalk.understand.examples import ExampleQuestion, Examples
 from walktalk.understand.fit import Weighing
 from walktalk.understand.foreign import subjects
 from walktalk.understand.matcher import Keys, Match, Matcher
@@ -46,10 +48,19 @@ class Weighed:
 
 
 class Weigher:
-    def __init__(self, linker: Linker, vocabulary: Vocabulary, keys: Keys, examples: Sequence[Example]) -> None:
-        self._linker, self._vocabulary, self.profile = linker, vocabulary, Profile(linker.graph)
+    def __init__(
+        self,
+        graph: Graph,
+        linker: Linker,
+        embeddings: Embeddings,
+        vocabulary: Vocabulary,
+        keys: Keys,
+        examples: Sequence[ExampleQuestion],
+    ) -> None:
+        self._linker, self._vocabulary, self.profile = linker, vocabulary, Profile(graph)
         self.matcher = Matcher(self.profile, keys)
-        self.examples = Examples(examples, linker.graph, vocabulary)
+        self._graph, self._embeddings = graph, embeddings
+        self.examples = Examples(examples, graph, vocabulary)
 
     def weigh(self, turn: Situation, question: Question) -> Weighed | None:
         """None if there is nowhere to walk."""
@@ -77,7 +88,8 @@ class Weigher:
             attention,
             ((*before, set())[0], (*before, set(), set())[1]),
             self._matches(texts, [*legs, *flags]) if read else {},
-            self._linker,
+            self._graph,
+            self._embeddings,
             self._vocabulary,
             ways,
         )

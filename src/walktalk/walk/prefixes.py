@@ -11,6 +11,7 @@ from walktalk.compiled import Array, kernel
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import Rows
+from walktalk.walk.relations import is_backwards, is_forwards
 
 STOP = -1  # the self-loop that ends a walk early; kernels know it as a negative edge
 
@@ -76,9 +77,11 @@ def _expand(graph: Rows, nodes: Ints, walked: Ints, edges: Ints, owners: Ints) -
     count, hops = 0, walked.shape[1]
     for walk in range(len(nodes)):
         head = nodes[walk, hops]
-        at_value = hops > 0 and graph.value[walked[walk, hops - 1]] and graph.relation[walked[walk, hops - 1]] & 1 == 0
+        at_value = (
+            hops > 0 and graph.value[walked[walk, hops - 1]] and is_forwards(graph.relation[walked[walk, hops - 1]])
+        )
         for edge in range(graph.offsets[head], graph.offsets[head if at_value else head + 1]):
-            fresh = not (hops > 0 and graph.value[edge] and graph.relation[edge] & 1 == 1)
+            fresh = not (hops > 0 and graph.value[edge] and is_backwards(graph.relation[edge]))
             for hop in range(hops + 1):
                 fresh &= nodes[walk, hop] != graph.tail[edge]
             edges[count], owners[count] = edge, walk

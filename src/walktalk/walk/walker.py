@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from pathlib import Path
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.change import Change
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.progress import track
 from walktalk.read.dialogue import Message, Turn
 from walktalk.settings import Recipe
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.store import TextStore
-from walktalk.training.nn.learner import Learner
 
 
 class WalkSettings(Recipe):
@@ -36,28 +37,29 @@ class Walk:
     trace: list[Flow] | None = None  # steps 0 to T
 
 
-class Walker(Learner):
+class Walker:
+    """Ranks the routes that a conversation's next turn may take. `training/` makes its weights."""
+
     Settings: ClassVar[type[WalkSettings]]
     works_untrained: ClassVar[bool] = False
 
-    def __init__(self, linker: Linker, settings: WalkSettings) -> None:
-        super().__init__()
-        self.linker, self.graph, self.settings = linker, linker.graph, settings
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: WalkSettings) -> None:
+        self.graph, self.linker, self.embeddings, self.settings = graph, linker, embeddings, settings
 
     @property
     def trained(self) -> bool:
         return True
 
-    def after(self, change: Change, linker: Linker) -> "Walker | None":
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Walker | None":
         """This walker on a changed graph, or None if it has weights for each entity."""
         return None
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        """Take from the training turns and the encoder whatever is not learned by gradient."""
+    def save(self, folder: Path) -> None:
+        """Write what it has learned into a new folder."""
         raise NotImplementedError
 
-    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Any]:
-        """What `forward` and `validate` take. Each text is encoded here, and never again."""
+    def load(self, folder: Path) -> None:
+        """Take what `save` wrote."""
         raise NotImplementedError
 
     def rehearse(self, turns: Sequence[Turn], wanted: Sequence[Turn], store: TextStore, k: int) -> Iterator[Walk]:

@@ -30,8 +30,8 @@ def tokenizer():
     return AutoTokenizer.from_pretrained(MODEL)
 
 
-def test_the_real_model_loads_once_and_states_the_fact(linker, brief, loads):
-    talker, turn = LlmTalker(linker, LlmSettings(model=MODEL, timeout=300)), brief()
+def test_the_real_model_loads_once_and_states_the_fact(brief, loads, graph):
+    talker, turn = LlmTalker(graph, LlmSettings(model=MODEL, timeout=300)), brief()
     assert loads == []
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(lambda _: next(talker.drafts(turn)), range(2))
@@ -51,8 +51,8 @@ def test_the_real_model_loads_once_and_states_the_fact(linker, brief, loads):
         ({"max_tokens": 100_000}, "exceed the model's"),
     ],
 )
-def test_an_unfinished_reply_is_dropped(linker, brief, failure, limit, cause):
-    assert cause in failure(LlmTalker(linker, LlmSettings(model=MODEL, **limit)), brief())
+def test_an_unfinished_reply_is_dropped(brief, failure, limit, cause, graph):
+    assert cause in failure(LlmTalker(graph, LlmSettings(model=MODEL, **limit)), brief())
 
 
 def test_special_tokens_in_data_stay_text(tokenizer):
@@ -72,20 +72,20 @@ def test_a_template_with_no_system_role_still_gets_the_instructions(tokenizer):
     assert f"user\n{INSTRUCTIONS}" in tokenizer.decode(local.encode(tokenizer, build_prompt([], "Facts.")))
 
 
-def test_a_missing_folder_is_a_warning(linker, brief, failure, tmp_path):
-    assert "could not load" in failure(LlmTalker(linker, LlmSettings(model=str(tmp_path / "absent"))), brief())
+def test_a_missing_folder_is_a_warning(brief, failure, tmp_path, graph):
+    assert "could not load" in failure(LlmTalker(graph, LlmSettings(model=str(tmp_path / "absent"))), brief())
 
 
-def test_a_model_with_no_chat_template_is_a_warning(linker, brief, failure, tokenizer, tmp_path):
+def test_a_model_with_no_chat_template_is_a_warning(brief, failure, tokenizer, tmp_path, graph):
     tokenizer.chat_template = None
     tokenizer.save_pretrained(tmp_path)
-    assert "not a chat model" in failure(LlmTalker(linker, LlmSettings(model=str(tmp_path))), brief())
+    assert "not a chat model" in failure(LlmTalker(graph, LlmSettings(model=str(tmp_path))), brief())
 
 
-def test_a_models_own_code_is_not_run(linker, brief, failure, tokenizer, tmp_path):
+def test_a_models_own_code_is_not_run(brief, failure, tokenizer, tmp_path, graph):
     tokenizer.save_pretrained(tmp_path)
     classes = {"AutoConfig": "own.Config", "AutoModelForCausalLM": "own.Model"}
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": classes}))
     (tmp_path / "own.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
-    assert "custom code" in failure(LlmTalker(linker, LlmSettings(model=str(tmp_path))), brief())
+    assert "custom code" in failure(LlmTalker(graph, LlmSettings(model=str(tmp_path))), brief())
     assert not (tmp_path / "ran").exists()

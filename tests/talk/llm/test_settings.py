@@ -33,10 +33,10 @@ def test_bad_settings_get_a_clear_message(values, message):
 @pytest.mark.parametrize(
     ("package", "base_url", "extra"), [("openai", "https://llm.invalid", "llm"), ("transformers", None, "local-llm")]
 )
-def test_a_missing_package_names_its_extra(linker, monkeypatch, package, base_url, extra):
+def test_a_missing_package_names_its_extra(monkeypatch, package, base_url, extra, graph):
     monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(WalktalkError, match=rf"its \[{extra}\] extra"):
-        LlmTalker(linker, LlmSettings(model="m", base_url=base_url))
+        LlmTalker(graph, LlmSettings(model="m", base_url=base_url))
 
 
 def test_importing_loads_no_optional_package():

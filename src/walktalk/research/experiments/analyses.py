@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from walktalk.graph.relations import directed_count
 from walktalk.research.experiments.data import Corpus
 from walktalk.research.experiments.findings import Findings
 from walktalk.research.experiments.plots import plot_degrees, plot_sweep
@@ -27,7 +28,7 @@ def statistics(corpus: Corpus, figures: Path) -> str:
         sum(part.messages for part in parts),
         graph.size,
         len(graph.edge_tail),
-        2 * len(graph.relations),
+        directed_count(graph),
         int((degrees == 1).sum()),
         int(degrees.max()),
     )

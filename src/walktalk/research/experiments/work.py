@@ -82,7 +82,7 @@ def _paths(model: Model, turns: list[Turn], seen: set[tuple[int, ...]]) -> Score
 def _replies(model: Model, turns: list[Turn]) -> Scored:
     spoken = [turn for turn in turns if turn.reply]
     replies = [take_turn(model, turn.history, None).draft.text for turn in track(spoken, "replying")]
-    cases = reply_cases(model.linker, spoken, replies)
+    cases = reply_cases(model.graph, model.linker, spoken, replies)
     columns = {name: [case.counts[name] for case in cases] for name in COUNTS}
     return Scored(dialogues=[case.turn.dialogue for case in cases], columns=columns, dist1=dist1(cases))
 

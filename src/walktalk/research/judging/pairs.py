@@ -41,8 +41,8 @@ def draw(
     dialogues: Sequence[Dialogue], first: Model, second: Model | None, count: int, seed: int, linked: bool
 ) -> tuple[list[Pair], list[Settled]]:
     """`count` pairs that differ, and the turns met on the way that need no judge. No `second` is the labelled path."""
-    other = (second or first).linker.graph
-    (own, report), (others, _) = cut_turns(dialogues, first.linker.graph), cut_turns(dialogues, other)
+    other = (second or first).graph
+    (own, report), (others, _) = cut_turns(dialogues, first.graph), cut_turns(dialogues, other)
     turns = [(a, b) for a, b in zip(own, others, strict=True) if a.labels and (b.labels if second else _labelled(b))]
     if not turns:
         wanted = "a label that fits both graphs" if second else 'a usable "paths" label'

@@ -24,7 +24,7 @@ class Words(nn.Module):
         self.vocabulary, self.dropout = Vocabulary(), nn.Dropout(dropout)
         self.table = nn.Parameter(torch.zeros(len(self.vocabulary), dim))
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
         """A word starts from the pretrained encoder's vector for it, where the published models have GloVe's."""
         texts = dict.fromkeys(turn.history[-1].content[-MAX_CHARACTERS:] for turn in turns)
         self.vocabulary = Vocabulary.count(texts, MOST_WORDS, MIN_COUNT)

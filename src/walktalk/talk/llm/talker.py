@@ -5,10 +5,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from walktalk.link import Linker
+from walktalk.errors import needing
+from walktalk.graph import Graph
 from walktalk.talk.llm.chat import Chat, ChatError
 from walktalk.talk.llm.endpoint import EndpointChat
-from walktalk.talk.llm.local import LocalChat
 from walktalk.talk.llm.prompt import build_prompt
 from walktalk.talk.llm.settings import LlmSettings
 from walktalk.talk.plain import PlainTalker
@@ -26,17 +26,16 @@ class LlmTalker(Talker):
 
     Settings = LlmSettings
     settings: LlmSettings
-    learns = False
 
-    def __init__(self, linker: Linker, settings: LlmSettings) -> None:
-        super().__init__(linker, settings)
-        self._chat: Chat = EndpointChat(settings) if settings.base_url else LocalChat(settings)
+    def __init__(self, graph: Graph, settings: LlmSettings) -> None:
+        super().__init__(graph, settings)
+        self._chat = EndpointChat(settings) if settings.base_url else _local_chat(settings)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         """One draft, or a warning and none."""
         if not brief.answer:
             return
-        facts = next(PlainTalker(self.linker, self.settings).drafts(brief))
+        facts = next(PlainTalker(self.graph, self.settings).drafts(brief))
         try:
             if len(facts.text) > MOST_FACT_CHARACTERS:
                 raise ChatError(f"the facts are longer than {MOST_FACT_CHARACTERS:,} characters")
@@ -46,6 +45,12 @@ class LlmTalker(Talker):
             logger.warning("the llm talker gave no reply, so the plain one is used: %s", cause)
         else:
             yield Draft(text, facts.evidence)
+
+
+def _local_chat(settings: LlmSettings) -> Chat:
+    with needing("local-llm"):  # an endpoint needs no torch
+        from walktalk.talk.llm.local import LocalChat
+    return LocalChat(settings)
 
 
 def _prose(reply: str) -> str:

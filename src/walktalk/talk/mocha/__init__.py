@@ -1,5 +1,1 @@
-"""MOCHA as the product uses it."""
-
-from walktalk.talk.mocha.talker import Mocha
-
-__all__ = ["Mocha"]
+"""MOCHA as the product uses it. `training/mocha/` makes the weights."""

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import is_in
-from walktalk.link import HISTORY, Linker
+from walktalk.graph.relations import directed_count, undirected
+from walktalk.link import CLEAR, HISTORY, Linker
 from walktalk.read.dialogue import Message
 from walktalk.talk.english.roots import roots
 from walktalk.talk.talker import Ranked
+from walktalk.text.names import NameVectors
 
 ROUTES = 12  # of the walker's
 NAMED = 6
@@ -20,8 +22,16 @@ FEATURES = 12
 class Candidates:
     """Entities are known here by their place in `entities`. The routes of `first` are collected before the walker's."""
 
-    def __init__(self, history: Sequence[Message], ranked: Ranked, first: Sequence[Route], linker: Linker) -> None:
-        self.graph = graph = linker.graph
+    def __init__(
+        self,
+        history: Sequence[Message],
+        ranked: Ranked,
+        first: Sequence[Route],
+        graph: Graph,
+        linker: Linker,
+        vectors: NameVectors,
+    ) -> None:
+        self.graph = graph
         ages: dict[int, int] = {}
         for age, message in enumerate(reversed(history[-HISTORY:])):
             for mention in linker.read(message.content).sure:
@@ -32,7 +42,7 @@ class Candidates:
             for hops, entity in enumerate(graph.entities_on(route)):
                 if not routes.get(entity):
                     routes[entity] = route[:hops]
-        for mention in [m for m in linker.read(history[-1].content).sure if m.confidence >= 0.7][:NAMED]:
+        for mention in [m for m in linker.read(history[-1].content).sure if m.confidence >= CLEAR][:NAMED]:
             routes.setdefault(mention.entity, ())
         # A start that nobody named has no route, and so nothing to say for itself.
         self.entities = np.array([e for e, route in routes.items() if route or e in ages], dtype=np.int64)
@@ -47,7 +57,7 @@ class Candidates:
                     belief[self.place[entity], 0 if hops == 0 else 2 if hops == len(route) else 1] += score
         self.belief = belief[:, 1] + belief[:, 2]
         age_of = np.array([ages.get(entity, -1) for entity in self.place])
-        personhood = linker.names.personhood(self.entities)
+        personhood = vectors.personhood(self.entities)
         self.is_person = (personhood > PERSON).tolist()
         self.features = np.c_[
             np.sqrt(belief),
@@ -62,7 +72,7 @@ class Candidates:
 
         edges, owners = graph.edges(self.entities)
         self.kinds = [set(graph.edge_relation[edges[owners == at]].tolist()) for at in range(len(self.place))]
-        names = [roots(graph.relations[relation >> 1]) for relation in set().union(*self.kinds)]
+        names = [roots(graph.relations[undirected(relation)]) for relation in set().union(*self.kinds)]
         self.relation_words = {part for name in names if len(name) == 1 for part in name}  # such as "genre"
         self.between: dict[tuple[int, int], list[int]] = {}
         within = is_in(graph.edge_tail[edges], self.entities)
@@ -80,4 +90,4 @@ class Candidates:
 
     def relation(self, edge: int | None) -> int:
         """An edge's directed relation; one past the last for none."""
-        return 2 * len(self.graph.relations) if edge is None else int(self.graph.edge_relation[edge])
+        return directed_count(self.graph) if edge is None else int(self.graph.edge_relation[edge])

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
+from walktalk.graph.relations import inverse
 from walktalk.talk.english import lexicon
 from walktalk.talk.english.roots import root, roots
 from walktalk.talk.mocha.candidates import Candidates
@@ -79,7 +80,7 @@ class Rules:
             if link is None:
                 known = self.table.old[story.said[-1]]
                 return known and self.cues.support(story.gap, self.table.relation(None)) == 1
-            relation = self.table.relation(link) ^ 1  # "Ann was in it" states the fact the other way round
+            relation = inverse(self.table.relation(link))  # "Ann was in it" states the fact the other way round
             return self.cues.support(story.gap, relation) > 0 and self.cues.proven(frame_after(story), relation)
         return self._agrees(story, word)
 

@@ -22,7 +22,7 @@ def score_model(model: Model, turns: Sequence[Turn], reply: bool = True) -> dict
     outcomes = [take_turn(model, turn.history, None) for turn in track(spoken, "replying")]
     written = [outcome for outcome in outcomes if outcome.plan.brief]
     return scores | {
-        "replies": score_replies(model.linker, spoken, [outcome.draft.text for outcome in outcomes]),
+        "replies": score_replies(model.graph, model.linker, spoken, [outcome.draft.text for outcome in outcomes]),
         "statuses": dict(Counter(outcome.plan.status for outcome in outcomes)),
         "check": {
             "replies": len(written),

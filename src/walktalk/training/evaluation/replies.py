@@ -6,6 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
+from walktalk.graph import Graph
 from walktalk.link import Form, Linker
 from walktalk.read.dialogue import Turn
 from walktalk.text.words import words
@@ -48,21 +49,23 @@ def _agreement(new: str) -> dict[str, Metric]:
 REPLY_METRICS: dict[str, Metric] = {"bleu3": _bleu3} | _agreement("") | _agreement("new_")
 
 
-def score_replies(linker: Linker, turns: Sequence[Turn], replies: Sequence[str]) -> dict[str, dict[str, float]]:
+def score_replies(
+    graph: Graph, linker: Linker, turns: Sequence[Turn], replies: Sequence[str]
+) -> dict[str, dict[str, float]]:
     """Score one reply for each turn against the human's, over all turns and over the assistant's.
 
     `cases` is a count, and the rest are percentages.
     """
-    cases = reply_cases(linker, turns, replies)
+    cases = reply_cases(graph, linker, turns, replies)
     return {"all": _scores(cases), "assistant": _scores([case for case in cases if case.speaker == "assistant"])}
 
 
-def reply_cases(linker: Linker, turns: Sequence[Turn], replies: Sequence[str]) -> list[Case]:
+def reply_cases(graph: Graph, linker: Linker, turns: Sequence[Turn], replies: Sequence[str]) -> list[Case]:
     """What each reply adds to the sums behind `REPLY_METRICS`. A turn with no human reply is not a case."""
     from sacrebleu.metrics.bleu import BLEU
 
     metric = BLEU(lowercase=True, max_ngram_order=ORDER, force=True)  # force: no warning about replies that end in " ."
-    names = cache(partial(named_in, linker))
+    names = cache(partial(named_in, graph, linker))
     cases = []
     for turn, reply in zip(turns, replies, strict=True):
         if (human := turn.reply) and human.content.strip():
@@ -81,13 +84,13 @@ def dist1(cases: Sequence[Case]) -> float:
     return 100 * len(set(spoken)) / max(len(spoken), 1)
 
 
-def named_in(linker: Linker, text: str) -> Names:
+def named_in(graph: Graph, linker: Linker, text: str) -> Names:
     """The folded names of the entities that a text spells out. Of those that share a span, the surest counts."""
     entities: dict[tuple[int, int], int] = {}
     for mention in linker.read(text).sure:
         if mention.form is not Form.PART:
             entities.setdefault(mention.span, mention.entity)
-    return frozenset(" ".join(words(linker.graph.names[entity])) for entity in entities.values())
+    return frozenset(" ".join(words(graph.names[entity])) for entity in entities.values())
 
 
 def _scores(cases: Sequence[Case]) -> dict[str, float]:

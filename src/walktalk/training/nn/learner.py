@@ -1,11 +1,10 @@
-"""What the training loop and the model folder need from any model."""
+"""What the training loop needs from any model."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 
@@ -25,10 +24,7 @@ class Learner(nn.Module):
         batches = [examples[at : at + 32] for at in range(0, len(examples), 32)]
         return -sum(float(self(batch)) * len(batch) for batch in batches) / len(examples)
 
-    def save(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        weights = {name: value.cpu().contiguous() for name, value in self.state_dict().items()}
-        save_file(weights, folder / "weights.safetensors")
 
-    def load(self, folder: Path) -> None:
-        self.load_state_dict(load_file(folder / "weights.safetensors"))
+def arrays_of(module: nn.Module) -> dict[str, NDArray[Any]]:
+    """A network's weights and buffers by name, as the runtime reads them."""
+    return {name: value.cpu().contiguous().numpy().copy() for name, value in module.state_dict().items()}

@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from walktalk.graph import Graph
+from walktalk.graph.relations import is_backwards, undirected
 
 MARGIN = 1.0
 BATCH = 4096
@@ -53,9 +54,9 @@ def train_transe(graph: Graph, dim: int, seed: int) -> tuple[Tensor, Tensor]:
     size = min(BATCH, len(edges))
     steps = min(MOST_STEPS, EPOCHS * len(edges) // max(size, 1))
     for step in range(steps):
-        head, directed, tail = edges[torch.randint(len(edges), (size,), generator=random)].T
+        head, walked, tail = edges[torch.randint(len(edges), (size,), generator=random)].T
         wrong = torch.randint(graph.size, (size,), generator=random)
-        relation, sign = directed // 2, (1 - 2 * (directed % 2))[:, None]
+        relation, sign = undirected(walked), (1 - 2 * is_backwards(walked).long())[:, None]
         moved = entities.index_select(0, head) + sign * relations.index_select(0, relation)  # [batch, dim]
         to_tail, to_wrong = moved - entities.index_select(0, tail), moved - entities.index_select(0, wrong)
         near, far = (gap.norm(dim=1, keepdim=True).clamp(min=1e-9) for gap in (to_tail, to_wrong))

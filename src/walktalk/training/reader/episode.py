@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from random import Random
 
+from walktalk.graph.relations import inverse, is_backwards, is_forwards, undirected
 from walktalk.talk.english.inflect import plural
 from walktalk.text.words import words
 from walktalk.training.reader.domain import Domain
@@ -70,24 +71,28 @@ class _Writer:
 
     def two_hops(self) -> Question | None:
         first = self._rng.choices(self._all, list(map(self._worth, self._all)))[0]
-        seconds = [r for r in self._all if self._start(r) == self._start(first ^ 1) and not self._ends_in_value(first)]
+        seconds = [
+            r for r in self._all if self._start(r) == self._start(inverse(first)) and not self._ends_in_value(first)
+        ]
         if not seconds or self._start(first) == "flag" or not (inner := self._phrase(first)):
             return None
-        missing = self._domain.unanswered.get(self._start(first ^ 1))
+        missing = self._domain.unanswered.get(self._start(inverse(first)))
         if missing and self._rng.random() < 0.1:
             return self._made(self._rng.choice(missing).replace("X", inner), first, [NONE])
-        second = self._rng.choices(seconds, [0.3 if r == first ^ 1 else 0.6 if r & 1 else 1 for r in seconds])[0]
+        second = self._rng.choices(
+            seconds, [0.3 if r == inverse(first) else 0.6 if is_backwards(r) else 1 for r in seconds]
+        )[0]
         return self._made(self._question(second).replace("X", inner), first, self._right(second))
 
     def joined(self) -> Question | None:
         """Two constraints, of which the other's entity keeps its name."""
         own = self._rng.choice(self._all[1::2])
-        others = [r for r in self._all[1::2] if r != own and self._start(r ^ 1) == self._start(own ^ 1)]
+        others = [r for r in self._all[1::2] if r != own and self._start(inverse(r)) == self._start(inverse(own))]
         if not others:
             return None
         parts = [own, self._rng.choice(others)]
         self._rng.shuffle(parts)
-        noun = plural(self._start(own ^ 1).split()[-1])
+        noun = plural(self._start(inverse(own)).split()[-1])
         opening = self._rng.choice([f"which {noun}", f"list the {noun}", noun, f"any {noun}", "who", "anything"])
         clauses = [self._clause(relation) for relation in parts]
         if not all(clauses):
@@ -105,68 +110,72 @@ class _Writer:
 
     def no_flag(self) -> Question | None:
         relation = self._rng.choice(self._all)
-        if self._entries[relation >> 1].is_flag or "flag" not in self.key_types:
+        if self._entries[undirected(relation)].is_flag or "flag" not in self.key_types:
             return None
         text = " ".join(words(self._question(relation).replace("X", self._example(relation))))
         return Question(f"{FLAG} {text}", ([NONE], []), ("flag", ""))
 
     def _made(self, text: str, first: int, second: list[int], plain: bool = False) -> Question:
         kind, right = self._start(first), self._right(first)
-        text = f"{FLAG} " * (kind == "flag") + self._worded(text, kind, plain or self._ends_in_value(first ^ 1))
-        return Question(text, (right, [] if right == [NONE] else second), (kind, self._start(first ^ 1)))
+        text = f"{FLAG} " * (kind == "flag") + self._worded(text, kind, plain or self._ends_in_value(inverse(first)))
+        return Question(text, (right, [] if right == [NONE] else second), (kind, self._start(inverse(first))))
 
     def _worth(self, relation: int) -> float:
         """How often to ask for a relation: most where only its direction tells it from another."""
-        if self._start(relation) == self._start(relation ^ 1):
+        if self._start(relation) == self._start(inverse(relation)):
             return 1.6
-        return 0.3 if self._ends_in_value(relation ^ 1) else 0.7 if relation & 1 else 1.0
+        return 0.3 if self._ends_in_value(inverse(relation)) else 0.7 if is_backwards(relation) else 1.0
 
     def _right(self, relation: int) -> list[int]:
-        both = (relation, relation ^ 1)[: 1 + self._entries[relation >> 1].mutual]
+        both = (relation, inverse(relation))[: 1 + self._entries[undirected(relation)].mutual]
         return [self._places.get(one, NONE) for one in both] if relation in self._places else [NONE]
 
     def _start(self, relation: int) -> str:
-        return self._entries[relation >> 1].types[relation & 1]
+        return self._entries[undirected(relation)].types[is_backwards(relation)]
 
     def _ends_in_value(self, relation: int) -> bool:
-        return self._start(relation ^ 1) in ("number", "date", "year", "text", "flag")
+        return self._start(inverse(relation)) in ("number", "date", "year", "text", "flag")
 
     def _example(self, relation: int) -> str:
         """An entity where the relation starts."""
-        return self._rng.choice(self._entries[relation >> 1].examples)[relation & 1]
+        return self._rng.choice(self._entries[undirected(relation)].examples)[is_backwards(relation)]
 
     def _key(self, relation: int) -> str:
-        kind = self._start(relation ^ 1) if self._typed and not self._ends_in_value(relation) else ""
-        backwards = bool(relation & 1) != self._turned[relation >> 1]
-        return key_text(self._names[relation >> 1], backwards, kind, self._example(relation ^ 1))
+        kind = self._start(inverse(relation)) if self._typed and not self._ends_in_value(relation) else ""
+        backwards = is_backwards(relation) != self._turned[undirected(relation)]
+        return key_text(self._names[undirected(relation)], backwards, kind, self._example(inverse(relation)))
 
     def _literal(self, relation: int) -> tuple[str, str, bool]:
         """A name of the relation, mostly this episode's, with an example of its tail and its direction."""
-        entry, name, turned = self._entries[relation >> 1], self._names[relation >> 1], self._turned[relation >> 1]
+        entry, name, turned = (
+            self._entries[undirected(relation)],
+            self._names[undirected(relation)],
+            self._turned[undirected(relation)],
+        )
         if self._rng.random() < 0.4:
             name = self._rng.choice(entry.names + entry.inverse)
             turned = name not in entry.names
-        return name, "true" if entry.is_flag else entry.examples[0][not turned], bool(relation & 1) != turned
+        return name, "true" if entry.is_flag else entry.examples[0][not turned], is_backwards(relation) != turned
 
     def _question(self, relation: int) -> str:
-        entry, rng = self._entries[relation >> 1], self._rng
-        written = entry.questions[relation & 1]
+        entry, rng = self._entries[undirected(relation)], self._rng
+        written = entry.questions[is_backwards(relation)]
         if written and rng.random() > (0.45 if entry.types[0] == entry.types[1] else 0.25):
             return rng.choice(written)
         text = rng.choice(literal_questions(*self._literal(relation)))
-        kind = [] if self._ends_in_value(relation) else ["who", f"which {self._start(relation ^ 1)}"]
+        kind = [] if self._ends_in_value(relation) else ["who", f"which {self._start(inverse(relation))}"]
         return text.replace(ASKED, rng.choice(["what", *kind]))
 
     def _clause(self, relation: int) -> str:
         """What follows a noun to pick the heads of a relation: "made by X"."""
         literal = [text for text in literal_phrases(*self._literal(relation)) if not text.startswith(("X", "the "))]
-        return self._rng.choice(2 * self._entries[relation >> 1].heads + literal or [""])
+        return self._rng.choice(2 * self._entries[undirected(relation)].heads + literal or [""])
 
     def _phrase(self, relation: int) -> str:
-        entry, rng = self._entries[relation >> 1], self._rng
-        written, noun = entry.heads if relation & 1 else entry.tails, self._start(relation ^ 1)
+        entry, rng = self._entries[undirected(relation)], self._rng
+        written, noun = entry.heads if is_backwards(relation) else entry.tails, self._start(inverse(relation))
         if written and rng.random() < 0.7:
-            text, whole = rng.choice(written), not relation & 1
+            text, whole = rng.choice(written), is_forwards(relation)
         else:
             text = rng.choice(literal_phrases(*self._literal(relation)) or [""])
             whole = text.startswith(("X", "the "))

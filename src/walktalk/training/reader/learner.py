@@ -1,7 +1,6 @@
 """The reader's weights under training: a low-rank change of each linear layer (LoRA), and the heads."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from random import Random
 
 import torch
@@ -9,12 +8,12 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from walktalk.text.bert import Bert
 from walktalk.text.encoder import Encoder
+from walktalk.training.nn.bert import Bert
 from walktalk.training.nn.learner import Learner
 from walktalk.training.reader.domain import Domain
 from walktalk.training.reader.episode import OTHERS, Episode, episode
-from walktalk.understand.reader import KEY, SCALE, STOP, Heads
+from walktalk.understand.reader import HEADS, KEY, SCALE, STOP, Weights
 
 RANK = 8
 HEAD_RANK = 32
@@ -26,9 +25,11 @@ _GAINS = {"others": 0.3}  # one step on each of its entries would move a logit t
 Step = tuple[Domain, int]  # and a seed
 
 
-class _Changed(Bert):
-    def __init__(self, folder: Path, learner: "ReaderLearner") -> None:
-        super().__init__(folder)
+class _Adapted(Bert):
+    """The frozen encoder, with the learner's low-rank change added to each linear layer."""
+
+    def __init__(self, encoder: Encoder, learner: "ReaderLearner") -> None:
+        super().__init__(encoder.checkpoint, {})
         self._learner = learner
 
     def _linear(self, x: Tensor, name: str) -> Tensor:
@@ -37,40 +38,49 @@ class _Changed(Bert):
 
 
 class ReaderLearner(Learner):
-    def __init__(self, encoder: Encoder, start: dict[str, Tensor] | None = None) -> None:
+    def __init__(self, encoder: Encoder, start: Weights | None = None) -> None:
         super().__init__()
         self._encoder, dim = encoder, encoder.dim
-        self._model: Bert = _Changed(encoder.folder, self)
+        self._model: Bert = _Adapted(encoder, self)
         fresh = {
             "attention": torch.zeros(KEY + 1, dim),
             "down": torch.randn(KEY + 1, dim, HEAD_RANK) / dim**0.5,
             "up": torch.zeros(KEY + 1, HEAD_RANK, dim),
             "others": torch.zeros(OTHERS, dim),
         }
-        for name, (outputs, inputs) in self._model.linear_layers().items():
+        for name, (outputs, inputs) in encoder.checkpoint.linear_layers().items():
             fresh |= {f"{name}.down": torch.randn(RANK, inputs) / inputs**0.5, f"{name}.up": torch.zeros(outputs, RANK)}
         self._names = list(fresh)
         self.weights = nn.ParameterDict(
-            {_flat(name): (start or fresh)[name].float() / _GAINS.get(name, 1) for name in fresh}
+            {
+                _flat(name): (torch.tensor(start[name]) if start else fresh[name]).float() / _GAINS.get(name, 1)
+                for name in fresh
+            }
         )
 
     def weight(self, name: str) -> Tensor:
         found: Tensor = self.weights[_flat(name)]
         return found * _GAINS[name] if name in _GAINS else found
 
-    def exported(self) -> dict[str, Tensor]:
+    def exported(self) -> Weights:
         """As a `Reader` takes them."""
-        return {name: self.weight(name).detach().half() for name in self._names}
+        return {name: self.weight(name).detach().half().cpu().numpy() for name in self._names}
 
     def forward(self, batch: Sequence[Step]) -> Tensor:
         """In training, each pass over a step asks new questions."""
         salt = int(torch.randint(2**31, ())) if self.training else 0
         return torch.stack([self._loss(episode(domain, Random(seed + salt))) for domain, seed in batch]).mean()
 
+    def pooled(self, states: Tensor, real: Tensor) -> Tensor:
+        """Token states [texts, tokens, dim], of which `real` are no padding, to unit vectors [heads, texts, dim]."""
+        attention, down, up, _ = map(self.weight, HEADS)
+        weights = (states @ attention.T).masked_fill(~real[..., None], -1e9).softmax(dim=1)
+        mean = torch.einsum("nth,ntd->hnd", weights, states)
+        return F.normalize(mean + mean @ down @ up, dim=2)
+
     def _loss(self, one: Episode) -> Tensor:
-        heads = Heads(*map(self.weight, ("attention", "down", "up", "others")))
-        vectors = heads.pooled(*self._states([*one.keys, *(question.text for question in one.questions)]))
-        keys = torch.cat([heads.others, vectors[KEY, : len(one.keys)]])
+        vectors = self.pooled(*self._states([*one.keys, *(question.text for question in one.questions)]))
+        keys = torch.cat([self.weight("others"), vectors[KEY, : len(one.keys)]])
         logits = SCALE * vectors[:KEY, len(one.keys) :] @ keys.T  # [hops, questions, keys]
         right, prior = torch.zeros(logits.shape, dtype=torch.bool), torch.zeros(logits.shape)
         for at, question in enumerate(one.questions):
@@ -96,7 +106,7 @@ class ReaderLearner(Learner):
             ids[own], positions[own], owners[own] = torch.tensor(tokens[at]), torch.arange(len(own)), at + 1
         owners = owners.view(-1, ROW)
         if self._model.device != ids.device:
-            self._model = self._model.on(ids.device)
+            self._model.move_to(ids.device)
         states = self._model(ids.view(-1, ROW), positions.view(-1, ROW), owners[:, :, None] == owners[:, None])
         places = pad_sequence(cells, batch_first=True, padding_value=-1)
         return states.flatten(0, 1)[places], places >= 0

@@ -8,12 +8,13 @@ from walktalk.compiled import Array, dot, hash_set, kernel, log_of, place_of, wi
 from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import Rows
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio import bearing as column
-from walktalk.walk.attnio.bearing import Bearing, degree_of, row_of
+from walktalk.walk.attnio import context as column
+from walktalk.walk.attnio.context import ContextFeatures, degree_of, row_of
 from walktalk.walk.attnio.features import AMONG, EDGE_FEATURES, entity_features, records
 from walktalk.walk.attnio.memory import FOLLOWED, REACHED, TOGETHER, WALKED, Tally, log_count, rows_of
 from walktalk.walk.attnio.scene import Asked, Scene
 from walktalk.walk.prefixes import STOP, Prefixes
+from walktalk.walk.relations import inverse, is_backwards, undirected
 
 _AMONG = slice(EDGE_FEATURES.index(AMONG[0]), EDGE_FEATURES.index(AMONG[-1]) + 1)
 _EXPLAINED = 0.25  # a word's match with a relation below this is noise
@@ -28,7 +29,7 @@ def among_rivals(scene: Scene, edges: Ints, owners: Ints) -> tuple[Floats, Float
     table = hash_set(len(edges))
     _rank(
         scene.graph.rows,
-        scene.bearing,
+        scene.context,
         scene.memory.tallies[0],
         edges,
         owners,
@@ -43,12 +44,12 @@ def among_rivals(scene: Scene, edges: Ints, owners: Ints) -> tuple[Floats, Float
 def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> tuple[Ints, Floats]:
     """Where each choice leads, and its features [edges, EDGE_FEATURES]. A `STOP` has those of where it stays."""
     tails = np.where(edges == STOP, walks.nodes[owners, -1], scene.graph.edge_tail[edges])
-    vectors = scene.linker.names[np.concatenate([tails, walks.nodes[:, -1], walks.nodes[:, 0]])]
+    vectors = scene.names[np.concatenate([tails, walks.nodes[:, -1], walks.nodes[:, 0]])]
     table = entity_features(scene, tails, vectors, EDGE_FEATURES)
     table[:, _AMONG] = among
     _fill(
         scene.graph.rows,
-        scene.bearing,
+        scene.context,
         scene.memory.tallies[1],
         *scene.schema.inflow,
         scene.asked,
@@ -65,7 +66,7 @@ def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, amon
 @kernel
 def _rank(
     graph: Rows,
-    bearing: Bearing,
+    context: ContextFeatures,
     counts: Tally,
     edges: Ints,
     owners: Ints,
@@ -91,7 +92,7 @@ def _rank(
             and graph.relation[edges[stop]] == relation
         ):
             one, tail = among[stop], wide(graph.tail[edges[stop]])
-            about = bearing.values[row_of(bearing, tail)]
+            about = context.values[row_of(context, tail)]
             one.parallel = log_of(times[place_of(table, owners[stop] * len(graph.offsets) + tail)])
             one.relation_said, one.degree_gap = about[column.SURE], log_of(degree_of(graph, tail) + 1)
             one.fame_gap = log_count(counts, rows_of(counts, tail, tail), wide(REACHED))
@@ -112,7 +113,7 @@ def _rank(
 @kernel
 def _fill(
     graph: Rows,
-    bearing: Bearing,
+    context: ContextFeatures,
     pairs: Tally,
     kinds: Ints,
     sizes: Ints,
@@ -129,11 +130,11 @@ def _fill(
     for at in range(len(edges)):
         one, edge, walk = table[at], edges[at], owners[at]
         start, head = nodes[walk, 0], nodes[walk, hops]
-        tail, of_head = head if edge < 0 else wide(graph.tail[edge]), bearing.values[row_of(bearing, head)]
+        tail, of_head = head if edge < 0 else wide(graph.tail[edge]), context.values[row_of(context, head)]
         one.stop, one.type_match = edge < 0, asked.type_match[graph.type_of[tail]]
         one.head_last, one.head_previous = of_head[column.LAST], of_head[column.PREVIOUS]
         one.head_earlier, one.head_degree = of_head[column.EARLIER], log_of(degree_of(graph, head) + 1) / 3
-        of_tail = bearing.values[row_of(bearing, tail)]
+        of_tail = context.values[row_of(context, tail)]
         one.said, one.wanted_person = of_tail[column.SURE], asked.wants_person * one.person
         one.said_again, one.said_stop = one.said * asked.again, one.said * one.stop
         remembered = one.named + one.started + one.reached > 0  # or else it is in no pair
@@ -163,22 +164,22 @@ def _fill(
             one.together = log_count(pairs, rows, wide(TOGETHER))
             one.walked_back = log_count(pairs, rows_of(pairs, tail, tail << 32 | head), wide(WALKED))
         relation = graph.relation[edge]
-        match, weight = asked.relation_match[relation >> 1], 0.3 if hops else 1.0
+        match, weight = asked.relation_match[undirected(relation)], 0.3 if hops else 1.0
         one.match_last, one.match_asked, one.match_before = match[0] * weight, match[1] * weight, match[2] * weight
         one.match_token, one.match_spelled = match[3] * weight, match[4] * weight
-        one.backwards, one.fanout = relation & 1, log_of(wide(graph.fanout[edge])) / 2
+        one.backwards, one.fanout = is_backwards(relation), log_of(wide(graph.fanout[edge])) / 2
         one.cos_head, one.hub_exit = dot(vectors, at, vectors, len(edges) + walk), one.head_degree if hops else 0.0
         for kind in range(kinds.shape[1]):
-            if kinds[tail, kind] == relation ^ 1 and sizes[tail, kind]:
+            if kinds[tail, kind] == inverse(relation) and sizes[tail, kind]:
                 one.fanin = log_of(sizes[tail, kind] + 1) / 3
         for hop in range(hops):
-            if graph.relation[walked[walk, hop]] == relation ^ 1:
+            if graph.relation[walked[walk, hop]] == inverse(relation):
                 one.retraces = 1
         # How much better this relation fits some word of the question than the walk's earlier relations did.
         for token in range(len(asked.token_match) if hops else 0):
             explained = _EXPLAINED
             for hop in range(hops):
-                before = asked.token_match[token, graph.relation[walked[walk, hop]] >> 1]
+                before = asked.token_match[token, undirected(graph.relation[walked[walk, hop]])]
                 explained = before if before > explained else explained
-            gain = asked.token_match[token, relation >> 1] - explained
+            gain = asked.token_match[token, undirected(relation)] - explained
             one.new_match = gain if gain > one.new_match else one.new_match

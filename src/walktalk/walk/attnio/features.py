@@ -11,10 +11,11 @@ from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import Rows
 from walktalk.link import Form
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio import bearing as column
-from walktalk.walk.attnio.bearing import Bearing, degree_of, row_of
+from walktalk.walk.attnio import context as column
+from walktalk.walk.attnio.context import ContextFeatures, degree_of, row_of
 from walktalk.walk.attnio.memory import Tally, log_count, rows_of
 from walktalk.walk.attnio.scene import Asked, Scene
+from walktalk.walk.relations import undirected
 
 ENTITY = (
     "last", "previous", "earlier", "times", "overlap", "overlap_before", "near_last", "near_earlier", "spread",
@@ -89,7 +90,7 @@ def entity_features(scene: Scene, entities: Ints, vectors: Floats, names: tuple[
     table = np.zeros((len(entities), len(names)), dtype=np.float32)
     _describe(
         scene.graph.rows,
-        scene.bearing,
+        scene.context,
         scene.memory.tallies[0],
         *scene.schema.inflow,
         scene.asked,
@@ -113,7 +114,7 @@ _COUNTS, _DEGREE, _PERSON, _COSINES, _OFFERS = map(
 @kernel
 def _describe(
     graph: Rows,
-    bearing: Bearing,
+    context: ContextFeatures,
     counts: Tally,
     kinds: Ints,
     sizes: Ints,
@@ -124,9 +125,9 @@ def _describe(
 ) -> None:
     for at in range(len(entities)):
         entity = entities[at]
-        row, counted = row_of(bearing, entity), rows_of(counts, entity, entity)
+        row, counted = row_of(context, entity), rows_of(counts, entity, entity)
         for kind in range(_COUNTS):
-            value = bearing.values[row, kind]
+            value = context.values[row, kind]
             table[at, kind] = math.log1p(value) if kind >= column.NEAR_LAST and value > 0 else value
         for kind in range(_DEGREE - _COUNTS):
             table[at, _COUNTS + kind] = log_count(counts, counted, kind) / 2
@@ -137,6 +138,8 @@ def _describe(
         for offer in range(2):  # how well the best of its own relations fits the question, and one word of it
             best = -np.inf
             for kind in range(kinds.shape[1]):
-                match = asked.relation_match[kinds[entity, kind] >> 1, 1 + 2 * offer] if sizes[entity, kind] else 0.0
+                match = (
+                    asked.relation_match[undirected(kinds[entity, kind]), 1 + 2 * offer] if sizes[entity, kind] else 0.0
+                )
                 best = match if match > best else best
             table[at, _OFFERS + offer] = best

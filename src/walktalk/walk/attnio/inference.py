@@ -1,47 +1,68 @@
-"""`Network` for one turn, without PyTorch's cost for each operation. M members of d features, side by side."""
+"""The forward pass of `training.attnio.network` for one turn, in NumPy. M members of d features run side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
 from walktalk.compiled import kernel
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import directed_count
+from walktalk.text.activations import gelu
 from walktalk.text.encoder import Floats, products
 from walktalk.text.names import NameVectors
-from walktalk.training.nn.members import Linears
-from walktalk.walk.attnio.examples import Choices
-from walktalk.walk.attnio.features import EDGE_FEATURES, START_FEATURES
-from walktalk.walk.attnio.network import GAIN, TEXT_GAIN, Network, Prior
+from walktalk.walk.attnio.choices import Choices
+from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR, in_use
 from walktalk.walk.attnio.schema import Schema
+from walktalk.walk.attnio.settings import AttnIOSettings
 
-_ERF = tuple(map(np.float32, (0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672, 0.0000430638)))
+TEXT_GAIN = 0.3  # of a text vector's entries; at 1, Adam's steps on so many inputs drown the features
+GAIN = 2.0  # most features lie between 0 and 1
+
+Weights = dict[str, Floats]
 
 
 class Heard(NamedTuple):
+    """What depends on the conversation alone."""
+
     context: Floats  # [M, 1, d]
     relevance: Floats  # [M, R + 1]: the exponentials of inflow's logits
 
 
-class _Own:
-    """`Linears` on each member's own input: [M, rows, in] to [M, rows, out]."""
+def prior_weights(settings: AttnIOSettings) -> Weights:
+    """The weights of a walker that no dialogues have taught: a linear score of the features, and no network."""
 
-    def __init__(self, layer: Linears) -> None:
-        self.weight, self.bias = _array(layer.weight), _array(layer.bias)
+    def column(features: Sequence[str], prior: Mapping[str, float]) -> Floats:
+        return np.array([prior.get(name, 0.0) for name in in_use(features, settings.without)], np.float32)[:, None]
+
+    return {
+        "start_prior.weights": column(START_FEATURES, START_PRIOR),
+        "edge_prior.weights": column(EDGE_FEATURES, EDGE_PRIOR),
+    }
+
+
+class _MemberLinear:
+    """A linear layer on each member's own input: [M, rows, in] to [M, rows, out]."""
+
+    def __init__(self, weights: Weights, name: str) -> None:
+        self.weight, self.bias = weights[f"{name}.weight"], weights[f"{name}.bias"]
 
     def __call__(self, *parts: Floats) -> Floats:
         found: Floats = (np.concatenate(parts, axis=2) if parts[1:] else parts[0]) @ self.weight + self.bias
         return found
 
 
-class _Shared:
-    """`Linears` on one input, of which much is zero: [rows, in] to [M, rows, out]."""
+class _SharedLinear:
+    """Each member's linear layer on one input, of which much is zero: [rows, in] to [M, rows, out].
 
-    def __init__(self, layer: Linears, gain: float, after: float = 1.0, spread: torch.Tensor | None = None) -> None:
-        weight = layer.weight.transpose(0, 1).flatten(1) * gain * after
-        self.weight = _array(weight if spread is None else spread @ weight)
-        self.bias, self.members = _array(layer.bias.flatten() * after), len(layer.weight)
+    The input is multiplied by `gain` and the output by `after`. `spread` widens it to features that it was not given.
+    """
+
+    def __init__(self, layer: _MemberLinear, gain: float, after: float = 1.0, spread: Floats | None = None) -> None:
+        members, inputs, outputs = layer.weight.shape
+        weight = layer.weight.swapaxes(0, 1).reshape(inputs, members * outputs) * gain * after
+        self.weight = np.ascontiguousarray(weight if spread is None else spread @ weight, np.float32)
+        self.bias, self.members = (layer.bias.flatten() * after).astype(np.float32), members
 
     def flat(self, x: Floats) -> Floats:
         """[rows, M, out]"""
@@ -56,35 +77,44 @@ class _Shared:
 class Inference:
     """The members' mean logits. Until training has touched the network, they are the prior's alone."""
 
-    @torch.no_grad()
-    def __init__(self, network: Network, schema: Schema) -> None:
-        self._schema, self._flows = schema, network.settings.inflow
-        self._silent = not any(p.any() for out in (network.start_out, network.group_out) for p in out.parameters())
-        self.trained = bool(network.edge_prior.change.any())
-        of_start, of_edge = _spread(START_FEATURES, network.start_used), _spread(EDGE_FEATURES, network.edge_used)
-        self._start_prior, self._edge_prior = _mean(network.start_prior, of_start), _mean(network.edge_prior, of_edge)
-        relations = network.relation_states(torch.from_numpy(schema.relation_vectors).to(network.self_loop.device))
-        self._relations, self._keys = _array(relations), _array(relations.mT)
-        self._messages = _array(network.inflow_message(relations).transpose(0, 1))
-        self._text, self._flags = _Shared(network.text_in, network.scale * TEXT_GAIN), _Shared(network.flags_in, 1)
-        self._name = _Shared(network.name_in, network.scale, TEXT_GAIN)
-        self._start, self._edge = (
-            _Shared(network.start_in, GAIN, 1, of_start),
-            _Shared(network.edge_in, GAIN, 1, of_edge),
-        )
-        self._gain, self._tail = network.settings.edge_gain, None
-        if network.settings.name_dim:
-            first, second = network.tail_in, network.tail_out
-            self._tail = _array(first.weight.mT.flatten(0, 1) * network.scale * TEXT_GAIN)  # [M · name_dim, text]
-            blocks = torch.block_diag(*second.weight)  # type: ignore[no-untyped-call]
-            self._edge.weight = np.r_[self._edge.weight, _array(blocks)]
-            self._edge.bias = self._edge.bias + _array(second(first.bias).flatten())
-        self._layers = {name: _Own(layer) for name, layer in network.named_children() if isinstance(layer, Linears)}
+    def __init__(self, weights: Weights, settings: AttnIOSettings, schema: Schema) -> None:
+        self._schema, self._flows, self._gain = schema, settings.inflow, settings.edge_gain
+        of_start, of_edge = _spread(START_FEATURES, settings), _spread(EDGE_FEATURES, settings)
+        self._start_prior = of_start @ _mean_prior(weights, "start_prior")
+        self._edge_prior = of_edge @ _mean_prior(weights, "edge_prior")
+        self.trained = bool(np.any(weights.get("edge_prior.change", 0)))
+        self._silent = not any(w.any() for name, w in weights.items() if name.startswith(("start_out.", "group_out.")))
+        if self._silent:
+            return
+        expected = settings.members, directed_count(schema.graph), settings.dim
+        if weights["relation_offset"].shape != expected:  # the kernels check no bounds
+            raise ValueError(f"the walker's weights are for {weights['relation_offset'].shape}, and not {expected}")
+        names = [name.removesuffix(".bias") for name in weights if name.endswith(".bias")]
+        self._layers = layers = {name: _MemberLinear(weights, name) for name in names}
+        scale = schema.relation_vectors.shape[1] ** 0.5  # brings a unit vector's entries to about 1
+
+        meaning, direction = np.split(layers["relation_in"](schema.relation_vectors * scale), 2, axis=2)
+        both_ways = np.stack([meaning + direction, meaning - direction], axis=2).reshape(expected)
+        self._relations = np.concatenate([both_ways + weights["relation_offset"], weights["self_loop"]], axis=1)
+        self._keys = np.ascontiguousarray(self._relations.mT)
+        self._messages = np.ascontiguousarray(layers["inflow_message"](self._relations).swapaxes(0, 1))
+        self._text = _SharedLinear(layers["text_in"], scale * TEXT_GAIN)
+        self._flags = _SharedLinear(layers["flags_in"], 1)
+        self._name = _SharedLinear(layers["name_in"], scale, TEXT_GAIN)
+        self._start = _SharedLinear(layers["start_in"], GAIN, 1, of_start)
+        self._edge = _SharedLinear(layers["edge_in"], GAIN, 1, of_edge)
+        self._tail = None
+        if settings.name_dim:  # the tail's name passes a narrow layer, whose outputs join the edge's features
+            first, second = layers["tail_in"], layers["tail_out"]
+            self._tail = np.concatenate(first.weight.mT) * scale * TEXT_GAIN  # [M · name_dim, text]
+            blocks = np.einsum("mn,mio->mino", np.eye(settings.members, dtype=np.float32), second.weight)
+            self._edge.weight = np.r_[self._edge.weight, blocks.reshape(len(self._tail), -1)]
+            self._edge.bias = self._edge.bias + second(first.bias).flatten()
 
     def listen(self, text: Floats, flags: Floats) -> Heard | None:
         if self._silent:
             return None
-        context = self._layers["context_out"](_gelu(self._text(text.reshape(1, -1)) + self._flags(flags[None])))
+        context = self._layers["context_out"](gelu(self._text(text.reshape(1, -1)) + self._flags(flags[None])))
         logits = (self._layers["inflow_query"](context) @ self._keys)[:, 0]
         return Heard(context, np.exp((logits - logits.max(axis=1, keepdims=True)).clip(min=-80)))
 
@@ -94,8 +124,8 @@ class Inference:
             return logits
         layers, state = self._layers, self._state(heard, entities, names)
         context = np.broadcast_to(heard.context, state.shape)
-        hidden = _gelu(self._start(features) + layers["start_mix"](context, state, context * state))
-        logits += layers["start_out"](_gelu(layers["start_hidden"](hidden)) + hidden)[..., 0].mean(axis=0)
+        hidden = gelu(self._start(features) + layers["start_mix"](context, state, context * state))
+        logits += layers["start_out"](gelu(layers["start_hidden"](hidden)) + hidden)[..., 0].mean(axis=0)
         return logits
 
     def edge_logits(self, heard: Heard | None, choices: Choices, names: NameVectors) -> Floats:
@@ -104,12 +134,12 @@ class Inference:
             return logits
         layers, state = self._layers, self._state(heard, choices.heads, names[choices.heads])
         inputs = np.broadcast_to(heard.context, state.shape), state, self._relations[:, choices.previous]
-        step = heard.context + layers["step_out"](_gelu(layers["step_in"](*inputs)))
+        step = heard.context + layers["step_out"](gelu(layers["step_in"](*inputs)))
         keys = choices.owners << 32 | choices.relations
         firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))  # of each group, and the end
         step, relation = step[:, choices.owners[firsts[:-1]]], self._relations[:, choices.relations[firsts[:-1]]]
         group = layers["group_in"](step, relation, step * relation)
-        reading = layers["group_out"](_gelu(group.copy()))
+        reading = layers["group_out"](gelu(group.copy()))
         features = choices.features
         if self._tail is not None:
             features = np.concatenate([features, products(names[choices.tails], self._tail)], axis=1)
@@ -127,36 +157,18 @@ class Inference:
         return states
 
 
-def _array(tensor: torch.Tensor) -> Floats:
-    return tensor.detach().cpu().contiguous().numpy()
+def _spread(features: Sequence[str], settings: AttnIOSettings) -> Floats:
+    """[features, features in use]: multiplying weights by it gives them a row for every feature."""
+    used = [features.index(name) for name in in_use(features, settings.without)]
+    return np.eye(len(features), dtype=np.float32)[:, used]
 
 
-def _spread(names: Sequence[str], used: torch.Tensor) -> torch.Tensor:
-    """[names, used]: gives weights a row for every feature."""
-    return torch.eye(len(names), device=used.device)[:, used]
-
-
-def _mean(prior: Prior, spread: torch.Tensor) -> Floats:
-    return _array(prior(spread).mean(dim=0)[:, 0])
-
-
-def _gelu(x: Floats) -> Floats:
-    """In place, where it can be."""
-    x = np.ascontiguousarray(x)
-    _apply_gelu(x.reshape(-1))
-    return x
-
-
-@kernel
-def _apply_gelu(x: Floats) -> None:
-    """With Abramowitz and Stegun's 7.1.28 for erf, which vectorises."""
-    one, half = np.float32(1), np.float32(0.5)
-    for at in range(len(x)):
-        z = abs(x[at]) * np.float32(0.5**0.5)
-        y = one / (one + z * (_ERF[0] + z * (_ERF[1] + z * (_ERF[2] + z * (_ERF[3] + z * (_ERF[4] + z * _ERF[5]))))))
-        for _ in range(4):
-            y *= y
-        x[at] = half * (x[at] + abs(x[at]) * (one - y))
+def _mean_prior(weights: Weights, name: str) -> Floats:
+    """The members' mean weight for each feature in use."""
+    initial = weights[f"{name}.weights"]
+    change = weights.get(f"{name}.change", np.zeros_like(initial[None]))  # [M, features, 1]
+    mean: Floats = (initial + change * (1 + 2 * np.abs(initial))).mean(axis=0)[:, 0]
+    return mean
 
 
 @kernel
@@ -183,7 +195,7 @@ def _affine(x: Floats, weight: Floats, bias: Floats, out: Floats, live: Ints) ->
 def _inflow(
     kinds: Ints, sizes: Ints, relevance: Floats, messages: Floats, entities: Ints, states: Floats, logs: Floats
 ) -> None:
-    """Add `Network.inflow` to states [entities, M, d]. An entity's used kinds come first."""
+    """Equations 1 to 3: add each entity's inflow to states [entities, M, d]. An entity's used kinds come first."""
     for at in range(len(entities)):
         entity, used = entities[at], 0
         while used < len(logs) and sizes[entity, used]:

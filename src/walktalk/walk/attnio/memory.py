@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from walktalk.compiled import first_from, frozen, helper, log_of
+from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints, load_arrays, look_up, save_arrays
 from walktalk.graph.change import Change
 from walktalk.link import Linker
@@ -110,8 +111,8 @@ class Memory:
     own: "Memory | None" = None
 
     @classmethod
-    def of(cls, dialogues: Iterable[Sequence[Turn]], linker: Linker) -> "Memory":
-        events = [_events(turns, linker) for turns in dialogues]
+    def of(cls, dialogues: Iterable[Sequence[Turn]], graph: Graph, linker: Linker) -> "Memory":
+        events = [_events(turns, graph, linker) for turns in dialogues]
         entities = Counts.of((event for single, _ in events for event in single), 4)
         return cls(entities, Counts.of((event for _, paired in events for event in paired), _PAIR_KINDS))
 
@@ -142,7 +143,7 @@ class Memory:
         return cls(Counts(**load_arrays(folder / "entities")), Counts(**load_arrays(folder / "pairs")))
 
 
-def _events(turns: Sequence[Turn], linker: Linker) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
+def _events(turns: Sequence[Turn], graph: Graph, linker: Linker) -> tuple[set[tuple[int, int]], set[tuple[int, int]]]:
     """What one dialogue adds to the entities' counts and to the pairs'."""
     last = turns[-1]
     readings = [linker.read(message.content) for message in (*last.history, *filter(None, [last.reply]))]
@@ -155,7 +156,7 @@ def _events(turns: Sequence[Turn], linker: Linker) -> tuple[set[tuple[int, int]]
     for label in (label for turn in turns for label in turn.labels):
         single |= {(start, STARTED) for start in label.starts} | {(target, REACHED) for target in label.targets}
         paired |= {(pair, WALKED) for pair in product(label.starts, label.targets)}
-        for visited in map(linker.graph.entities_on, label.routes):
+        for visited in map(graph.entities_on, label.routes):
             single |= {(entity, REACHED) for entity in visited[1:]}
             paired |= {(pair, WALKED) for pair in pairwise(visited)}
     return single, {((first << 32) | second, kind) for (first, second), kind in paired if first != second}

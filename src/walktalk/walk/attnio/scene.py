@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from walktalk.graph.arrays import Ints
-from walktalk.link import HISTORY, Linker, Mention
+from walktalk.link import CLEAR, HISTORY, Linker, Mention
 from walktalk.read.dialogue import Message
 from walktalk.text.encoder import Encoded, Floats, products, unit
 from walktalk.text.everyday import AGAIN, FUNCTION, IMPERSONAL, PERSONAL
+from walktalk.text.names import NameVectors
 from walktalk.text.words import stem
-from walktalk.walk.attnio.bearing import bearing_of
+from walktalk.walk.attnio.context import context_features
 from walktalk.walk.attnio.memory import Memory
 from walktalk.walk.attnio.schema import Schema
 
@@ -33,9 +34,15 @@ class Scene:
     """`encoded` holds the last message and, if there is one, the one before it."""
 
     def __init__(
-        self, history: Sequence[Message], encoded: Sequence[Encoded], linker: Linker, schema: Schema, memory: Memory
+        self,
+        history: Sequence[Message],
+        encoded: Sequence[Encoded],
+        linker: Linker,
+        names: NameVectors,
+        schema: Schema,
+        memory: Memory,
     ) -> None:
-        self.linker, self.graph, self.schema, self.memory = linker, linker.graph, schema, memory
+        self.names, self.graph, self.schema, self.memory = names, schema.graph, schema, memory
         self.messages = history[-HISTORY:][::-1]  # by age: the last first
         self.readings = [linker.read(message.content) for message in self.messages]
         self.mentions: dict[int, list[tuple[int, Mention]]] = {}
@@ -43,12 +50,12 @@ class Scene:
             for mention in reading.mentions:
                 self.mentions.setdefault(mention.entity, []).append((age, mention))
         self._read_question(encoded)
-        self.bearing = bearing_of(self.graph, self.mentions, self.readings, memory.tallies[1])
+        self.context = context_features(self.graph, self.mentions, self.readings, memory.tallies[1])
 
     def _read_question(self, encoded: Sequence[Encoded]) -> None:
         reading, last = self.readings[0], encoded[0]
         words, states = reading.utterance.words, last.states.astype(np.float32, copy=False)
-        named = {at for m in reading.mentions if m.confidence >= 0.7 for at in range(*m.span)}
+        named = {at for m in reading.mentions if m.confidence >= CLEAR for at in range(*m.span)}
         asked = {at for at, word in enumerate(words) if at not in named and word.text not in FUNCTION}
         starts = last.offsets[:, 0] - (len(self.messages[0].content) - len(reading.utterance.text))
         word_of: Ints = np.searchsorted([word.start for word in words], starts, side="right") - 1
@@ -70,7 +77,7 @@ class Scene:
         said = {word.text for at, word in enumerate(words) if at not in named}
         self.pronoun = float(bool(said & PERSONAL)) - float(bool(said & IMPERSONAL))
         wants_person, again = float(bool(said & {"who", "whom"})), float(bool(said & {*AGAIN, "similar"}))
-        probes = np.vstack([self.text, self.linker.names.person])
+        probes = np.vstack([self.text, self.names.person])
         self.asked = Asked(probes, match[3:], relation_match, type_match, wants_person, again)
         self.names_something = max((mention.confidence for mention in reading.mentions), default=0.0)
         self.flags = np.array(

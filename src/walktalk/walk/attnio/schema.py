@@ -8,6 +8,7 @@ import numpy as np
 from walktalk.compiled import frozen
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import undirected
 from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import readable, stem
@@ -56,7 +57,7 @@ def _inflow(graph: Graph) -> tuple[Ints, Ints]:
     heads = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.offsets))
     firsts = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(graph.edge_relation, prepend=-1) != 0))
     by_name = np.argsort(np.argsort(list(graph.relations)))  # ties must not hang on the order of a file's rows
-    names = by_name[graph.edge_relation[firsts] >> 1]
+    names = by_name[undirected(graph.edge_relation[firsts])]
     firsts = firsts[np.lexsort((names, -graph.edge_fanout[firsts], heads[firsts]))]
     owners = heads[firsts]
     ranks = np.arange(len(firsts)) - np.searchsorted(owners, owners)

@@ -5,9 +5,10 @@ import math
 import numpy as np
 
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import undirected
 from walktalk.link import Form
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio.bearing import BRIDGE, FADING, NEAR_EARLIER, NEAR_LAST, OVERLAP, SURE
+from walktalk.walk.attnio.context import BRIDGE, FADING, NEAR_EARLIER, NEAR_LAST, OVERLAP, SURE
 from walktalk.walk.attnio.features import ENTITY, MATCH, MENTION, START_FEATURES, STORY, entity_features, records
 from walktalk.walk.attnio.memory import REACHED, STARTED
 from walktalk.walk.attnio.scene import Scene
@@ -22,9 +23,9 @@ def start_candidates(scene: Scene) -> Ints:
     """The entities that the history names, and their likeliest neighbours: some starts are meant but never said."""
     weight = {e: max(m.confidence * 0.9**age for age, m in mentions) for e, mentions in scene.mentions.items()}
     named = sorted(weight, key=lambda entity: -weight[entity])[:MOST_NAMED]
-    closeness = scene.bearing.values[:, NEAR_LAST] + 0.6 * scene.bearing.values[:, NEAR_EARLIER]
+    closeness = scene.context.values[:, NEAR_LAST] + 0.6 * scene.context.values[:, NEAR_EARLIER]
     rows = np.flatnonzero(closeness)
-    near, closeness = scene.bearing.entities[rows], closeness[rows] + scene.bearing.values[rows, OVERLAP]
+    near, closeness = scene.context.entities[rows], closeness[rows] + scene.context.values[rows, OVERLAP]
     counts = scene.memory.entities(near)
     merit = closeness * (1 + counts[:, STARTED] + 0.5 * counts[:, REACHED] + 0.1 * np.log1p(scene.graph.degree(near)))
     enough = len(named) + MOST_NEAR
@@ -40,14 +41,14 @@ def start_features(scene: Scene, entities: Ints, vectors: Floats) -> Floats:
     for row, entity in enumerate(entities.tolist()):
         if entity in scene.mentions:
             table[row, len(ENTITY) : first] = _mention_features(scene, entity)
-    own = scene.asked.relation_match[scene.schema.inflow_relation[entities] >> 1]  # [entities, cap, MATCH]
+    own = scene.asked.relation_match[undirected(scene.schema.inflow_relation[entities])]  # [entities, cap, MATCH]
     table[:, first : first + len(MATCH)] = (own * (scene.schema.inflow_count[entities, :, None] > 0)).max(axis=1)
     found = records(table, START_FEATURES)
     found["unnamed"] = found["confidence"] == 0
     found["agrees"] = scene.pronoun * found["person"] * (found["last"] == 0)
     found["displaced"] = scene.names_something * (found["last"] == 0)
     edges, owners = scene.graph.edges(entities[few := np.flatnonzero(scene.graph.degree(entities) <= BRIDGE)])
-    said = scene.bearing.about(scene.graph.edge_tail[edges])[:, SURE]
+    said = scene.context.about(scene.graph.edge_tail[edges])[:, SURE]
     found["said_neighbours"] = np.log1p(np.bincount(few[owners], said, len(entities)))
     table[:, -len(STORY) :] = story_features(scene, entities)
     return table

@@ -9,7 +9,7 @@ from walktalk.graph.arrays import Ints
 from walktalk.graph.graph import Rows
 from walktalk.link.mention import SURE
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio.bearing import HUB, degree_of
+from walktalk.walk.attnio.context import HUB, degree_of
 from walktalk.walk.attnio.features import STORY, records
 from walktalk.walk.attnio.scene import Scene
 

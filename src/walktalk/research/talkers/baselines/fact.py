@@ -7,18 +7,20 @@ from typing import ClassVar, Self
 from torch import nn
 from torch.nn.functional import embedding_bag
 
+from walktalk.graph import Graph
 from walktalk.graph.change import Change
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message, Turn
-from walktalk.research.talkers.seq2seq.batch import Example
+from walktalk.research.talkers.seq2seq.batch import Seq2SeqExample
 from walktalk.research.talkers.seq2seq.collector import Collector
 from walktalk.research.talkers.seq2seq.settings import CollectingSettings
 from walktalk.research.talkers.seq2seq.talker import Seq2Seq
 from walktalk.research.vocabulary import PAD, UNKNOWN
 from walktalk.settings import Recipe
-from walktalk.talk.choice import masked_log_softmax
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.store import TextStore
 from walktalk.text.words import readable
+from walktalk.training.nn.choice import masked_log_softmax
 from walktalk.training.nn.recurrent import Context, padded
 
 FACT_WORDS = 16
@@ -27,22 +29,22 @@ FACT_WORDS = 16
 class Fact(Seq2Seq):
     Settings: ClassVar[type[Recipe]] = CollectingSettings
 
-    def __init__(self, linker: Linker, settings: CollectingSettings) -> None:
-        super().__init__(linker, settings)
-        self.collector = Collector(linker, settings.candidates)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: CollectingSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
+        self.collector = Collector(graph, linker, settings.candidates)
         self.keys = nn.Linear(settings.hidden, settings.embedding, bias=False)  # Aᵀ
         self.values = nn.Linear(settings.embedding, settings.hidden, bias=False)  # C
 
-    def after(self, change: Change, linker: Linker) -> Self | None:
-        if moved := super().after(change, linker):
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
+        if moved := super().after(change, linker, embeddings):
             moved.collector = self.collector.after(change, linker)
         return moved
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.collector.absorb(turns)
-        super().absorb(turns, store)
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.collector.fit_statistics(turns)
+        super().fit_statistics(turns, store)
 
-    def example(self, history: Sequence[Message], speaker: str, said: str | None, training: bool) -> Example:
+    def example(self, history: Sequence[Message], speaker: str, said: str | None, training: bool) -> Seq2SeqExample:
         edges = self.collector.collect(history, said if training else None).edges
         facts = [bag for edge in edges[edges >= 0].tolist() if (bag := self._bag(edge))]
         return replace(super().example(history, speaker, said, training), facts=facts)
@@ -51,7 +53,7 @@ class Fact(Seq2Seq):
         head, relation, tail = self.graph.triple(edge)
         return [word for word in self.tokens(f"{tail} {readable(relation)} {head}") if word != UNKNOWN][:FACT_WORDS]
 
-    def encode(self, batch: Sequence[Example]) -> Context:
+    def encode(self, batch: Sequence[Seq2SeqExample]) -> Context:
         """û = u + Σ_i p_i C r_i with p = softmax(uᵀ A r_i), for the history's summary u and the facts' bags r_i."""
         summary = super().encode(batch).first  # [B, H]
         most = max(1, *(len(example.facts) for example in batch))

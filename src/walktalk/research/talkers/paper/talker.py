@@ -9,15 +9,17 @@ from typing import Any, ClassVar
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
 from walktalk.link import Linker
 from walktalk.read.dialogue import Turn
-from walktalk.research.talkers.seq2seq.batch import Example
+from walktalk.research.talkers.seq2seq.batch import Seq2SeqExample
 from walktalk.research.talkers.seq2seq.copying import Copying
 from walktalk.research.talkers.seq2seq.settings import CopyingSettings
 from walktalk.settings import Recipe
-from walktalk.talk.choice import entity_log_probs, masked_log_softmax
-from walktalk.talk.metapaths import MetaPaths
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.store import TextStore
+from walktalk.training.nn.choice import entity_log_probs, masked_log_softmax
+from walktalk.training.nn.meta_paths import MetaPaths
 from walktalk.training.nn.recurrent import Context
 
 
@@ -30,8 +32,8 @@ class PaperSettings(CopyingSettings):
 class PaperMocha(Copying):
     Settings: ClassVar[type[Recipe]] = PaperSettings
 
-    def __init__(self, linker: Linker, settings: PaperSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: PaperSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.meta_paths = MetaPaths(self.graph.size, settings.transe, settings.meta_path_size, settings.meta_paths)
         self.path_query = nn.Linear(settings.embedding, settings.meta_path_size, bias=False)  # W_p
         self.entity_words = nn.Linear(settings.transe, settings.embedding, bias=False)
@@ -39,12 +41,12 @@ class PaperMocha(Copying):
         hidden = settings.hidden
         self.conversation = nn.GRU(hidden, hidden, batch_first=True) if settings.hierarchical else None
 
-    def encode(self, batch: Sequence[Example]) -> Context:
+    def encode(self, batch: Sequence[Seq2SeqExample]) -> Context:
         return self.encode_in_levels(batch, self.conversation) if self.conversation else super().encode(batch)
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.meta_paths.absorb(turns, self.linker)
-        super().absorb(turns, store)
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.meta_paths.fit_statistics(turns, self.graph, self.linker, self.embeddings.exact)
+        super().fit_statistics(turns, store)
 
     def types(self, entities: Tensor) -> Tensor:
         return self.meta_paths.type_of[entities]

@@ -7,7 +7,7 @@ from walktalk.research.talkers.seq2seq.collector import Candidates
 
 
 @dataclass(frozen=True)
-class Example:
+class Seq2SeqExample:
     """A token is a word's number, or the size of the vocabulary plus an entity's."""
 
     utterances: list[list[int]]  # oldest first, each opened by its speaker's token

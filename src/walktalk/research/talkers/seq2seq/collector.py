@@ -7,11 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
 from walktalk.graph.change import Change, carried
+from walktalk.graph.relations import directed_count
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message, Turn
-from walktalk.talk.metapaths import mentions_in_order
 
 MESSAGES = 12  # that are searched for names
 SOURCES = 6  # the latest named entities, which are candidates and bring their neighbours
@@ -35,25 +36,25 @@ class Collector(nn.Module):
     brought_up: Tensor  # [entities]: the training replies that were the first in their dialogue to name the entity
     followed: Tensor  # [directed relations]: the share of turns that took a relation when it was on offer
 
-    def __init__(self, linker: Linker, most: int) -> None:
+    def __init__(self, graph: Graph, linker: Linker, most: int) -> None:
         super().__init__()
-        self.linker, self.graph, self.most = linker, linker.graph, most
+        self.linker, self.graph, self.most = linker, graph, most
         self.register_buffer("brought_up", torch.zeros(self.graph.size))
-        self.register_buffer("followed", torch.ones(2 * len(self.graph.relations)))
+        self.register_buffer("followed", torch.ones(directed_count(self.graph)))
 
     def after(self, change: Change, linker: Linker) -> "Collector":
-        moved = Collector(linker, self.most)
+        moved = Collector(change.new, linker, self.most)
         carried(self.brought_up.numpy(), change.entities, moved.brought_up.numpy())
         carried(self.followed.numpy(), change.directed, moved.followed.fill_(UNSEEN).numpy())
         return moved
 
-    def absorb(self, turns: Sequence[Turn]) -> None:
+    def fit_statistics(self, turns: Sequence[Turn]) -> None:
         brought_up = self.brought_up.zero_().numpy()
         taken, offered = np.zeros((2, len(self.followed)))
         for turn in turns:
             if turn.reply:
                 named = self._named(turn.history)
-                new = [m.entity for m in mentions_in_order(self.linker, turn.reply.content) if m.entity not in named]
+                new = [m.entity for m in self.linker.in_order(turn.reply.content) if m.entity not in named]
                 brought_up[new] += 1
                 edges, _ = self.graph.edges(np.array(list(named)[:SOURCES], dtype=np.int64))
                 relations = self.graph.edge_relation[edges]
@@ -62,8 +63,8 @@ class Collector(nn.Module):
         self.followed.copy_(torch.from_numpy((taken + 10 * UNSEEN) / (offered + 10)))
 
     def collect(self, history: Sequence[Message], counted: str | None = None) -> Candidates:
-        """`counted` is this turn's own reply if `absorb` saw it: it is taken out of the counts, so as not to leak."""
-        own = [mention.entity for mention in mentions_in_order(self.linker, counted)] if counted else []
+        """`counted` is this turn's own reply if it was trained on: it is taken out of the counts, so as not to leak."""
+        own = [mention.entity for mention in self.linker.in_order(counted)] if counted else []
         named = self._named(history)
         sources = np.array(list(named)[: min(SOURCES, self.most)], dtype=np.int64)
         ages = np.array([named[source] for source in sources.tolist()], dtype=np.int64)
@@ -97,6 +98,6 @@ class Collector(nn.Module):
         """How many messages ago each entity was last named, the latest first."""
         named: dict[int, int] = {}
         for age, message in enumerate(reversed(history[-MESSAGES:])):
-            for mention in reversed(mentions_in_order(self.linker, message.content)):
+            for mention in reversed(self.linker.in_order(message.content)):
                 named.setdefault(mention.entity, age)
         return named

@@ -8,21 +8,23 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
+from walktalk.graph import Graph
 from walktalk.graph.change import Change
+from walktalk.graph.relations import directed_count
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message, Turn
-from walktalk.research.talkers.seq2seq.batch import Example
+from walktalk.research.talkers.seq2seq.batch import Seq2SeqExample
 from walktalk.research.talkers.seq2seq.beam import Reply, beam_search
 from walktalk.research.talkers.seq2seq.collector import COUNTS, MESSAGES, Collector
 from walktalk.research.talkers.seq2seq.settings import CopyingSettings
 from walktalk.research.talkers.seq2seq.talker import Seq2Seq
 from walktalk.research.vocabulary import detokenise
 from walktalk.settings import Recipe
-from walktalk.talk.choice import IMPOSSIBLE
-from walktalk.talk.metapaths import mentions_in_order
 from walktalk.talk.talker import Brief, Draft, Token
 from walktalk.talk.types import MOST_TYPES
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.store import TextStore
+from walktalk.training.nn.choice import IMPOSSIBLE
 from walktalk.training.nn.recurrent import padded
 
 PLACES = 12  # steps of the scale on which a candidate's place in the collector's order is told
@@ -46,20 +48,20 @@ class Copying(Seq2Seq):
     Settings: ClassVar[type[Recipe]] = CopyingSettings
     settings: CopyingSettings
 
-    def __init__(self, linker: Linker, settings: CopyingSettings) -> None:
-        super().__init__(linker, settings)
-        self.collector = Collector(linker, settings.candidates)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: CopyingSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
+        self.collector = Collector(graph, linker, settings.candidates)
         self.type_words = nn.Embedding(MOST_TYPES, settings.embedding)
         self.gate = nn.Linear(settings.hidden, 1)  # W_g
         self.entity_query = nn.Linear(settings.embedding, settings.transe)
         if settings.provenance:
-            sizes = [2 * len(self.graph.relations) + 1, MESSAGES, COUNTS, PLACES]
+            sizes = [directed_count(self.graph) + 1, MESSAGES, COUNTS, PLACES]
             self.provenance = nn.ModuleList(nn.Embedding(size, settings.transe) for size in sizes)
             for table in self.provenance.parameters():
                 nn.init.zeros_(table)
             self.place_weight = nn.Parameter(torch.ones(()))
 
-    def after(self, change: Change, linker: Linker) -> None:
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> None:
         return None
 
     def types(self, entities: Tensor) -> Tensor:
@@ -97,7 +99,7 @@ class Copying(Seq2Seq):
         dropped: Tensor = self.dropout(vectors)
         return dropped
 
-    def offer(self, batch: Sequence[Example]) -> Offer:
+    def offer(self, batch: Sequence[Seq2SeqExample]) -> Offer:
         sets = [example.candidates for example in batch if example.candidates]
         entities = padded([each.entities for each in sets], -1)
         vectors = self.transe(entities.clamp(min=0))
@@ -128,7 +130,7 @@ class Copying(Seq2Seq):
         gate = self.gate_logits(attended).where((entities > IMPOSSIBLE).any(-1, keepdim=True), IMPOSSIBLE)
         return logsigmoid(-gate) + self.word_log_probs(outputs), logsigmoid(gate) + entities
 
-    def forward(self, batch: Sequence[Example]) -> Tensor:
+    def forward(self, batch: Sequence[Seq2SeqExample]) -> Tensor:
         """The negative log-likelihood of a token. An entity that the collector missed teaches only the gate."""
         attended, targets, real = self.teach(batch)
         outputs, gate = self.decoder.read_out(attended), self.gate_logits(attended)[:, 0]
@@ -141,14 +143,14 @@ class Copying(Seq2Seq):
 
     # Examples
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.collector.absorb(turns)
-        super().absorb(turns, store)
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.collector.fit_statistics(turns)
+        super().fit_statistics(turns, store)
 
     def _pieces(self, text: str) -> Iterator[str | int]:
         """A message as stretches of text and the entities between them."""
         utterance, done = self.linker.read(text).utterance, 0
-        for mention in mentions_in_order(self.linker, text):
+        for mention in self.linker.in_order(text):
             if self.can_copy(mention.entity):
                 yield utterance.text[done : utterance.words[mention.first].start]
                 yield mention.entity
@@ -164,13 +166,13 @@ class Copying(Seq2Seq):
             tokens += self.vocabulary.encode(piece) if isinstance(piece, str) else [len(self.vocabulary) + piece]
         return tokens
 
-    def example(self, history: Sequence[Message], speaker: str, said: str | None, training: bool) -> Example:
+    def example(self, history: Sequence[Message], speaker: str, said: str | None, training: bool) -> Seq2SeqExample:
         candidates = self.collector.collect(history, said if training else None)
         return replace(super().example(history, speaker, said, training), candidates=candidates)
 
     # Replies
 
-    def write(self, example: Example) -> list[Draft]:
+    def write(self, example: Seq2SeqExample) -> list[Draft]:
         return [draft for draft, _ in self._search(example)]
 
     @torch.no_grad()
@@ -187,7 +189,7 @@ class Copying(Seq2Seq):
             for token, gate, output in zip(said, gates, self.decoder.read_out(attended), strict=True)
         ]
 
-    def _search(self, example: Example) -> list[tuple[Draft, list[int]]]:
+    def _search(self, example: Seq2SeqExample) -> list[tuple[Draft, list[int]]]:
         """Beam search in which choice V + c is candidate c. Each draft comes with its tokens."""
         context, offer, size = self.encode([example]), self.offer([example]), len(self.vocabulary)
         entities: list[int] = offer.entities[0].tolist()

@@ -9,32 +9,35 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, nll_loss
 from torch.nn.utils.rnn import pad_sequence
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.link import Linker
 from walktalk.link.linker import MAX_CHARACTERS
 from walktalk.read.dialogue import Message, Turn
-from walktalk.research.talkers.seq2seq.batch import Example
+from walktalk.research.models import ResearchTalker
+from walktalk.research.talkers.seq2seq.batch import Seq2SeqExample
 from walktalk.research.talkers.seq2seq.beam import Reply, beam_search
 from walktalk.research.talkers.seq2seq.layers import Decoder
 from walktalk.research.talkers.seq2seq.settings import Seq2SeqSettings
 from walktalk.research.vocabulary import ASSISTANT, END, PAD, SPEAKERS, USER, Vocabulary, detokenise
 from walktalk.settings import Recipe
-from walktalk.talk.talker import Brief, Draft, Lesson, Talker
+from walktalk.talk.talker import Brief, Draft
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.store import TextStore
 from walktalk.text.words import words
+from walktalk.training.learners import Lesson
 from walktalk.training.nn.recurrent import Context, padded, run_gru
 
 OUTPUT_GAIN = 3.0  # embeddings have unit variance, so unscaled logits would start far too sharp
 
 
-class Seq2Seq(Talker):
+class Seq2Seq(ResearchTalker):
     """B is the batch, S the history's tokens, T the reply's, E the embedding size, H the hidden size, V the words."""
 
     Settings: ClassVar[type[Recipe]] = Seq2SeqSettings
     settings: Seq2SeqSettings
 
-    def __init__(self, linker: Linker, settings: Seq2SeqSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Seq2SeqSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.encoder = nn.GRU(settings.embedding, settings.hidden // 2, batch_first=True, bidirectional=True)
         self.decoder = Decoder(settings.embedding, settings.hidden)
         self.dropout = nn.Dropout(settings.dropout)
@@ -52,13 +55,13 @@ class Seq2Seq(Talker):
         vectors: Tensor = self.dropout(self.words(tokens))
         return vectors
 
-    def encode(self, batch: Sequence[Example]) -> Context:
+    def encode(self, batch: Sequence[Seq2SeqExample]) -> Context:
         """A bidirectional GRU over the history as one sequence."""
         tokens = padded([example.history for example in batch])  # [B, S]
         states, last = run_gru(self.encoder, self.embed(tokens), tokens != PAD)
         return Context(last, states, tokens != PAD)
 
-    def encode_in_levels(self, batch: Sequence[Example], conversation: nn.GRU) -> Context:
+    def encode_in_levels(self, batch: Sequence[Seq2SeqExample], conversation: nn.GRU) -> Context:
         """That GRU over each utterance by itself, and a second one over those. There is a state for each utterance."""
         tokens = padded([utterance for example in batch for utterance in example.utterances])
         _, utterances = run_gru(self.encoder, self.embed(tokens), tokens != PAD)  # [utterances, H]
@@ -73,19 +76,19 @@ class Seq2Seq(Talker):
         scaled = self.dropout(outputs) * (OUTPUT_GAIN / self.settings.embedding**0.5)
         return linear(scaled, self.words.weight, self.word_bias).log_softmax(-1)
 
-    def teach(self, batch: Sequence[Example]) -> tuple[Tensor, Tensor, Tensor]:
+    def teach(self, batch: Sequence[Seq2SeqExample]) -> tuple[Tensor, Tensor, Tensor]:
         """Decode given replies: attended states [tokens, 2H], their next tokens, and which of [B, T] they are."""
         context, replies = self.encode(batch), padded([example.reply for example in batch])
         real = replies[:, 1:] != PAD
         states, _ = run_gru(self.decoder.gru, self.embed(replies[:, :-1]), real, context.first)
         return self.decoder.attend(states, context)[real], replies[:, 1:][real], real
 
-    def forward(self, batch: Sequence[Example]) -> Tensor:
+    def forward(self, batch: Sequence[Seq2SeqExample]) -> Tensor:
         """The negative log-likelihood of a token."""
         attended, targets, _ = self.teach(batch)
         return nll_loss(self.word_log_probs(self.decoder.read_out(attended)), targets)
 
-    def terms(self, batch: Sequence[Example]) -> int:
+    def terms(self, batch: Sequence[Seq2SeqExample]) -> int:
         return sum(len(example.reply) - 1 for example in batch)
 
     def advance(self, tokens: Sequence[int], states: Tensor, context: Context) -> tuple[Tensor, Tensor]:
@@ -95,7 +98,7 @@ class Seq2Seq(Talker):
 
     # Examples
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
         openings = {turn.dialogue: turn.history[0] for turn in turns}
         messages = [*openings.values(), *(turn.reply for turn in turns if turn.reply)]
         texts = (self.spelled(message.content) for message in messages)
@@ -108,7 +111,7 @@ class Seq2Seq(Talker):
     def tokens(self, text: str) -> list[int]:
         return self.vocabulary.encode(text[-MAX_CHARACTERS:])
 
-    def example(self, history: Sequence[Message], speaker: str, said: str | None, training: bool) -> Example:
+    def example(self, history: Sequence[Message], speaker: str, said: str | None, training: bool) -> Seq2SeqExample:
         """The latest `history_tokens`, and the reply if it is known. A reply that is cut short has no end."""
         utterances: list[list[int]] = []
         room = self.settings.history_tokens
@@ -118,7 +121,7 @@ class Seq2Seq(Talker):
             utterances.insert(0, [SPEAKERS.get(message.role, USER), *self.tokens(message.content)[1 - room :]])
             room -= len(utterances[0])
         reply = [] if said is None else [*self.tokens(said), END][: self.settings.reply_tokens]
-        return Example(utterances or [[USER]], [SPEAKERS.get(speaker, ASSISTANT), *reply])
+        return Seq2SeqExample(utterances or [[USER]], [SPEAKERS.get(speaker, ASSISTANT), *reply])
 
     def examples(self, lessons: Sequence[Lesson], store: TextStore, training: bool) -> list[Any]:
         return [self.example(each.history, each.reply.role, each.reply.content, training) for each in lessons]
@@ -134,7 +137,7 @@ class Seq2Seq(Talker):
                 seen.add(said)
                 yield Draft(draft.text, self._evidence(said, draft.evidence, brief))
 
-    def write(self, example: Example) -> list[Draft]:
+    def write(self, example: Seq2SeqExample) -> list[Draft]:
         """The beam's replies, each with the routes to the entities that it copied."""
         context, settings = self.encode([example]), self.settings
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import directed_count
 from walktalk.walk.prefixes import STOP, Marks, Odds, Prefixes
 
 
@@ -24,7 +25,7 @@ class Choices:
     @classmethod
     def of(cls, graph: Graph, walks: Prefixes, edges: Ints, owners: Ints) -> "Choices":
         stops = edges == STOP
-        relations = np.where(stops, 2 * len(graph.relations), graph.edge_relation[edges]).astype(np.int64)
+        relations = np.where(stops, directed_count(graph), graph.edge_relation[edges]).astype(np.int64)
         tails = np.where(stops, graph.size, graph.edge_tail[edges]).astype(np.int64)
         return cls(owners, walks.nodes[owners, -1], relations, tails, np.zeros_like(stops), np.ones(len(edges)))
 

@@ -6,11 +6,14 @@ import torch
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
+from walktalk.graph.relations import directed_count
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message
 from walktalk.research.walkers.baselines.choices import Choices
 from walktalk.research.walkers.baselines.layers import Reader
 from walktalk.research.walkers.baselines.stepper import Said, Stepper, StepperSettings, tensor
+from walktalk.text.embeddings import Embeddings
 from walktalk.training.nn.recurrent import Context
 from walktalk.training.nn.segment import segment_sum
 
@@ -37,13 +40,13 @@ class DialKGWalker(Stepper):
     settings: DialKGSettings
     by_edge = True
 
-    def __init__(self, linker: Linker, settings: DialKGSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: DialKGSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         hidden = settings.hidden
         self.utterance, self.history = (AttentiveReader(settings.embedding, hidden) for _ in range(2))
         self.start = nn.Linear(self.dim, hidden)
         self.fusion = nn.Linear(3 * hidden, 3)
-        self.relations = nn.Parameter(torch.zeros(2 * len(self.graph.relations) + 1, self.dim))
+        self.relations = nn.Parameter(torch.zeros(directed_count(self.graph) + 1, self.dim))
         self.relation_query = nn.Linear(2 * hidden + self.dim, self.dim)
         self.cell = nn.LSTMCell(2 * self.dim, hidden)
         self.entity_query = nn.Linear(hidden, self.dim)

@@ -6,10 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
 from walktalk.link import Linker
 from walktalk.research.walkers.baselines.layers import Decoder, Reader
-from walktalk.research.walkers.baselines.stepper import Example, tensor
+from walktalk.research.walkers.baselines.stepper import PathExample, tensor
 from walktalk.research.walkers.baselines.unmasked import Unmasked, UnmaskedSettings
+from walktalk.text.embeddings import Embeddings
 from walktalk.training.nn.recurrent import Context
 from walktalk.training.nn.segment import segment_sum
 
@@ -17,8 +19,8 @@ from walktalk.training.nn.segment import segment_sum
 class ExtED(Unmasked):
     Settings = UnmaskedSettings
 
-    def __init__(self, linker: Linker, settings: UnmaskedSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: UnmaskedSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.encoder = Reader(settings.embedding, settings.hidden)
         self.knowledge = nn.Linear(settings.hidden, self.dim)
         self.decoder = Decoder(2 * self.dim, settings.hidden)
@@ -35,7 +37,7 @@ class ExtED(Unmasked):
         queries: Tensor = self.query(self.dropout(states))
         return queries
 
-    def loss(self, context: Context, batch: Sequence[Example]) -> Tensor:
+    def loss(self, context: Context, batch: Sequence[PathExample]) -> Tensor:
         """The encoder also learns to predict what the graph knows: the mean vector of the start's neighbours."""
         edges, owners = self.graph.edges(np.array([self.graph.head(one.routes[0][0]) for one in batch]))
         known = segment_sum(self.transe[tensor(self.graph.edge_tail[edges])], tensor(owners), len(batch))

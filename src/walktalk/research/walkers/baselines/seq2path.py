@@ -4,11 +4,13 @@ import torch
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
 from walktalk.link import Linker
 from walktalk.research.walkers.baselines.choices import Choices
 from walktalk.research.walkers.baselines.layers import Decoder, Reader
 from walktalk.research.walkers.baselines.stepper import Stepper, StepperSettings
 from walktalk.settings import Share
+from walktalk.text.embeddings import Embeddings
 from walktalk.training.nn.recurrent import Context
 
 
@@ -20,8 +22,8 @@ class Seq2PathSettings(StepperSettings):
 class Seq2Path(Stepper):
     Settings = Seq2PathSettings
 
-    def __init__(self, linker: Linker, settings: Seq2PathSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Seq2PathSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.encoder = Reader(settings.embedding, settings.hidden, both_ways=True)
         self.decoder = Decoder(self.dim, settings.hidden)
         self.query = nn.Linear(2 * settings.hidden, self.dim)

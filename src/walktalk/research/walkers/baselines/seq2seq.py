@@ -3,9 +3,11 @@
 from pydantic import PositiveFloat
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
 from walktalk.link import Linker
 from walktalk.research.walkers.baselines.layers import Decoder, Reader
 from walktalk.research.walkers.baselines.unmasked import Unmasked, UnmaskedSettings
+from walktalk.text.embeddings import Embeddings
 from walktalk.training.nn.recurrent import Context
 
 
@@ -16,8 +18,8 @@ class Seq2SeqSettings(UnmaskedSettings):
 class Seq2Seq(Unmasked):
     Settings = Seq2SeqSettings
 
-    def __init__(self, linker: Linker, settings: Seq2SeqSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Seq2SeqSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.encoder = Reader(settings.embedding, settings.hidden)
         self.decoder = Decoder(self.dim, settings.hidden)
         self.query = nn.Linear(settings.hidden, self.dim)

@@ -14,16 +14,18 @@ import torch
 from pydantic import Field, PositiveInt
 from torch import Tensor, nn
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.read.dialogue import Label, Message, Turn
+from walktalk.research.models import ResearchWalker
 from walktalk.research.walkers.baselines.choices import Choices, choices_along, sampled
 from walktalk.research.walkers.compared import EXPLANATIONS, example_starts, last_named, reciprocal_rank, strongest
 from walktalk.research.walkers.words import Words
 from walktalk.settings import Share
+from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Floats
 from walktalk.text.store import TextStore
 from walktalk.training.nn.recurrent import Context
@@ -32,7 +34,7 @@ from walktalk.training.nn.transe import cached_transe
 from walktalk.walk.prefixes import Marks, Odds, Prefixes, softmax_by_owner
 from walktalk.walk.ranking import best_routes
 from walktalk.walk.trace import attention_flow
-from walktalk.walk.walker import Walk, Walker, WalkSettings
+from walktalk.walk.walker import Walk, WalkSettings
 
 tensor = torch.as_tensor
 
@@ -52,22 +54,22 @@ class StepperSettings(WalkSettings):
 
 
 @dataclass(frozen=True)
-class Example:
+class PathExample:
     said: Said
     starts: Ints
     label: Label
     routes: Sequence[Route]  # those that explain the label
 
 
-class Stepper(Walker):
+class Stepper(ResearchWalker):
     Settings: ClassVar[type[WalkSettings]] = StepperSettings
     settings: StepperSettings
     by_edge: ClassVar[bool] = False  # whether it chooses an edge, or only the next entity
     encoder: nn.Module
     transe: Tensor  # [entities + 1, K], frozen
 
-    def __init__(self, linker: Linker, settings: StepperSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: StepperSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.dim = settings.transe + 1  # K: stopping has a direction of its own
         self.words, self.dropout = Words(settings.embedding, settings.dropout), nn.Dropout(settings.dropout)
         self.start_query = nn.Linear(settings.hidden, self.dim)
@@ -117,14 +119,14 @@ class Stepper(Walker):
 
     # Training
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.words.absorb(turns, store)
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.words.fit_statistics(turns, store)
         entities, relations = cached_transe(self.graph, self.settings.transe, store._file.parent)
         directed = nn.functional.normalize(torch.stack([relations, -relations], dim=1).flatten(0, 1))
         self.transe.copy_(_with_stop(entities))
         self.adopt(_with_stop(directed))
 
-    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Example]:
+    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[PathExample]:
         graph, made = self.graph, []
         for turn in turns:
             for label in turn.labels:
@@ -133,13 +135,13 @@ class Stepper(Walker):
                     graph, label.starts or starts, label.targets, self.settings.hops, EXPLANATIONS
                 )
                 if distinct := {route if self.by_edge else graph.entities_on(route): route for route in routes}:
-                    made.append(Example(self.said(turn.history), np.unique(starts), label, list(distinct.values())))
+                    made.append(PathExample(self.said(turn.history), np.unique(starts), label, list(distinct.values())))
         return made
 
-    def forward(self, batch: Sequence[Example]) -> Tensor:
+    def forward(self, batch: Sequence[PathExample]) -> Tensor:
         return self.loss(self.listen([one.said for one in batch]), batch)
 
-    def loss(self, context: Context, batch: Sequence[Example]) -> Tensor:
+    def loss(self, context: Context, batch: Sequence[PathExample]) -> Tensor:
         """A route costs what its start and its hops do, and a label the soft minimum of its routes."""
         turns = np.repeat(np.arange(len(batch)), [len(one.routes) for one in batch])
         routes = [route for one in batch for route in one.routes]
@@ -157,7 +159,7 @@ class Stepper(Walker):
         return -segment_logsumexp(log_start[tensor(begun)] - costs, tensor(turns), len(batch)).mean()
 
     @torch.no_grad()
-    def validate(self, examples: Sequence[Example]) -> float:
+    def validate(self, examples: Sequence[PathExample]) -> float:
         """The mean reciprocal rank."""
         total, scope = 0.0, Scope.of(self.graph)
         for at in range(0, len(examples), LISTENED):

@@ -5,11 +5,14 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
+from walktalk.graph.relations import directed_count
 from walktalk.link import Linker
 from walktalk.research.walkers.baselines.choices import Choices
 from walktalk.research.walkers.baselines.layers import Reader
 from walktalk.research.walkers.baselines.stepper import Stepper, StepperSettings, tensor
 from walktalk.settings import Share
+from walktalk.text.embeddings import Embeddings
 from walktalk.training.nn.recurrent import Context
 
 
@@ -21,10 +24,10 @@ class TriLSTMSettings(StepperSettings):
 class TriLSTM(Stepper):
     Settings = TriLSTMSettings
 
-    def __init__(self, linker: Linker, settings: TriLSTMSettings) -> None:
-        super().__init__(linker, settings)
+    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: TriLSTMSettings) -> None:
+        super().__init__(graph, linker, embeddings, settings)
         self.encoder = Reader(settings.embedding, settings.hidden)
-        self.relations = nn.Parameter(torch.zeros(2 * len(self.graph.relations) + 1, self.dim))
+        self.relations = nn.Parameter(torch.zeros(directed_count(self.graph) + 1, self.dim))
         self.fact_reader = nn.LSTMCell(self.dim, self.dim)
         self.bilinear = nn.Linear(settings.hidden, 2 * self.dim)  # W and W_a
 

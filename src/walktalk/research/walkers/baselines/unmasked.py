@@ -33,8 +33,8 @@ class Unmasked(Stepper):
         """A vector for each entity, and for stopping: [entities + 1, K]."""
         raise NotImplementedError
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        super().absorb(turns, store)
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
+        super().fit_statistics(turns, store)
         labels = [label for turn in turns for label in turn.labels]
         passed = [entity for label in labels for route in label.routes for entity in self.graph.entities_on(route)[1:]]
         self._reached = np.unique([self.graph.size, *passed, *(target for label in labels for target in label.targets)])

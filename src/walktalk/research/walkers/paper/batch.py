@@ -8,6 +8,7 @@ import torch
 
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import directed_count
 from walktalk.research.walkers.paper.flows import Edges
 
 
@@ -33,7 +34,7 @@ class Subgraphs:
         loops = np.arange(len(keys))
         columns = (
             np.r_[np.searchsorted(keys, heads), loops],
-            np.r_[graph.edge_relation[edge_ids], np.full(len(keys), 2 * len(graph.relations))],
+            np.r_[graph.edge_relation[edge_ids], np.full(len(keys), directed_count(graph))],
             np.r_[places[: len(tails)], loops],
         )
         return cls(graph.size, keys, edge_ids, columns, places[len(tails) :])

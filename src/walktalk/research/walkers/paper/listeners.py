@@ -23,7 +23,7 @@ Histories = Sequence[Sequence[Message]]
 class Listener(nn.Module):
     dim: int
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
         pass
 
     def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
@@ -68,8 +68,8 @@ class Recurrent(Listener):
         self.words = Words(EMBEDDING, DROPOUT)
         self.gru = nn.GRU(EMBEDDING, HIDDEN // 2, batch_first=True, bidirectional=True)
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.words.absorb(turns, store)
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
+        self.words.fit_statistics(turns, store)
 
     def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
         return [np.array(self.words.tokens(history)) for history in histories]

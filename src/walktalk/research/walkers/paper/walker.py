@@ -12,9 +12,11 @@ from torch import Tensor, nn
 
 from walktalk.compiled import Array
 from walktalk.graph.arrays import Ints
+from walktalk.graph.relations import directed_count
 from walktalk.graph.routes import routes_between
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Label, Message, Turn
+from walktalk.research.models import ResearchWalker
 from walktalk.research.sampling import subgraph
 from walktalk.research.walkers.compared import EXPLANATIONS, example_starts, last_named, reciprocal_rank, strongest
 from walktalk.research.walkers.paper.batch import Subgraphs
@@ -29,7 +31,7 @@ from walktalk.training.nn.components import principal_components
 from walktalk.training.nn.device import computing_on
 from walktalk.walk.prefixes import STOP, Marks, Odds, Prefixes
 from walktalk.walk.ranking import best_routes
-from walktalk.walk.walker import Flow, Walk, Walker, WalkSettings
+from walktalk.walk.walker import Flow, Walk, WalkSettings
 
 SCALE = 0.3  # the standard deviation of the first entity and relation vectors
 
@@ -58,14 +60,14 @@ class PaperSettings(WalkSettings):
 
 
 @dataclass(frozen=True)
-class Example:
+class PaperExample:
     heard: Array  # the listener's input
     starts: Ints
     label: Label
     keep: tuple[int, ...]  # edges that sampling must not drop
 
 
-class PaperAttnIO(Walker):
+class PaperAttnIO(ResearchWalker):
     Settings: ClassVar[type[WalkSettings]] = PaperSettings
     settings: PaperSettings
     gathers: ClassVar[bool] = True  # whether a state takes in its neighbours'
@@ -76,12 +78,12 @@ class PaperAttnIO(Walker):
         """The dialogue encoder is this walker's own, apart from the linker's, and sizes the layers."""
         settings, dim = self.settings, self.settings.dim
         if settings.context == "pretrained" and encoder:
-            self.encoder = encoder.on(self.linker.device)
+            self.encoder = encoder.on(self.embeddings.encoder.device)
             self.listener = Pretrained(self.encoder)
         else:
             self.listener = Recurrent() if settings.context == "gru" else Deaf()
         self.entities = nn.Parameter(torch.zeros(self.graph.size, dim))
-        self.relations = nn.Parameter(torch.randn(2 * len(self.graph.relations) + 1, dim) * SCALE)  # last: self-loop
+        self.relations = nn.Parameter(torch.randn(directed_count(self.graph) + 1, dim) * SCALE)  # last: self-loop
         self._add_inflow(self.listener.dim)
         self.outflow = Outflow(dim, settings.heads, self.listener.dim)
 
@@ -92,19 +94,21 @@ class PaperAttnIO(Walker):
         states: Tensor = self.inflow(h, self.relations, edges, context, turn)
         return states
 
-    def absorb(self, turns: Sequence[Turn], store: TextStore) -> None:
+    def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
         """Section 3.4.3. The linear map from the names' `[CLS]` vectors is onto their principal components."""
         settings = self.settings
         encoder = Encoder.fetch(settings.encoder) if settings.aligned or settings.context == "pretrained" else None
         self._build(encoder)
-        self.listener.absorb(turns, store)
+        self.listener.fit_statistics(turns, store)
         if encoder and settings.aligned:
-            names = store.using(encoder.on(self.linker.device)).vectors(list(self.graph.names), "encoding names", "cls")
+            names = store.using(encoder.on(self.embeddings.encoder.device)).vectors(
+                list(self.graph.names), "encoding names", "cls"
+            )
             self.entities.data.copy_(principal_components(torch.as_tensor(names), settings.dim, SCALE))
         else:
             self.entities.data.normal_(std=SCALE)
 
-    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[Example]:
+    def examples(self, turns: Sequence[Turn], store: TextStore, training: bool) -> list[PaperExample]:
         labelled, hops = [turn for turn in turns if turn.labels], self.settings.hops
         inputs = self.listener.inputs([turn.history[-self.settings.history :] for turn in labelled], store)
         made = []
@@ -112,7 +116,7 @@ class PaperAttnIO(Walker):
             for label in turn.labels:
                 starts = example_starts(self.linker, turn.history, label, training)
                 if routes := label.routes or routes_between(self.graph, starts, label.targets, hops, EXPLANATIONS):
-                    made.append(Example(heard, np.unique(starts), label, tuple(e for r in routes for e in r)))
+                    made.append(PaperExample(heard, np.unique(starts), label, tuple(e for r in routes for e in r)))
         return made
 
     def flow(
@@ -130,7 +134,7 @@ class PaperAttnIO(Walker):
             edges.append(on_edges)
         return nodes, edges
 
-    def forward(self, batch: Sequence[Example]) -> Tensor:
+    def forward(self, batch: Sequence[PaperExample]) -> Tensor:
         """(11): every step's attention on a path's entity, or the last step's on the target."""
         hops, limit = self.settings.hops, self.settings.n_max
         rng = np.random.default_rng(int(torch.randint(2**62, ()))) if self.training else None
@@ -147,7 +151,7 @@ class PaperAttnIO(Walker):
         chances = [attention[t][stages.places[nodes]].sum() for t, nodes in terms]
         return -(torch.stack(chances) + 1e-12).log().sum() / len(batch)
 
-    def validate(self, examples: Sequence[Example]) -> float:
+    def validate(self, examples: Sequence[PaperExample]) -> float:
         """The mean reciprocal rank."""
         ranks = (reciprocal_rank(self.graph, one.label, self._walk(one.heard, one.starts, 25)) for one in examples)
         return sum(ranks) / len(examples)
@@ -184,7 +188,7 @@ class PaperAttnIO(Walker):
         self._build(Encoder(folder / "encoder", self.settings.encoder, "stored") if stored else None)
         self.listener.load(folder)
         super().load(folder)
-        self.to(self.linker.device)
+        self.to(self.embeddings.encoder.device)
 
     @torch.no_grad()
     def _walk(

@@ -6,13 +6,15 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from walktalk.talk.choice import entity_log_probs, masked_log_softmax
-from walktalk.talk.metapaths import MetaPaths
+from walktalk.graph.relations import is_backwards, undirected
 from walktalk.talk.mocha.candidates import FEATURES
+from walktalk.talk.mocha.decoder import INPUT_GAIN, LOGIT_GAIN
+from walktalk.talk.mocha.inputs import FLAGS
 from walktalk.talk.mocha.settings import MochaSettings
+from walktalk.training.nn.choice import entity_log_probs
+from walktalk.training.nn.meta_paths import MetaPaths
 
 TRANSE = 32
-FLAGS = 4
 
 
 class Inputs(NamedTuple):
@@ -63,8 +65,10 @@ class Network(nn.Module):
         """A directed relation's vector from its name, so untrained ones have one. One past the last is none."""
         names = F.pad(self.get_buffer("relation_names"), (0, 0, 0, 1))
         kinds, places = torch.unique(numbers, return_inverse=True)
-        meaning, direction = self.relation_in(names[kinds // 2] * 3).chunk(2, dim=1)
-        return F.embedding(places, meaning + direction * (1 - 2 * (kinds % 2))[:, None] + self.relation_offset[kinds])
+        meaning, direction = self.relation_in(names[undirected(kinds)] * INPUT_GAIN).chunk(2, dim=1)
+        return F.embedding(
+            places, meaning + direction * (1 - 2 * is_backwards(kinds).long())[:, None] + self.relation_offset[kinds]
+        )
 
     def encode(self, inputs: Inputs) -> Context:
         meta = self.meta_paths
@@ -86,7 +90,7 @@ class Network(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """Read [B, T] tokens, each a word or, where `names` is not -1, a candidate with the relation that it stated."""
         named = context.candidates.gather(1, names.clamp(min=0)[..., None].expand(-1, -1, self.words.embedding_dim))
-        read = self.words(words) * 3 + (named + self.relations(links)) * (names >= 0)[..., None]
+        read = self.words(words) * INPUT_GAIN + (named + self.relations(links)) * (names >= 0)[..., None]
         summary = context.summary[:, None].expand_as(read)
         states, hidden = self.gru(
             self.drop(torch.cat([read, summary], dim=2)), context.summary[None] if hidden is None else hidden
@@ -102,7 +106,7 @@ class Network(nn.Module):
         words = F.linear(self.word_out(states), self.words.weight, self.word_bias).log_softmax(dim=-1)
         return words + F.logsigmoid(-gate), F.logsigmoid(gate).squeeze(-1)
 
-    def entity_log_probs(self, context: Context, turn: Tensor, states: Tensor, links: Tensor, open_: Tensor) -> Tensor:
+    def entity_log_probs(self, context: Context, turn: Tensor, states: Tensor, links: Tensor, unsaid: Tensor) -> Tensor:
         """log α·β [S, C] at states [S, d], given the relation that each candidate would state and which are unsaid."""
         logits = (
             context.candidates[turn] @ self.w_e(states)[..., None] + self.relations(links) @ self.w_r(states)[..., None]
@@ -110,13 +114,8 @@ class Network(nn.Module):
         return entity_log_probs(
             self._path_logits(context, states),
             logits.squeeze(2) * _scale(states),
-            context.ends_in[turn] & open_[:, None],
+            context.ends_in[turn] & unsaid[:, None],
         )
-
-    def path_weights(self, context: Context, states: Tensor, open_: Tensor) -> Tensor:
-        """α [S, P + 1] at one turn's states [S, d], given which candidates are unsaid [S, C]."""
-        able = (context.ends_in & open_[:, None]).any(dim=2)
-        return masked_log_softmax(self._path_logits(context, states), able).exp()
 
     def _path_logits(self, context: Context, states: Tensor) -> Tensor:
         logits: Tensor = self.w_p(states) @ context.paths.T * _scale(states)
@@ -124,4 +123,4 @@ class Network(nn.Module):
 
 
 def _scale(states: Tensor) -> float:
-    return float(states.shape[1] ** -0.5 * 4)
+    return float(states.shape[1] ** -0.5 * LOGIT_GAIN)

@@ -9,11 +9,9 @@ from torch import Tensor, nn
 
 from walktalk.training.nn.members import Linears, pick
 from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR, in_use
+from walktalk.walk.attnio.inference import GAIN, TEXT_GAIN
 from walktalk.walk.attnio.scene import FLAGS
 from walktalk.walk.attnio.settings import AttnIOSettings
-
-TEXT_GAIN = 0.3  # of a text vector's entries; at 1, Adam's steps on so many inputs drown the features
-GAIN = 2.0  # most features lie between 0 and 1
 
 
 class Nodes(NamedTuple):

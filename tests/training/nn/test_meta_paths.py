@@ -3,13 +3,14 @@ import torch
 from safetensors.torch import load, save
 
 from walktalk.read.dialogue import Dialogue, alternating, cut_turns
-from walktalk.talk.metapaths import MetaPaths, mine
+from walktalk.training.nn.meta_paths import MetaPaths, mine
 
 
-def absorbed(linker, *texts):
-    turns, _ = cut_turns([Dialogue(messages=alternating(texts))], linker.graph)
-    paths = MetaPaths(linker.graph.size, 8, 6)
-    paths.absorb(turns, linker)
+def fitted(parts, *texts):
+    graph, linker, embeddings = parts
+    turns, _ = cut_turns([Dialogue(messages=alternating(texts))], graph)
+    paths = MetaPaths(graph.size, 8, 6)
+    paths.fit_statistics(turns, graph, linker, embeddings.exact)
     return paths
 
 
@@ -20,18 +21,18 @@ def test_mining_counts_type_trigrams_within_conversations():
     assert list(found.items()) == [((actor, film, film), [(1, 3, 4), (0, 2, 3)]), ((film, film, actor), [(3, 4, 0)])]
 
 
-def test_meta_paths_follow_the_order_of_mention_and_survive_saving(linker):
-    paths = absorbed(linker, "Is Ponyo fantasy?", "Yes, like Spirited Away.", "And Porco Rosso?")
+def test_meta_paths_follow_the_order_of_mention_and_survive_saving(graph, parts):
+    paths = fitted(parts, "Is Ponyo fantasy?", "Yes, like Spirited Away.", "And Porco Rosso?")
     assert sorted(paths.describe()["meta_paths"]) == ["film → genre → film", "genre → film → film"]
     assert paths().any(dim=1).tolist() == [True] * 2 + [False] * 8
-    fresh = MetaPaths(linker.graph.size, 8, 6)
+    fresh = MetaPaths(graph.size, 8, 6)
     fresh.load_state_dict(load(save(paths.state_dict())))
     assert fresh.describe() == paths.describe()
     assert torch.equal(fresh(), paths())
 
 
-def test_dialogues_without_names_give_no_meta_path(linker):
-    paths = absorbed(linker, "Hello", "Hi!")
+def test_dialogues_without_names_give_no_meta_path(parts):
+    paths = fitted(parts, "Hello", "Hi!")
     assert paths.describe()["meta_paths"] == []
     assert paths.ends.tolist() == [-1] * 10
     assert not paths().any()

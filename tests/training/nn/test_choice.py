@@ -1,6 +1,6 @@
 import torch
 
-from walktalk.talk.choice import entity_log_probs
+from walktalk.training.nn.choice import entity_log_probs
 
 
 def test_meta_paths_that_end_in_one_type_add_up():

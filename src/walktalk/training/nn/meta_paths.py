@@ -9,30 +9,20 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
-from walktalk.graph.change import Change, carried
 from walktalk.link import Linker
-from walktalk.link.mention import Mention
 from walktalk.read.dialogue import Turn
-from walktalk.talk.types import MOST_TYPES, completed_types, entity_types
-from walktalk.training.nn.segment import segment_sum
+from walktalk.talk.meta_paths import described
+from walktalk.talk.types import MOST_TYPES, entity_types
+from walktalk.text.encoder import Encoder
+from walktalk.training.nn.learner import arrays_of
 from walktalk.training.nn.transe import transe
 
 INSTANCES = 16  # kept for each meta-path
 NAME_BYTES = 96
 
 Trigram = tuple[int, int, int]
-
-
-def mentions_in_order(linker: Linker, text: str) -> list[Mention]:
-    """A message's sure mentions from left to right. Words go to the surest, and then the best connected, entity."""
-    kept: list[Mention] = []
-    for mention in sorted(
-        linker.read(text).sure, key=lambda m: (-m.confidence, -len(linker.graph.neighbours(m.entity)))
-    ):
-        if all(mention.stop <= other.first or other.stop <= mention.first for other in kept):
-            kept.append(mention)
-    return sorted(kept, key=lambda mention: mention.first)
 
 
 def mine(conversations: Iterable[Sequence[int]], type_of: Ints, count: int) -> dict[Trigram, list[Trigram]]:
@@ -72,32 +62,23 @@ class MetaPaths(nn.Module):
         self.register_buffer("types", torch.zeros(count, 3, dtype=torch.long))
         self.register_buffer("ends", torch.full((count,), -1))
 
-    def absorb(self, turns: Sequence[Turn], linker: Linker) -> None:
+    def fit_statistics(self, turns: Sequence[Turn], graph: Graph, linker: Linker, encoder: Encoder) -> None:
         """Find the types, train TransE with a seed from torch's generator, and mine the meta-paths."""
-        types = entity_types(linker.graph, linker.encoder)
+        types = entity_types(graph, encoder)
         self.type_of.copy_(torch.from_numpy(types.of))
         for row, name in zip(self.type_names.zero_(), types.names, strict=False):
             encoded = list(name.encode()[:NAME_BYTES])
             row[: len(encoded)] = torch.tensor(encoded)
-        self.vectors.copy_(transe(linker.graph, self.vectors.shape[1], int(torch.randint(2**31, ()))))
+        self.vectors.copy_(transe(graph, self.vectors.shape[1], int(torch.randint(2**31, ()))))
         last = {turn.dialogue: turn for turn in sorted(turns, key=lambda turn: len(turn.history))}
         conversations = (
-            [m.entity for said in (*turn.history, turn.reply) if said for m in mentions_in_order(linker, said.content)]
+            [m.entity for said in (*turn.history, turn.reply) if said for m in linker.in_order(said.content)]
             for turn in last.values()
         )
         self.ends.fill_(-1)
         for slot, (path, instances) in enumerate(mine(conversations, types.of, len(self.ends)).items()):
             self.instances[slot] = self.vectors[torch.from_numpy(np.resize(instances, (INSTANCES, 3)))]
             self.types[slot], self.ends[slot] = torch.tensor(path), path[-1]
-
-    def after(self, change: Change) -> dict[str, Tensor]:
-        """The buffers that a changed graph replaces. A new entity gets the type, and the mean vector, of its like."""
-        size = change.new.size
-        known = carried(self.type_of.numpy(), change.entities, np.full(size, -1))
-        types = torch.from_numpy(completed_types(change.new, known))
-        means = nn.functional.normalize(segment_sum(self.vectors, self.type_of, MOST_TYPES))
-        vectors = carried(self.vectors.numpy(), change.entities, means[types].numpy())
-        return {"type_of": types, "vectors": torch.from_numpy(vectors)}
 
     def forward(self) -> Tensor:
         """p_m: a GRU's last state over each instance, max-pooled; zero for an unused slot. [count, dim]"""
@@ -106,10 +87,4 @@ class MetaPaths(nn.Module):
         return pooled * (self.ends >= 0)[:, None]
 
     def describe(self) -> dict[str, Any]:
-        names = [bytes(row).rstrip(b"\0").decode(errors="ignore") for row in self.type_names.tolist()]
-        sizes = self.type_of.bincount(minlength=MOST_TYPES).tolist()
-        paths = self.types[self.ends >= 0].tolist()
-        return {
-            "entity_types": {name: size for name, size in zip(names, sizes, strict=True) if name},
-            "meta_paths": [" → ".join(names[kind] for kind in path) for path in paths],
-        }
+        return described(arrays_of(self))

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.routes import routes_between
 from walktalk.link import Linker, Mention
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.story import ENDS, Story
-from walktalk.talk.talker import Lesson
 from walktalk.text.everyday import EVERYDAY
+from walktalk.training.learners import Lesson
 
 _TOKEN = re.compile(r"[^\W_]+(?:['-][^\W_]+)*|'s\b|[.!?,:]")
 
@@ -17,9 +17,8 @@ Sentence = list[str | int]  # words, and entities
 _UNUSABLE = ""  # in place of a word: a name or number that is not one of the entities
 
 
-def spoken_routes(lesson: Lesson, linker: Linker, common: Collection[int]) -> list[Route]:
+def spoken_routes(lesson: Lesson, graph: Graph, linker: Linker, common: Collection[int]) -> list[Route]:
     """The labelled routes, and a fact for each other entity that the reply brings up, where the graph has one."""
-    graph = linker.graph
     routes = [label.routes[0] for label in lesson.labels if label.routes]
     known = [m.entity for message in lesson.history[:-3:-1] for m in linker.read(message.content).sure]
     known += [entity for route in routes for entity in graph.entities_on(route)]

@@ -10,8 +10,9 @@ from walktalk.graph.arrays import Ints
 from walktalk.graph.routes import routes_between
 from walktalk.read.dialogue import Label
 from walktalk.text.encoder import Floats
-from walktalk.walk.attnio.bearing import SURE
-from walktalk.walk.attnio.edges import among_rivals, edge_features
+from walktalk.walk.attnio.choices import Choices
+from walktalk.walk.attnio.context import SURE
+from walktalk.walk.attnio.edges import among_rivals
 from walktalk.walk.attnio.memory import NAMED
 from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.settings import AttnIOSettings
@@ -22,43 +23,7 @@ MOST_ROUTES = 8  # that may explain one label's ends
 
 
 @dataclass(frozen=True)
-class Choices:
-    """Walks about to hop, and the edges open to them, as arrays."""
-
-    heads: Ints  # [walks]
-    previous: Ints  # [walks]
-    owners: Ints  # [edges]
-    relations: Ints  # [edges]
-    tails: Ints  # [edges]
-    features: Floats  # [edges, EDGE_FEATURES]
-
-    @classmethod
-    def of(cls, scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> "Choices":
-        graph, heads, stop = scene.graph, walks.nodes[:, -1].copy(), edges == STOP
-        loop = 2 * len(graph.relations)
-        return cls(
-            heads,
-            graph.edge_relation[walks.edges[:, -1]] if walks.hops else np.full(len(walks), loop),
-            owners,
-            np.where(stop, loop, graph.edge_relation[edges]),
-            *edge_features(scene, walks, edges, owners, among),
-        )
-
-    @classmethod
-    def joined(cls, parts: Sequence["Choices"]) -> "Choices":
-        before = np.cumsum([0, *(len(part.heads) for part in parts)])
-        return cls(
-            np.concatenate([part.heads for part in parts]),
-            np.concatenate([part.previous for part in parts]),
-            np.concatenate([part.owners + shift for part, shift in zip(parts, before, strict=False)]),
-            np.concatenate([part.relations for part in parts]),
-            np.concatenate([part.tails for part in parts]),
-            np.concatenate([part.features for part in parts]),
-        )
-
-
-@dataclass(frozen=True)
-class Example:
+class WalkExample:
     """One turn. Its loss is the mean, over its labels, of minus the log of their routes' summed probability."""
 
     text: Floats
@@ -76,7 +41,7 @@ class Example:
 
 def example(
     scene: Scene, labels: Sequence[Label], mined: bool, settings: AttnIOSettings, rng: np.random.Generator | None
-) -> Example | None:
+) -> WalkExample | None:
     """None where no walk reaches a label. With `rng`, an entity with many edges gives a sample of them."""
     graph, starts = scene.graph, start_candidates(scene)
     place = {entity: at for at, entity in enumerate(starts.tolist())}
@@ -90,12 +55,12 @@ def example(
         return None
     routes = [route for group in explained for route in group]
     choices, stands_for, hops = _along(scene, routes, settings, rng)
-    return Example(
+    return WalkExample(
         text=scene.text,
         flags=np.r_[scene.flags, np.float32(mined)],
         weight=settings.mined if mined else 1.0,
         starts=starts,
-        start_features=start_features(scene, starts, scene.linker.names[starts]),
+        start_features=start_features(scene, starts, scene.names[starts]),
         choices=choices,
         stands_for=stands_for,
         route_label=np.repeat(np.arange(len(explained)), [len(group) for group in explained]),
@@ -137,7 +102,7 @@ def _along(
 def _chances(scene: Scene, edges: Ints, owners: Ints, sampled: int) -> np.ndarray:
     """Each edge's chance to be scored: high where its score may be, so that the estimated softmax is steady."""
     tails = scene.graph.edge_tail[edges]
-    named = scene.bearing.about(tails)[:, SURE]
+    named = scene.context.about(tails)[:, SURE]
     merit = (np.exp(scene.memory.entities(tails)[:, NAMED]) + 30 * named) / np.sqrt(scene.graph.edge_fanout[edges])
     chance = np.minimum(sampled * merit / np.bincount(owners, merit)[owners], 1)
     return np.where((edges == STOP) | (np.bincount(owners)[owners] <= sampled), 1.0, chance)

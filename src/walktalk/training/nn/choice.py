@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-IMPOSSIBLE = -1e4  # a finite log-probability whose exponential is exactly zero
+from walktalk.talk.mocha.decoder import IMPOSSIBLE
 
 
 def masked_log_softmax(logits: Tensor, allowed: Tensor) -> Tensor:

@@ -27,7 +27,7 @@ SURE, PASSES_LAST, PASSES_EARLIER, COLUMNS = range(11, 15)  # the best of the fi
 Mentions = Mapping[int, Sequence[tuple[int, Mention]]]  # by entity, each with its message's age
 
 
-class Bearing(NamedTuple):
+class ContextFeatures(NamedTuple):
     """How a conversation bears on the entities that it reaches. Row 0, of zeros, is for all others."""
 
     table: Ints  # a hash set of entities
@@ -42,7 +42,7 @@ class Bearing(NamedTuple):
         return self.values[rows]
 
 
-def bearing_of(graph: Graph, mentions: Mentions, readings: Sequence[Reading], pairs: Tally) -> Bearing:
+def context_features(graph: Graph, mentions: Mentions, readings: Sequence[Reading], pairs: Tally) -> ContextFeatures:
     """`readings` are by age."""
     named = np.array(sorted(mentions), dtype=np.int64)
     levels = np.array([_levels(mentions[entity]) for entity in named.tolist()], dtype=np.float32).reshape(-1, COLUMNS)
@@ -55,7 +55,9 @@ def bearing_of(graph: Graph, mentions: Mentions, readings: Sequence[Reading], pa
 
     most = 1 + len(named) + sum(len(r.touched) for r in readings[:2]) + _reach(graph.rows, pairs, sources, recent)
     table = hash_set(most)
-    found = Bearing(table, np.zeros(len(table), np.int32), np.empty(most, np.int64), np.empty((most, COLUMNS), "f4"))
+    found = ContextFeatures(
+        table, np.zeros(len(table), np.int32), np.empty(most, np.int64), np.empty((most, COLUMNS), "f4")
+    )
     found.entities[0], found.values[0] = 1, 0  # the place of row 0's entity counts the rows
     _put(found, named, levels, 0)
     for age, reading in enumerate(readings[:2]):
@@ -75,8 +77,8 @@ def _levels(mentions: Sequence[tuple[int, Mention]]) -> list[float]:
 
 
 @helper
-def row_of(bearing: Bearing, entity: int) -> int:
-    row: int = bearing.row_at[place_of(bearing.table, entity)]
+def row_of(context: ContextFeatures, entity: int) -> int:
+    row: int = context.row_at[place_of(context.table, entity)]
     return row
 
 
@@ -87,30 +89,30 @@ def degree_of(graph: Rows, entity: int) -> int:
 
 
 @helper
-def _own_row(bearing: Bearing, entity: int) -> int:
-    place = place_of(bearing.table, entity)
-    if bearing.table[place] == 0:
-        new = bearing.entities[0]
-        bearing.table[place], bearing.row_at[place], bearing.entities[new] = entity + 1, new, entity
-        bearing.entities[0] += 1
+def _own_row(context: ContextFeatures, entity: int) -> int:
+    place = place_of(context.table, entity)
+    if context.table[place] == 0:
+        new = context.entities[0]
+        context.table[place], context.row_at[place], context.entities[new] = entity + 1, new, entity
+        context.entities[0] += 1
         for column in range(COLUMNS):
-            bearing.values[new, column] = 0
-    row: int = bearing.row_at[place]
+            context.values[new, column] = 0
+    row: int = context.row_at[place]
     return row
 
 
 @kernel
-def _find(bearing: Bearing, entities: Ints) -> None:
+def _find(context: ContextFeatures, entities: Ints) -> None:
     for at in range(len(entities)):
-        entities[at] = row_of(bearing, entities[at])
+        entities[at] = row_of(context, entities[at])
 
 
 @kernel
-def _put(bearing: Bearing, entities: Ints, values: Floats, first: int) -> None:
+def _put(context: ContextFeatures, entities: Ints, values: Floats, first: int) -> None:
     for at in range(len(entities)):
-        row = _own_row(bearing, entities[at])
+        row = _own_row(context, entities[at])
         for column in range(values.shape[1]):
-            bearing.values[row, first + column] = values[at, column]
+            context.values[row, first + column] = values[at, column]
 
 
 @kernel
@@ -130,15 +132,15 @@ def _reach(graph: Rows, pairs: Tally, sources: Ints, recent: Ints) -> int:
 
 
 @kernel
-def _flow(bearing: Bearing, graph: Rows, pairs: Tally, sources: Ints, recent: Ints, marks: Ints) -> None:
+def _flow(context: ContextFeatures, graph: Rows, pairs: Tally, sources: Ints, recent: Ints, marks: Ints) -> None:
     """`marks` says who last reached each row, so that parallel edges carry weight once."""
-    values = bearing.values
+    values = context.values
     for source in sources:
-        own = row_of(bearing, source)
+        own = row_of(context, source)
         last, earlier = values[own, PASSES_LAST], values[own, PASSES_EARLIER]
         for edge in range(graph.offsets[source], graph.offsets[source + 1]):
             near = wide(graph.tail[edge])
-            row = _own_row(bearing, near)
+            row = _own_row(context, near)
             if near == source or marks[0, row] == own:
                 continue
             marks[0, row] = own
@@ -148,14 +150,14 @@ def _flow(bearing: Bearing, graph: Rows, pairs: Tally, sources: Ints, recent: In
                 onward = (last + earlier) / log_of(degree_of(graph, near) + 2)
                 for second in range(graph.offsets[near], graph.offsets[near + 1]):
                     far = wide(graph.tail[second])
-                    row = _own_row(bearing, far)
+                    row = _own_row(context, far)
                     if far != near and far != source and marks[1, row] != edge + 1:
                         marks[1, row] = edge + 1
                         values[row, SPREAD] += onward
     for entity in recent:
         first, stop = span_of(pairs, entity)
         for pair in range(first, stop):
-            row = _own_row(bearing, pairs.keys[pair] - (entity << 32))
+            row = _own_row(context, pairs.keys[pair] - (entity << 32))
             counts = rows_of(pairs, entity, pairs.keys[pair]) if len(pairs.own_keys) else (pair, -1)
             values[row, WITH] += log_count(pairs, counts, wide(TOGETHER))
             values[row, AFTER] += log_count(pairs, counts, wide(FOLLOWED))

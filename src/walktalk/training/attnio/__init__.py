@@ -1,0 +1,1 @@
+"""Training the default walker. `walk/attnio/inference.py` runs the weights that this makes."""

@@ -1,0 +1,1 @@
+"""Training the default talker. `talk/mocha/decoder.py` runs the weights that this makes."""
