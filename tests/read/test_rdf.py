@@ -101,6 +101,7 @@ def test_every_syntax_gives_the_same_graph_however_it_was_saved(write, extension
         b"base\t<on>\tsoup\n",
         b'[{"head": "a", "relation": "@context", "tail": "b", "@id": 1}]',
         b"<?xml version='1.0'?><graphml/>",
+        f"<?xml version='1.0'?><graphml><node id='{RDF}type'/></graphml>".encode(),
         b"PK\x03\x04\0\xff",
         b"\x1f\x8b broken",
         gzip.compress(b"a,b,c\n" * 99, mtime=0)[:-12],

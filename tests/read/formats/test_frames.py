@@ -72,12 +72,12 @@ def repeated(value, count, dtype=None):
 
 
 SWELLING = {
-    "rows": (lambda: dict.fromkeys("hrt", repeated(1, 600_000, pl.Int8)), "1,500,000 cells"),
-    "one long list": (lambda: {"tags": repeated("a", 2_000_000).implode()}, "1,500,000 cells"),
-    "nested lists": (lambda: {"tags": repeated(True, 2_000_000).implode().implode()}, "1,500,000 cells"),
-    "a repeated text": (lambda: {"text": repeated("x" * 10_000, 4_000)}, "32 MiB"),
-    "a repeated category": (lambda: {"text": repeated("x" * 10_000, 4_000, pl.Categorical)}, "32 MiB"),
-    "one long text": (lambda: {"text": ["x" * 40_000_000]}, "32 MiB"),
+    "rows": (lambda: dict.fromkeys("hrt", repeated(1, 200_000, pl.Int8)), "500,000 cells"),
+    "one long list": (lambda: {"tags": repeated("a", 600_000).implode()}, "500,000 cells"),
+    "nested lists": (lambda: {"tags": repeated(True, 600_000).implode().implode()}, "500,000 cells"),
+    "a repeated text": (lambda: {"text": repeated("x" * 10_000, 4_000)}, "16 MiB"),
+    "a repeated category": (lambda: {"text": repeated("x" * 10_000, 4_000, pl.Categorical)}, "16 MiB"),
+    "one long text": (lambda: {"text": ["x" * 20_000_000]}, "16 MiB"),
 }
 
 
@@ -114,10 +114,10 @@ def test_texts_that_share_their_starts_are_decoded_in_pieces(read, facts, monkey
     assert measure(SHORT_TEXTS)[1]["tail"].longest_shared >= 100
     assert facts(read(SHORT_TEXTS)) == {("a", "r", "x" * 100)}
     assert measure(LONG_TEXTS)[1]["tail"].bytes < 1_000_000
-    with pytest.raises(WalktalkError, match="expands to over 32 MiB"):
+    with pytest.raises(WalktalkError, match="expands to over 16 MiB"):
         read(LONG_TEXTS)
 
 
 def test_embeddings_do_not_count_towards_the_limit(read, facts):
-    data = parquet({"head": ["a"], "relation": ["r"], "tail": ["b"], "vector": repeated(0.0, 2_000_000).implode()})
+    data = parquet({"head": ["a"], "relation": ["r"], "tail": ["b"], "vector": repeated(0.0, 600_000).implode()})
     assert facts(read(data)) == {("a", "r", "b")}

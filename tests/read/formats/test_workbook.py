@@ -69,7 +69,8 @@ def cells(data, **layout):
         (9780306406157, "General", "9780306406157", "number", "9780306406157"),
         (1.5625, "[h]:mm", "37:30", "duration", "135000"),
         (205 / 86400, "mm:ss", "03:25", "duration", "205"),
-        (dt.time(9, 30), "h:mm AM/PM", "9:30 AM", None, None),
+        (dt.time(9, 30), "h:mm AM/PM", "9:30 AM", "duration", "34200"),
+        (dt.datetime(2019, 3, 4, 9, 30), "hh:mm", "09:30", "duration", "34200"),
         (dt.date(2019, 3, 4), "dd/mm/yyyy", "04/03/2019", "date", "2019-03-04"),
         (dt.date(2019, 3, 4), "dd.mm.yyyy", "04.03.2019", "date", "2019-03-04"),
         (dt.date(2019, 3, 4), "mmm yyyy", "Mar 2019", "date", "2019-03-04"),
@@ -172,6 +173,25 @@ def test_hidden_columns_are_left_out_and_hidden_rows_are_not(caplog, options):
     assert "hidden sheets: Old" in caplog.text
 
 
+def test_a_hidden_column_is_read_only_when_it_is_named(read):
+    data = saved(STAFF, change=lambda book, sheet: sheet.set_column("B:B", None, None, {"hidden": True}))
+    assert "city" in read(data, include=["Staff", "Staff.city"]).relations
+    assert "city" not in read(data, include=["Staff.*"]).relations
+
+
+def test_queries_get_the_exact_values_behind_equal_texts(read):
+    def write(book, sheet):
+        for row, (price, day) in enumerate([(1.004, 43528), (1.001, 43529)], start=1):
+            sheet.write(row, 4, price, book.add_format({"num_format": '"$"0.00'}))
+            sheet.write(row, 5, day, book.add_format({"num_format": "dd/mm/yyyy"}))
+
+    schema = read(saved([[*STAFF[0], "price", "start"], *STAFF[1:]], change=write)).schema
+    prices = schema.column(None, "price")
+    assert [prices.text(row) for row in range(2)] == ["$1.00", "$1.00"]
+    assert sorted(prices.numbers) == [1.001, 1.004]
+    assert schema.column(None, "start").compare("=", "March 2019").all()
+
+
 def by_openpyxl(rows):
     book = openpyxl.Workbook()
     for row in rows:
@@ -205,7 +225,8 @@ def test_a_formula_gives_its_result_and_an_error_gives_nothing(caplog):
 
 def test_far_cells_and_vast_ranges_cost_nothing(read, facts):
     clean = facts(read(saved(STAFF)))
-    assert facts(read(saved(STAFF, change=lambda book, sheet: sheet.write("XFD1048576", "x")))) == clean
+    stray = saved(STAFF, change=lambda book, sheet: sheet.write("XFD1048576", "x"))
+    assert cells(stray) == STAFF_TEXT
     vast = edited(saved([*STAFF, ["Draft"]], ["A4:B4"]), "A4:B4", "A4:XFD1048576")
     assert facts(read(edited(vast, r'<dimension ref="\w+:\w+"', '<dimension ref="A1:XFD1048576"'))) == clean
 
@@ -213,7 +234,7 @@ def test_far_cells_and_vast_ranges_cost_nothing(read, facts):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("<sheetData>", "<sheetData>" + " " * 40_000_000, "expands to over 32 MiB"),
+        ("<sheetData>", "<sheetData>" + " " * 20_000_000, "expands to over 16 MiB"),
         ("<sheetData>", "<sheetData>" + "<a>" * 200, "nested more than 100"),
         ("<worksheet", '<!DOCTYPE w [<!ENTITY a "b">]><worksheet', "DOCTYPE"),
         ("<v>0</v>", "<v>99</v>", "damaged workbook"),
@@ -231,5 +252,5 @@ def test_scattered_cells_are_refused_before_their_rectangle_is_filled():
         for at in range(1_500):
             sheet.write(at, at, 1)
 
-    with pytest.raises(WalktalkError, match="expands to over 1,500,000 cells"):
+    with pytest.raises(WalktalkError, match="expands to over 500,000 cells"):
         grid(saved([], change=scatter))

@@ -4,8 +4,8 @@ from walktalk.errors import WalktalkError
 from walktalk.read import files
 
 # Any file may hold the first figure. A larger one may hold the second for each of its own bytes.
-CELLS, CELLS_PER_BYTE = 1_500_000, 4
-BYTES, BYTES_PER_BYTE = 32 * 1024**2, 100
+CELLS, CELLS_PER_BYTE = 500_000, 4
+BYTES, BYTES_PER_BYTE = 16 * 1024**2, 100
 
 
 class Allowance:

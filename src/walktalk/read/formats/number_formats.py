@@ -10,6 +10,7 @@ from typing import NamedTuple
 from xlfmt import format_value  # type: ignore[import-untyped]
 
 DAY = 86_400  # seconds
+_DAYS_IN_A_YEAR = 366
 _LONGEST_CODE = 255  # characters, as in Excel
 _DATE, _DATE_AND_TIME = "yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"
 
@@ -59,8 +60,9 @@ def show_number(saved: str, number_format: str | int, from_1904: bool = False) -
             return Shown(_formatted(number, code, from_1904), kind, exact)
         if kind in ("duration", "time"):
             text = "-" * (number < 0) + _formatted(abs(number), code, from_1904)
-            seconds = f"{round(number * DAY, 3):.3f}".rstrip("0").rstrip(".")
-            return Shown(text, kind, seconds) if kind == "duration" else Shown(text)
+            # A time of day is the time since midnight, also where the cell holds a date that its format leaves out.
+            days = number % 1 if kind == "time" and number > _DAYS_IN_A_YEAR else number
+            return Shown(text, "duration", f"{days * DAY:.3f}".rstrip("0").rstrip("."))
         text = _formatted(float(digits) if len(digits) < 16 or not digits.isdecimal() else int(digits), code, from_1904)
     except (ArithmeticError, ValueError, LookupError):  # where Excel fills the cell with #####, or a broken format
         return plain

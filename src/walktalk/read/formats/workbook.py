@@ -18,6 +18,7 @@ from walktalk.read.formats.expansion import Allowance
 from walktalk.read.formats.grid import Grid, Origin
 from walktalk.read.formats.merges import Rows, unmerge
 from walktalk.read.formats.number_formats import Shown, hides_cell, show_date, show_number
+from walktalk.read.formats.selection import Selection
 from walktalk.read.formats.xlsx import Cell, Sheet, Tab, Workbook, column_letters
 from walktalk.read.layout import Layout
 
@@ -67,12 +68,15 @@ def _read_sheet(origin: Origin, book: Workbook, tab: Tab, layout: Layout, allowa
     unsaved = _unsaved_formulas(sheet.cells, book.awaits_calculation)
     errors = [(cell.row, cell.column) for cell in sheet.cells if cell.type == "e" and cell.value]
     rows = _shown_rows(sheet, unsaved, book.counts_from_1904)
+    origin.report(pl.Series(_remove_strays(rows), dtype=pl.Int64), "only a cell outside the table", layout)
     banners = unmerge(rows, sheet.merged, allowance)
     origin.report(pl.Series(banners, dtype=pl.Int64), "only a title merged across it", layout)
 
     header, headings = _header(rows)
     used = sorted({column for cells in rows.values() for column in cells})
-    hidden = _hidden_columns(sheet).intersection(used)
+    # A hidden column is read only if --include spells out its heading: a `*` is not enough.
+    asked = Selection({"include": [pattern for pattern in layout.get("include", ()) if "*" not in pattern]})
+    hidden = {at for at in _hidden_columns(sheet).intersection(used) if not asked.names(tab.name, headings.get(at, ""))}
     columns = [column for column in used if column not in hidden]
 
     def label(column: int) -> str:
@@ -118,6 +122,19 @@ def _shown_rows(sheet: Sheet, unsaved: set[tuple[int, int]], from_1904: bool) ->
         if shown.text:
             rows[row][column] = shown
     return dict(sorted(rows.items()))
+
+
+def _remove_strays(rows: Rows) -> list[int]:
+    """Remove the rows below the header that have one cell, in a column that no fuller row uses. Returns their numbers.
+
+    Such a note beside the table would otherwise be counted as one of its rows.
+    """
+    columns = {column for cells in rows.values() if len(cells) > 1 for column in cells}
+    header = _header(rows)[0]
+    strays = [line for line, cells in rows.items() if columns and line > header and columns.isdisjoint(cells)]
+    for line in strays:
+        del rows[line]
+    return strays
 
 
 def _unsaved_formulas(cells: list[Cell], awaits_calculation: bool) -> set[tuple[int, int]]:

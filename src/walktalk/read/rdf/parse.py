@@ -60,7 +60,7 @@ def _extension(path: Path) -> str:
 
 def _syntax(start: str) -> str | None:
     if _XML.match(start):
-        return "rdf" if RDF in start and not re.search(r"<(?:html|svg)\b", start[:1000]) else None
+        return "rdf" if RDF in start and not re.search(r"<(?:html|svg|(?:\w+:)?graphml)\b", start[:1000]) else None
     if start.lstrip().startswith(("{", "[")):
         return "jsonld" if _JSON_LD.search(start) else None
     if _TURTLE.match(start):

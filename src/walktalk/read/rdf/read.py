@@ -60,7 +60,7 @@ def read_rdf(path: Path, layout: Layout) -> Graph:
 
     ids = _ids(list(terms), names)
     entities = _entities(ids, names, labels, classes_of(path, facts))
-    conventions = Conventions(layout.get("dates"))
+    conventions = Conventions(layout.get("dates"), layout.get("decimal"))
     return build_graph(_rows(facts, statements, ids, names, relations), entities, conventions)
 
 
