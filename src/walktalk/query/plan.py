@@ -1,12 +1,17 @@
 """A query once it is checked: every name is the graph's own, every constant is typed, and defaults are filled in.
 
 The executor runs this form, and a reply is worded from it. Parts compare equal when they mean the same.
+An expression's `column`, where it has one, is the column in whose unit and notation its values are.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from datetime import datetime
+from typing import Literal
 
-Kind = Literal["link", "number", "date", "duration", "truth", "text"]
+from walktalk.graph.column import Column
+
+Kind = Literal["link", "number", "year", "date", "duration", "truth", "text"]
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,8 @@ class Hop:
     repeat: bool = False
     of: str | None = None  # keeps only this type
     where: "Test | None" = None  # keeps only what meets this
-    by_statement: bool = False  # qualifiers of this hop's fact are read, so each statement of it counts apart
-    access: Any = field(default=None, compare=False, repr=False)  # how the executor reads it
+    column: Column | None = field(default=None, compare=False, repr=False)  # its facts
+    guarded: bool = field(default=False, compare=False)  # the scope's types restrict what this hop may read
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Follow:
     kind: Kind
     types: tuple[str, ...] = ()
     unit: str | None = None
+    column: Column | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -43,9 +49,10 @@ class Constant:
     given: bool | int | float | str  # as written
     kind: Kind
     low: float = 0.0  # a number; seconds for a duration, or since 1970 for a date; 0 or 1 for a truth value
-    high: float = 0.0  # the same, except that a date is a period: "1997" runs to the end of that year
+    high: float = 0.0  # the same, except that a date is a period: "1997" runs up to the start of 1998
     entities: tuple[int, ...] = ()  # for a link: all that have this id or name
     unit: str | None = None
+    column: Column | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,7 @@ class Arithmetic:
     operands: tuple["Expression", ...]
     kind: Kind
     unit: str | None = None
+    column: Column | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,7 @@ class DatePart:
     date: "Expression"
     kind: Kind = "number"
     unit: str | None = None
+    column: Column | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,7 @@ class Aggregate:
     where: "Test | None"
     kind: Kind
     unit: str | None = None
+    column: Column | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -82,6 +92,8 @@ class Subquery:
     kind: Kind
     types: tuple[str, ...] = ()
     unit: str | None = None
+    column: Column | None = field(default=None, compare=False, repr=False)
+    place: str = field(default="", compare=False)  # the query's field, for errors
 
 
 Expression = Follow | Constant | Arithmetic | DatePart | Aggregate | Subquery
@@ -97,7 +109,6 @@ class Compare:
     value: Expression
     operator: str  # is, above, below, at_least, at_most, between, contains, starts_with, ends_with or has
     operands: tuple[Expression, ...]
-    place: str = field(default="", compare=False)  # the query's field, for errors
 
 
 @dataclass(frozen=True)
@@ -144,4 +155,46 @@ class Plan:
     ties: bool
     ask: Test | None
     at: Constant | None  # `given` is "now" or the date
-    now: float = field(default=0.0, compare=False)  # seconds since 1970
+    now: datetime = field(compare=False)
+    notes: tuple[str, ...] = field(default=(), compare=False)  # what was assumed of the columns that it computes on
+
+
+Hops = tuple[Hop, ...]
+
+
+def _leaves(parts: tuple[Expression | Test | None, ...]) -> Iterator[Expression]:
+    for part in parts:
+        match part:
+            case Arithmetic():
+                yield from _leaves(part.operands)
+            case DatePart():
+                yield from _leaves((part.date,))
+            case Compare():
+                yield from _leaves((part.value, *part.operands))
+            case All() | AnyOf():
+                yield from _leaves(part.tests)
+            case Not():
+                yield from _leaves((part.test,))
+            case Follow() | Aggregate():
+                yield part
+
+
+def paths_in(*parts: Expression | Test | None) -> list[Hops]:
+    """The paths that these parts follow from the row itself, and not within an aggregate."""
+    return [leaf.hops for leaf in _leaves(parts) if isinstance(leaf, Follow)]
+
+
+def aggregates_in(*parts: Expression | Test | None) -> list[Aggregate]:
+    """The outermost aggregates of these parts."""
+    return [leaf for leaf in _leaves(parts) if isinstance(leaf, Aggregate)]
+
+
+def reads_qualifiers(*parts: Expression | Test | None) -> bool:
+    """Whether these parts read a qualifier of the fact by which the row was reached."""
+    return any(
+        bool(leaf.hops) and leaf.hops[0].qualifier
+        if isinstance(leaf, Follow)
+        else isinstance(leaf, Aggregate)
+        and reads_qualifiers(*((leaf.over,) if leaf.over else (leaf.value, leaf.where)))
+        for leaf in _leaves(parts)
+    )

@@ -11,7 +11,7 @@ Cell = bool | int | float | str | None
 
 
 @dataclass(frozen=True)
-class Column:
+class Heading:
     name: str  # made of the query's own words: "film", "customer.country", "sum(freight)"
     kind: Kind
     unit: str | None
@@ -38,7 +38,7 @@ class Evidence:
 class Result:
     query: Query
     plan: Plan
-    columns: tuple[Column, ...]
+    columns: tuple[Heading, ...]
     rows: list[list[Cell]]  # at most MAX_ROWS
     total: int  # of rows, before that cap
     cell_entities: list[list[int | None]]  # beside each cell, the entity or value node that it names
