@@ -52,12 +52,13 @@ def test_the_json_schema_has_the_fields_as_they_are_written():
         ({"show": {"aggregate": "sum"}}, "show.0: give one of path"),
         ({"limit": 0}, "limit: must be greater"),
         ({"having": {"aggregate": "count", "above": 1}}, "having needs group"),
+        ({"of": "\ud800"}, "not Unicode"),
         (nested(50), "nested more than 40 deep"),
         ("[" * 5000, "nested more than 40 deep"),
         ({"entities": ["a"] * 20_000}, "more than 12,000 values"),
         ({"of": "a" * 20_000}, "more than 10,000 characters"),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: ascii(value)[:30],
 )
 def test_a_bad_shape_names_its_field(query, message):
     with pytest.raises(WalktalkError, match=message):

@@ -1,5 +1,6 @@
 """What the comparison with SQLite cannot show: several values, qualifiers, evidence, scope, errors and limits."""
 
+import random
 from datetime import datetime
 
 import pytest
@@ -105,6 +106,10 @@ CASES = {
         {"of": "film", "show": {"aggregate": "sum", "multiply": [path("budget"), {"subtract": [1, path("off")]}]}},
         [[14]],
     ),
+    "one of many texts": (
+        {"of": "film", "where": path("genre", one_of=[*"abcdefghij", "CRIME", "comedy"])},
+        [["Alpha"], ["Gamma"]],
+    ),
     "durations compare": ({"of": "film", "where": path("length", above="1:45:00")}, [["Delta"]]),
     "an age changes on the birthday": (
         {"of": "person", "where": path("born", has=True), "show": path("born", part="age")},
@@ -194,6 +199,20 @@ def test_yes_no_and_unknown_cite_their_facts(graph, entity, ask, verdict, facts)
     result = run(graph, {"entities": entity, "ask": ask})
     assert (result.verdict, result.rows) == (verdict, [] if verdict is None else [[verdict]])
     assert cited(graph, result) == facts
+
+
+def test_a_fact_that_has_ended_is_the_grounds_for_a_no(graph):
+    result = run(graph, {"entities": "Bob", "ask": path("works at", is_="Acme"), "at": "now"}, now=NOW)
+    assert result.verdict is False
+    assert "Bob works at Acme" in cited(graph, result)
+    assert ("to", "2013-01-01") in [(detail.name, detail.text) for detail in result.evidence.details]
+
+
+def test_a_deeply_nested_query_ends(graph):
+    value = path("salary")
+    for _ in range(35):
+        value = {"aggregate": "maximum", "over": ["knows"], "value": value}
+    assert run(graph, {"entities": "Bob", "show": value}).rows == [[5]]
 
 
 def test_a_count_has_its_set_and_its_facts(graph):
@@ -309,3 +328,69 @@ def test_a_repeated_step_in_a_filter_costs_no_more_than_its_facts(crowd):
     above = path({"relation": "~mentor", "repeat": True}, is_="member 11")
     assert run(crowd, {"of": "member", "where": under, "show": COUNT}).rows == [[2**12 - 2]]
     assert run(crowd, {"of": "member", "where": above}).rows == [["member 0"], ["member 1"], ["member 2"], ["member 5"]]
+
+
+def scrambled(rng):
+    """A query of the right shape whose names, kinds and constants are chosen with no regard to each other."""
+    links = ["director", "~director", "actor", "~actor", "knows", "~knows", "works at", "~works at", "genre", "~genre"]
+    cells = ["salary", "born", "budget", "off", "length", "country", "@role", "@from"]
+    constants = ["Ann", "Acme", "drama", 7, 2.5, 10**400, "1970", "1:00:00", "$10", True, "", "clerk"]
+
+    def maybe(chance, **makers):
+        return {name.rstrip("_"): make() for name, make in makers.items() if rng.random() < chance}
+
+    def steps(depth, valued=0.7):
+        def step():
+            more = maybe(0.1, repeat=lambda: True, of=lambda: "person", where=lambda: condition(depth + 1))
+            return {"relation": rng.choice(links)} | (more if depth < 3 else {})
+
+        return [step() for _ in range(rng.choice([0, 0, 1, 1, 2]))] + [rng.choice(cells)] * (rng.random() < valued)
+
+    def value(depth):
+        choice = rng.random() if depth < 3 else 0
+        if choice < 0.6:
+            return {"path": steps(depth)} | maybe(0.05, part=lambda: rng.choice(["year", "age"]))
+        if choice < 0.7:
+            return {rng.choice(["add", "subtract", "multiply", "divide"]): [value(depth + 1), operand(depth + 1)]}
+        if choice < 0.75:
+            return {"query": query(depth + 1)}
+        function = rng.choice(["count", "count", "sum", "average", "minimum", "maximum"])
+        more = maybe(0.5, over=lambda: steps(depth, 0.1)) | maybe(0.2, where=lambda: condition(depth + 1))
+        return {"aggregate": function, "value": value(depth + 1)} | more
+
+    def operand(depth):
+        return rng.choice(constants) if rng.random() < 0.7 else value(depth + 1)
+
+    def condition(depth):
+        if depth < 3 and rng.random() < 0.2:
+            return rng.choice([{"not": condition(depth + 1)}, {"any": [condition(depth + 1), condition(depth + 1)]}])
+        name = rng.choice(["is", "is_not", "above", "has", "has", "contains", "ends_with"])
+        return value(depth) | {name: True if name == "has" else operand(depth) if name[0] in "ia" else "a"}
+
+    def query(depth):
+        start = rng.choice([{}, {"of": "film"}, {"of": "person"}, {"entities": "Bob", "path": steps(depth, 0.2)}])
+        start |= maybe(0.3, where=lambda: condition(depth), at=lambda: "now")
+        if rng.random() < 0.2:
+            return start | {"ask": condition(depth)}
+        parts = dict.fromkeys(["show", "group", "order"], lambda: value(depth))
+        return start | maybe(0.35, **parts, limit=lambda: 2, distinct=lambda: True)
+
+    return query(0)
+
+
+@pytest.mark.parametrize(
+    "scope", [{}, {"types": ["film", "firm"]}, {"relations": ["director", "actor", "budget", "works at"]}]
+)
+def test_any_query_is_answered_within_its_scope_or_clearly_refused(graph, scope):
+    rng, answered = random.Random(0), 0
+    for _ in range(1500):
+        query = scrambled(rng)
+        try:
+            result = run(graph, query, Scope.of(graph, **scope) if scope else None)
+        except WalktalkError:
+            continue
+        answered += 1
+        assert result.total == len(result.rows)
+        if scope:
+            assert not {graph.triple(edge)[1] for edge in result.evidence.edges} & {"salary", "born", "country"}, query
+    assert answered > 100

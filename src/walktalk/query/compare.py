@@ -13,6 +13,7 @@ from walktalk.query.plan import Constant, Kind
 from walktalk.query.values import Flags, Floats, Truth, Values, pick, rounded
 
 SIGNS = {"is": "=", "above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
+FEW_CONSTANTS = 8  # so many texts are each compared with the whole column, and more are looked up in a set
 TEXT_TESTS = ("contains", "starts_with", "ends_with")
 _FUNCTIONS = {
     "is": operator.eq,
@@ -43,6 +44,15 @@ def with_constants(values: Values, name: str, constants: Sequence[Constant]) -> 
         return _truth(hit, values.present(), values)
     column, rows = values.cells()
     there = np.flatnonzero(rows >= 0)
+    if (
+        len(constants) > FEW_CONSTANTS
+        and all(isinstance(constant.given, str) for constant in constants)
+        and column.property.kind == "text"
+    ):
+        texts = {str(constant.given).lower() for constant in constants}
+        codes, places = np.unique(column.codes[rows[there]], return_inverse=True)
+        hit[there] = np.array([column.texts[code].lower() in texts for code in codes.tolist()], bool)[places]
+        return _truth(hit, rows >= 0, values)
     for constant in constants:
         hit[there] |= column.compare(SIGNS[name], constant.given, rows[there], fold=True)
     known = rows >= 0 if column.property.kind == "text" else hit | ~np.isnan(values.floats())
@@ -63,9 +73,7 @@ def _text_test(values: Values, name: str, part: str) -> Flags:
     if name != "contains":
         test = str.startswith if name == "starts_with" else str.endswith
         codes, numbers = np.unique(column.codes[rows[hit]], return_inverse=True)
-        hit[hit] = np.array([test(column.texts[code].casefold(), part.casefold()) for code in codes.tolist()], bool)[
-            numbers
-        ]
+        hit[hit] = np.array([test(column.texts[code].lower(), part.lower()) for code in codes.tolist()], bool)[numbers]
     return hit
 
 
@@ -90,7 +98,7 @@ def _text_ranks(sides: Sequence[Values], any_case: bool) -> list[NDArray[Any]]:
     for column, rows in (side.cells() for side in sides):
         codes, number = np.unique(pick(column.codes, rows), return_inverse=True)
         written = [None if code < 0 else column.texts[code] for code in codes.tolist()]
-        texts.append([text and text.casefold() for text in written] if any_case else written)
+        texts.append([text and text.lower() for text in written] if any_case else written)
         numbers.append(number)
     rank = {text: at for at, text in enumerate(sorted({text for own in texts for text in own if text is not None}))}
     return [

@@ -86,7 +86,8 @@ class Evaluator(Traversal):
         if where is not None:
             truth = self.test_things(where, things)
             things = replace(things, proof=together(things.proof, truth.proof))
-            truth, kept = replace(truth, proof=things.proof), np.flatnonzero(truth.true)
+            truth = replace(truth, proof=things.proof)
+            kept: Ints = np.flatnonzero(truth.true)
             owners, things = owners[kept], things.take(kept)
         if things.statements is not None and not each_statement:
             kept = first_of_each(owners, things.cells()[1] if things.entities is None else things.entities)
@@ -117,7 +118,7 @@ class Evaluator(Traversal):
         if expression.where is not None:
             truth = self.test(expression.where, members)
             things = replace(members.bound[()], proof=together(members.bound[()].proof, truth.proof))
-            kept = np.flatnonzero(truth.true)
+            kept: Ints = np.flatnonzero(truth.true)
             members, owners = replace(members, bound={**members.bound, (): things}).take(kept), owners[kept]
         if (np.diff(members.origins) == 0).any():
             # A thing with several values to group by can fall into one group twice. It counts once, or once for each
@@ -215,8 +216,9 @@ class Evaluator(Traversal):
         other, kind = test.operands[0], test.value.kind
         if isinstance(other, Constant):
             constants = [operand for operand in test.operands if isinstance(operand, Constant)]
-            if kind != "link":
-                self.work += len(values) * len(constants) // 10
+            if kind != "link" and not (kind == "text" and all(isinstance(own.given, str) for own in constants)):
+                cells = len(values.column) if kind == "text" and values.column else len(values)
+                self.work += cells * len(constants) // 10  # a pass over the values for each constant
                 self.spend(0)
             values = named(self, values) if test.operator in compare.TEXT_TESTS else values
             return compare.with_constants(values, test.operator, constants)

@@ -16,6 +16,7 @@ from walktalk.query.limits import MAX_EVIDENCE
 from walktalk.query.result import Detail, Evidence
 
 FIRST_ROWS = 5  # these are cited in full before any other
+MAX_TRACES = 2000  # proofs consulted for one answer; in a deeply nested query, many lead to the same facts
 
 
 class Citations:
@@ -26,6 +27,12 @@ class Citations:
         self.edges: dict[int, None] = {}
         self.details: dict[Detail, None] = {}
         self.sampled = False
+        self.traces = 0
+
+    def may_trace(self) -> bool:
+        self.traces += 1
+        self.sampled |= self.traces > MAX_TRACES
+        return self.traces <= MAX_TRACES and not (self.full and self.sampled)
 
     @property
     def full(self) -> bool:
@@ -98,7 +105,8 @@ def together(*proofs: Proof) -> Proof:
 
     def cite(places: Ints, citations: Citations) -> None:
         for proof in real:
-            proof(places, citations)
+            if len(places) and citations.may_trace():
+                proof(places, citations)
 
     return cite if len(real) > 1 else real[0] if real else no_proof
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import cast
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.column import Column
@@ -21,7 +20,6 @@ from walktalk.query.plan import (
     Expression,
     Follow,
     Hop,
-    Kind,
     Not,
     Plan,
     Subquery,
@@ -80,7 +78,7 @@ class ExpressionChecker(ABC):
         resolver = self.resolver
         column, is_qualifier = self._column(step, subject, field)
         about = column.property
-        kind, types = cast(Kind, about.kind), tuple(about.targets)
+        kind, types = about.kind, tuple(about.targets)
         of = None if step.of is None else resolver.type(step.of, f"{field}.of", answers=is_end)
         if (of is not None or step.repeat) and kind != "link":
             raise problem(field, f"of and repeat need a link, and {quoted(step.relation)} is {a_kind(kind)}")

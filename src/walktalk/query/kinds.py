@@ -45,12 +45,14 @@ def constant_like(given: Given, value: Expression, operator: str, field: str) ->
     column = value.column
     if column is None:
         return plain_number(given, field)
+    if value.kind == "text" and isinstance(given, bool):
+        raise problem(field, "cannot compare a text with a truth value")
     low = high = 0.0
     try:
-        if value.kind == "text":
-            column.compare(SIGNS[operator], given, _NO_ROWS)
-        else:
+        if value.kind != "text":
             low, high = column.parse(given)
+        elif operator != "is" and not isinstance(given, str):  # only codes such as 007 are above or below a number
+            column.compare(SIGNS[operator], given, _NO_ROWS)
     except WalktalkError as error:
         # A stray cell, such as "n/a" among numbers, may be asked for as it is written.
         if operator != "is" or not isinstance(value, Follow) or not _is_stray(value, given):

@@ -48,6 +48,8 @@ def _check_size(query: Mapping[str, Any]) -> None:
             if isinstance(item, str):
                 if len(item) > MAX_TEXT:
                     raise problem("", f"has a text of more than {MAX_TEXT:,} characters")
+                if not item.isascii() and item.encode(errors="replace").decode() != item:
+                    raise problem("", f"has a text that is not Unicode: {quoted(item)}")
             elif isinstance(item, list | tuple | Mapping):
                 size += len(item)
                 if size > MAX_SIZE:

@@ -19,7 +19,8 @@ def closure(starts: Ints, column: Column, rows_of: RowsOf) -> tuple[Ints, Ints, 
     """
     frontier, origins, before = starts, np.arange(len(starts)), np.full(len(starts), MISSING)
     seen = set((frontier.astype(np.int64) * len(starts) + origins).tolist())
-    levels, count = [(origins[:0], origins[:0], origins[:0])], 0
+    levels: list[tuple[Ints, Ints, Ints]] = [(origins[:0], origins[:0], origins[:0])]
+    count = 0
     while len(frontier):
         rows, places = rows_of(frontier)
         new = []
@@ -37,7 +38,8 @@ def closure(starts: Ints, column: Column, rows_of: RowsOf) -> tuple[Ints, Ints, 
 
 def all_rows_from(starts: Ints, column: Column, rows_of: RowsOf, entities: int) -> Ints:
     """Every row that any of the starts can get to, once."""
-    seen, frontier, found = np.zeros(entities, bool), np.unique(starts[starts >= 0]), [np.zeros(0, np.int64)]
+    seen, frontier = np.zeros(entities, bool), np.unique(starts[starts >= 0])
+    found: list[Ints] = [np.zeros(0, np.int64)]
     while len(frontier):
         seen[frontier] = True
         found.append(rows_of(frontier)[0])

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import partial
 
 import numpy as np
@@ -14,6 +14,7 @@ from walktalk.graph.scope import Scope
 from walktalk.query.evidence import Citations, Proof, gathered, no_proof, through, together
 from walktalk.query.limits import MAX_FACTS, MAX_WORK
 from walktalk.query.names import problem
+from walktalk.query.periods import cite_periods, current_facts, current_statements, is_dated
 from walktalk.query.plan import Constant, Hop, Hops, Test, reads_qualifiers
 from walktalk.query.repetition import closure
 from walktalk.query.result import Detail
@@ -38,10 +39,16 @@ class Reached:
     owners: Ints  # for each value, the place of its start; sorted
     values: Values
     lacking: Flags  # for each start: a fact on the way is missing, so there may be more than was reached
-    refusals: Proof = no_proof  # for each start: the facts that a step's filter turned down
+    refusals: Proof = no_proof  # for each start: the facts that a step's filter, or the query's time, turned down
 
     def take(self, index: Ints) -> "Reached":
         return Reached(self.owners[index], self.values.take(index), self.lacking, self.refusals)
+
+    def keeping(self, wanted: Flags, reasons: Proof) -> "Reached":
+        """The wanted values, and a record of why the others were turned down."""
+        refused = np.flatnonzero(~wanted)
+        refusals = together(self.refusals, gathered(through(reasons, refused), self.owners[refused]))
+        return replace(self.take(np.flatnonzero(wanted)), refusals=refusals)
 
     def each_entity_once(self) -> "Reached":
         entities = self.values.entities
@@ -100,24 +107,25 @@ class Traversal(ABC):
 
     def narrowed(self, starts: Values, reached: Reached, hop: Hop) -> Reached:
         """Keep what the scope, and the hop's own type and filter, allow."""
-        if hop.guarded or hop.of is not None:
-            reached = reached.take(np.flatnonzero(self._allowed(starts, reached, hop)))
+        if hop.guarded:  # what the scope hides is missing, and no grounds for a "no"
+            inside = self._in_scope(starts, reached, hop)
+            lacking = reached.lacking | flags(len(starts), reached.owners[~inside])
+            reached = replace(reached.take(np.flatnonzero(inside)), lacking=lacking, refusals=no_proof)
+        if hop.of is not None:
+            members = pick(self.schema.is_member(hop.of), reached.values.nodes(), False)
+            reached = reached.keeping(members, reached.values.proof)
         return reached if hop.where is None else self._filtered(reached, hop.where)
 
-    def _allowed(self, starts: Values, reached: Reached, hop: Hop) -> Flags:
-        allowed = np.ones(len(reached.owners), bool)
-        if hop.of is not None:
-            allowed &= pick(self.schema.is_member(hop.of), reached.values.nodes(), False)
-        if hop.guarded and self.scope is not None:
-            if hop.kind == "link":
-                inside = self.scope.ends_in(reached.values.nodes())
-            else:  # a value may be read from a thing in scope, and a qualifier from a fact with an end in scope
-                inside = self.scope.ends_in(starts.nodes())
-                if hop.qualifier:
-                    inside |= self.scope.ends_in(pick(starts.cells()[0].owners, starts.cells()[1]))
-                inside = inside[reached.owners]
-            allowed &= inside
-        return allowed
+    def _in_scope(self, starts: Values, reached: Reached, hop: Hop) -> Flags:
+        """A value may be read from a thing in scope, and a qualifier from a fact with either end in scope."""
+        assert self.scope is not None
+        if hop.kind == "link":
+            return pick(self.scope.ends, reached.values.nodes(), False)
+        inside: Flags = pick(self.scope.ends, starts.nodes(), False)
+        if hop.qualifier:
+            facts, rows = starts.cells()
+            inside |= pick(self.scope.ends, pick(facts.owners, rows), False)
+        return inside[reached.owners]
 
     def _filtered(self, reached: Reached, where: Test) -> Reached:
         values, size = reached.values, len(reached.lacking)
@@ -130,10 +138,8 @@ class Traversal(ABC):
         else:
             truth = self.test_things(where, replace(values, proof=no_proof))
         values = replace(values, proof=together(values.proof, truth.proof))
-        kept, refused = np.flatnonzero(truth.true), np.flatnonzero(~truth.true)
         lacking = reached.lacking | flags(size, reached.owners[truth.unknown()])
-        refusals = gathered(through(values.proof, refused), reached.owners[refused])
-        return Reached(reached.owners[kept], values.take(kept), lacking, refusals)
+        return Reached(reached.owners, values, lacking, reached.refusals).keeping(truth.true, values.proof)
 
     def statements(self, facts: Values, filtered: bool = True) -> Reached:
         """Each statement of the facts by which these were reached. A plain fact keeps its one row."""
@@ -147,26 +153,16 @@ class Traversal(ABC):
         self.spend(len(statements))
         owners = real[places]
         plain = np.flatnonzero((rows >= 0) & ~flags(size, owners))
-        current = self._current(hop, statements)
-        owners, statements = np.r_[owners[current], plain], np.r_[statements[current], np.full(len(plain), MISSING)]
+        if self.at is not None and is_dated(self.schema, hop):
+            current = current_statements(self.schema, hop, statements, self.at)
+            owners, statements = owners[current], statements[current]
+        owners, statements = np.r_[owners, plain], np.r_[statements, np.full(len(plain), MISSING)]
         order = np.argsort(owners, kind="stable")
         values = replace(facts.take(owners[order]), statements=statements[order])
         reached = Reached(owners[order], values, np.zeros(size, bool))
         if filtered and hop.where is not None and reads_qualifiers(hop.where):
             return reached.take(np.flatnonzero(self.test_things(hop.where, values).true))
         return reached
-
-    def _current(self, hop: Hop, statements: Ints) -> Flags:
-        """Which statements hold at the query's time."""
-        if self.at is None or not len(statements):
-            return np.ones(len(statements), bool)
-        day = datetime.fromtimestamp(self.at.low, UTC).date()
-        current: Flags = ~self.schema.statements_ended(hop.name, statements, day)
-        if (start := self.schema.period(hop.name)[0]) is not None:
-            column = self.schema.qualifier(hop.name, start)
-            rows, places = column.rows_of(statements)
-            current[places[column.compare(">", day.year if column.property.kind == "year" else str(day), rows)]] = False
-        return current
 
     def rows_of(self, column: Column, owners: Ints) -> tuple[Ints, Ints]:
         """The column's rows for these owners, and each row's place among them."""
@@ -187,27 +183,11 @@ class Traversal(ABC):
         places = np.flatnonzero(stops > starts)
         return starts[places], places
 
-    def _rows(self, hop: Hop, owners: Ints) -> tuple[Ints, Ints, Flags]:
-        """A hop's rows and their owners' places, less the facts that do not hold now; and the owners with no fact."""
-        assert hop.column is not None
-        rows, places = self.rows_of(hop.column, owners)
-        lacking = ~flags(len(owners), places)
-        if (
-            self.at is not None
-            and not hop.qualifier
-            and hop.column.property.walked
-            and any(self.schema.period(hop.name))
-        ):
-            statements, facts = self.schema.statements_of(hop.column.edges[rows])
-            held = ~flags(len(rows), facts) | flags(len(rows), facts[self._current(hop, statements)])
-            rows, places = rows[held], places[held]
-        return rows, places, lacking
-
     def _facts(self, starts: Values, hop: Hop) -> Reached:
         column, owners = hop.column, starts.statements if hop.qualifier else starts.nodes()
         assert column is not None
         assert owners is not None
-        rows, places, lacking = self._rows(hop, owners)
+        rows, places = self.rows_of(column, owners)
 
         def cite(chosen: Ints, citations: Citations) -> None:
             starts.proof(places[chosen], citations)
@@ -222,7 +202,15 @@ class Traversal(ABC):
                     citations.add_detail(Detail(int(owners[place]), None, hop.name, column.text(row)))
 
         entities = column.nodes[rows] if hop.kind == "link" else None
-        return Reached(places, Values(entities, column, rows, hop=hop, proof=cite), lacking)
+        reached = Reached(places, Values(entities, column, rows, hop=hop, proof=cite), ~flags(len(owners), places))
+        if self.at is None or not is_dated(self.schema, hop):
+            return reached
+        current = current_facts(self.schema, hop, rows, self.at)
+
+        def cite_dates(chosen: Ints, citations: Citations) -> None:
+            cite_periods(self.schema, hop, column.edges[rows[chosen]], citations)
+
+        return reached.keeping(current, together(cite, cite_dates))
 
     def _repeat(self, starts: Values, hop: Hop) -> Reached:
         column, nodes = hop.column, starts.nodes()
@@ -238,14 +226,17 @@ class Traversal(ABC):
             citations.sampled |= bool(len(chosen))
 
         values = Values(column.nodes[rows], column, rows, hop=hop, proof=cite)
-        return Reached(origins, values, self._rows(hop, nodes)[2]).take(np.argsort(origins, kind="stable"))
+        lacking = ~flags(len(nodes), self.rows_of(column, nodes)[1])
+        return Reached(origins, values, lacking).take(np.argsort(origins, kind="stable"))
 
     def repeated_rows(self, hop: Hop, owners: Ints) -> tuple[Ints, Ints]:
-        rows, places, _ = self._rows(hop, owners)
+        assert hop.column is not None
+        rows, places = self.rows_of(hop.column, owners)
         self.work += REPEAT_COST * len(rows)
         self.spend(0)
-        assert hop.column is not None
         real = hop.column.nodes[rows] >= 0  # in another type, a column of this name may hold plain cells
+        if self.at is not None and is_dated(self.schema, hop):
+            real &= current_facts(self.schema, hop, rows, self.at)
         return rows[real], places[real]
 
 

@@ -65,10 +65,10 @@ class Step(_Part):
     """One step of a path, where the relation's name alone does not say enough."""
 
     relation: str = Field(description='A relation. "~name" follows it backwards.')
-    repeat: bool = Field(False, description="Follow the relation once or more often, as far as it goes.")
-    of: str | None = Field(None, description="Keep only things of this type.")
+    repeat: bool = Field(default=False, description="Follow the relation once or more often, as far as it goes.")
+    of: str | None = Field(default=None, description="Keep only things of this type.")
     where: "Condition | None" = Field(
-        None, description="Keep only things that meet this. All its parts are about the same related thing."
+        default=None, description="Keep only things that meet this. All its parts are about the same related thing."
     )
 
 
@@ -76,26 +76,27 @@ class Value(_Part):
     """Something to show, compare, group or order by: a path, arithmetic, a sub-query, or an aggregate of one."""
 
     path: Path | None = Field(
-        None,
+        default=None,
         description='Relations to follow. [] is the thing itself, "~name" goes backwards, and "@name" is a '
         "qualifier of the fact just followed.",
     )
-    add: list[Operand] | None = Field(None, min_length=2)
-    subtract: list[Operand] | None = Field(None, min_length=2)
-    multiply: list[Operand] | None = Field(None, min_length=2)
-    divide: list[Operand] | None = Field(None, min_length=2)
-    query: "Query | None" = Field(None, description="A sub-query that shows one column.")
-    value: "Value | None" = Field(None, description="What to aggregate, where that is itself an aggregate.")
+    add: list[Operand] | None = Field(default=None, min_length=2)
+    subtract: list[Operand] | None = Field(default=None, min_length=2)
+    multiply: list[Operand] | None = Field(default=None, min_length=2)
+    divide: list[Operand] | None = Field(default=None, min_length=2)
+    query: "Query | None" = Field(default=None, description="A sub-query that shows one column.")
+    value: "Value | None" = Field(default=None, description="What to aggregate, where that is itself an aggregate.")
     part: Literal["year", "month", "day", "age"] | None = Field(
-        None, description='Of a date, as a number. "age" is the whole years since.'
+        default=None, description='Of a date, as a number. "age" is the whole years since.'
     )
     aggregate: Literal["count", "sum", "average", "minimum", "maximum"] | None = Field(
-        None, description='Across the rows, or with "over" for each row. "count" counts different things or values.'
+        default=None,
+        description='Across the rows, or with "over" for each row. "count" counts different things or values.',
     )
     over: Path | None = Field(
-        None, min_length=1, description="Aggregate for each row, across the things that this path reaches."
+        default=None, min_length=1, description="Aggregate for each row, across the things that this path reaches."
     )
-    where: "Condition | None" = Field(None, description="Aggregate only the things that meet this.")
+    where: "Condition | None" = Field(default=None, description="Aggregate only the things that meet this.")
 
     def sources(self) -> dict[str, Any]:
         return self.given("path", *ARITHMETIC, "query", "value")
@@ -126,23 +127,25 @@ class Order(Value):
 class Condition(Value):
     """A value and one comparison, or else all, any or not. Of several values, one that compares so is enough."""
 
-    all: "list[Condition] | None" = Field(None, min_length=1)
-    any: "list[Condition] | None" = Field(None, min_length=1)
-    not_: "Condition | None" = Field(None, alias="not")
+    all: "list[Condition] | None" = Field(default=None, min_length=1)
+    any: "list[Condition] | None" = Field(default=None, min_length=1)
+    not_: "Condition | None" = Field(default=None, alias="not")
     is_: Operand | None = Field(
-        None, alias="is", description="An entity's id or name, a constant, or any value of a sub-query."
+        default=None, alias="is", description="An entity's id or name, a constant, or any value of a sub-query."
     )
-    is_not: Operand | None = Field(None, description="None of the values is this.")
-    one_of: list[Constant] | None = Field(None, min_length=1)
+    is_not: Operand | None = Field(default=None, description="None of the values is this.")
+    one_of: list[Constant] | None = Field(default=None, min_length=1)
     above: Operand | None = None
     below: Operand | None = None
     at_least: Operand | None = None
     at_most: Operand | None = None
-    between: list[Operand] | None = Field(None, min_length=2, max_length=2, description="Both ends are included.")
+    between: list[Operand] | None = Field(
+        default=None, min_length=2, max_length=2, description="Both ends are included."
+    )
     contains: str | None = None
     starts_with: str | None = None
     ends_with: str | None = None
-    has: bool | None = Field(None, description="Whether there is any value.")
+    has: bool | None = Field(default=None, description="Whether there is any value.")
 
     def _check_value(self) -> None:
         tests = self.given("all", "any", "not", *COMPARISONS)
@@ -159,24 +162,28 @@ class Condition(Value):
 class Query(_Part):
     """Things, filtered; then columns of them, or aggregates, or a yes or no."""
 
-    of: str | None = Field(None, description="The type of the things asked about.")
+    of: str | None = Field(default=None, description="The type of the things asked about.")
     entities: Annotated[list[str] | None, _one_or_more(str)] = Field(
-        None, min_length=1, description="Start from these, by id or by name."
+        default=None, min_length=1, description="Start from these, by id or by name."
     )
-    path: Path | None = Field(None, description="Ask about the things that this reaches from the entities.")
+    path: Path | None = Field(default=None, description="Ask about the things that this reaches from the entities.")
     where: Condition | None = None
-    group: Annotated[list[Value] | None, _one_or_more(Value)] = Field(None, min_length=1)
-    having: Condition | None = Field(None, description="Keep only the groups that meet this.")
+    group: Annotated[list[Value] | None, _one_or_more(Value)] = Field(default=None, min_length=1)
+    having: Condition | None = Field(default=None, description="Keep only the groups that meet this.")
     show: Annotated[list[Value] | None, _one_or_more(Value)] = Field(
-        None, min_length=1, description="The columns. By default the things, or each group with its count."
+        default=None, min_length=1, description="The columns. By default the things, or each group with its count."
     )
-    distinct: bool = Field(False, description="Leave out repeated rows.")
-    order: Annotated[list[Order] | None, _one_or_more(Order)] = Field(None, min_length=1)
-    limit: int | None = Field(None, ge=1, le=10**9)
-    offset: int = Field(0, ge=0, le=10**9, description="Skip this many first.")
-    ties: bool = Field(True, description="Keep whatever ties with the first or last within the limit.")
-    ask: Condition | None = Field(None, description="Answer yes, no or unknown: does any of the things meet this?")
-    at: str | None = Field(None, description='"now" or a date: leave out facts that had ended by then, or not begun.')
+    distinct: bool = Field(default=False, description="Leave out repeated rows.")
+    order: Annotated[list[Order] | None, _one_or_more(Order)] = Field(default=None, min_length=1)
+    limit: int | None = Field(default=None, ge=1, le=10**9)
+    offset: int = Field(default=0, ge=0, le=10**9, description="Skip this many first.")
+    ties: bool = Field(default=True, description="Keep whatever ties with the first or last within the limit.")
+    ask: Condition | None = Field(
+        default=None, description="Answer yes, no or unknown: does any of the things meet this?"
+    )
+    at: str | None = Field(
+        default=None, description='"now" or a date: leave out facts that had ended by then, or not begun.'
+    )
 
     @model_validator(mode="after")
     def _well_formed(self) -> Self:

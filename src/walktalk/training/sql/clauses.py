@@ -47,7 +47,7 @@ def some(path: Sequence[Json | str], where: Json | None) -> Json:
     plain = len(others) == 1 and "path" in where and (set(where) & _POSITIVE or where.get("has"))
     if plain and (not isinstance(others[0], dict) or set(others[0]) == {"query"}):
         return where | {"path": [*path, *where["path"]]}
-    last = {"relation": path[-1]} if isinstance(path[-1], str) else path[-1]
+    last: Json = {"relation": path[-1]} if isinstance(path[-1], str) else path[-1]
     return {"path": [*path[:-1], step(last, joined("all", [last.get("where"), where]))], "has": True}
 
 

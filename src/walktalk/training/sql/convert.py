@@ -43,7 +43,7 @@ class _Converter:
     def __init__(self, database: Database) -> None:
         self.database = database
 
-    def convert(self, node: exp.Expression) -> Json:
+    def convert(self, node: exp.Expr) -> Json:
         node = node.unnest()
         if isinstance(node, exp.SetOperation):
             return self._set_operation(node)
@@ -129,7 +129,7 @@ class _Converter:
         return query | {"distinct": True}
 
     @staticmethod
-    def _shown(node: exp.Expression, select: Any, query: Json) -> Json:
+    def _shown(node: exp.Expr, select: Any, query: Json) -> Json:
         """The value of a column that an inner SELECT shows."""
         names = (
             [name.lower() for name in select.named_selects] if len(select.named_selects) == len(query["show"]) else []
@@ -138,7 +138,7 @@ class _Converter:
             raise Unconvertible(f"reads {node.sql()[:40]} from another SELECT")
         return dict(query["show"][names.index(node.name.lower())])
 
-    def _from_select(self, outer: exp.Select, source: exp.Expression) -> Json:
+    def _from_select(self, outer: exp.Select, source: exp.Expr) -> Json:
         if any(outer.args.get(name) for name in ("where", "group", "having")):
             raise Unconvertible("filters or groups the rows of another SELECT")
         only_counts = all(isinstance(node, exp.Count) and node.this.is_star for node in outer.expressions)
@@ -148,7 +148,7 @@ class _Converter:
         query = restricted({"of": inner["of"]}, self._membership(inner))
         keys = inner.get("group") or (inner["show"] if inner.get("distinct") else [])
 
-        def read(node: exp.Expression) -> Json:
+        def read(node: exp.Expr) -> Json:
             node = node.unalias()
             if type(node) not in AGGREGATES:
                 return self._shown(node, source, inner)

@@ -22,7 +22,7 @@ class Edge:
     columns: tuple[str, str] = ("", "")  # at the start and the end, where there is no link
 
 
-def conjuncts(node: exp.Expression | None) -> Iterator[exp.Expression]:
+def conjuncts(node: exp.Expr | None) -> Iterator[exp.Expr]:
     if isinstance(node, exp.And):
         yield from conjuncts(node.left)
         yield from conjuncts(node.right)
@@ -32,7 +32,7 @@ def conjuncts(node: exp.Expression | None) -> Iterator[exp.Expression]:
         yield node
 
 
-def own_nodes(node: exp.Expression) -> Iterator[exp.Expression]:
+def own_nodes(node: exp.Expr) -> Iterator[exp.Expr]:
     """An expression's parts, without those of its sub-queries."""
     return node.walk(prune=lambda part: isinstance(part, exp.Subquery | exp.Select))
 
@@ -57,7 +57,7 @@ class Joins:
     def _add(self, alias: str, table: str) -> None:
         self.tables[alias], self.edges[alias] = table, []
 
-    def ref(self, node: exp.Expression) -> Ref | None:
+    def ref(self, node: exp.Expr) -> Ref | None:
         """None for what is not a column. To SQLite, a name in double quotes that no column has is a text."""
         if not isinstance(node, exp.Column) or node.is_star:
             return None
@@ -69,16 +69,16 @@ class Joins:
             raise Unconvertible(f"{node.sql()} is not a column of the tables in FROM")
         return None
 
-    def refs(self, nodes: Iterable[exp.Expression]) -> list[Ref]:
+    def refs(self, nodes: Iterable[exp.Expr]) -> list[Ref]:
         return [ref for node in nodes for part in own_nodes(node) if (ref := self.ref(part))]
 
-    def _join(self, conditions: list[exp.Expression]) -> list[exp.Expression]:
+    def _join(self, conditions: list[exp.Expr]) -> list[exp.Expr]:
         """Make edges of the equalities that join tables, foreign keys first, and return the other conditions."""
-        pairs: dict[tuple[Ref, Ref], exp.Expression] = {}
+        pairs: dict[tuple[Ref, Ref], exp.Expr] = {}
         for node in conditions:
             if isinstance(node, exp.EQ) and (a := self.ref(node.left)) and (b := self.ref(node.right)) and a[0] != b[0]:
                 pairs[a, b] = pairs[b, a] = node
-        used: list[exp.Expression] = []
+        used: list[exp.Expr] = []
         for (start, _), (end, _) in pairs:
             for link in self.database.links:
                 needed = [((start, own), (end, to)) for own, to in zip(link.columns, link.to, strict=True)]

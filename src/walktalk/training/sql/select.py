@@ -9,10 +9,16 @@ from walktalk.training.sql.database import Database, Json, Unconvertible
 from walktalk.training.sql.joins import Joins, Ref, conjuncts, own_nodes
 from walktalk.training.sql.tree import Read, Tree
 
-AGGREGATES = {exp.Count: "count", exp.Sum: "sum", exp.Avg: "average", exp.Min: "minimum", exp.Max: "maximum"}
+AGGREGATES: dict[type, str] = {
+    exp.Count: "count",
+    exp.Sum: "sum",
+    exp.Avg: "average",
+    exp.Min: "minimum",
+    exp.Max: "maximum",
+}
 
 
-def limited(query: Json, node: exp.Expression) -> Json:
+def limited(query: Json, node: exp.Expr) -> Json:
     for name in ("limit", "offset"):
         if (clause := node.args.get(name)) is not None:
             if not clause.expression.is_int:
@@ -22,7 +28,7 @@ def limited(query: Json, node: exp.Expression) -> Json:
 
 
 class Select:
-    def __init__(self, database: Database, select: exp.Select, convert: Callable[[exp.Expression], Json]) -> None:
+    def __init__(self, database: Database, select: exp.Select, convert: Callable[[exp.Expr], Json]) -> None:
         self.database, self.select, self.convert = database, select, convert
         self.joins = joins = Joins(database, select)
         self.shown = [column for node in select.expressions for column in self._columns(node)]
@@ -39,7 +45,7 @@ class Select:
             ref for node in used for part in own_nodes(node) if id(part) not in inside and (ref := joins.ref(part))
         ]
 
-    def _columns(self, node: exp.Expression) -> list[exp.Expression]:
+    def _columns(self, node: exp.Expr) -> list[exp.Expr]:
         if not isinstance(node, exp.Star) and not (isinstance(node, exp.Column) and node.is_star):
             return [node.unalias()]
         aliases = [node.table.lower()] if isinstance(node, exp.Column) else self.joins.written
@@ -47,11 +53,11 @@ class Select:
             exp.column(name, alias) for alias in aliases for name in self.database.columns[self.joins.tables[alias]]
         ]
 
-    def _key(self, node: exp.Expression) -> exp.Expression:
+    def _key(self, node: exp.Expr) -> exp.Expr:
         """ORDER BY and GROUP BY may name a shown column by its number."""
         return self.shown[int(node.to_py()) - 1] if node.is_int else self._unaliased(node).unnest()
 
-    def _unaliased(self, node: exp.Expression) -> exp.Expression:
+    def _unaliased(self, node: exp.Expr) -> exp.Expr:
         named = {part.alias.lower(): part.this for part in self.select.expressions if isinstance(part, exp.Alias)}
         return (
             node.transform(
@@ -114,7 +120,7 @@ class Select:
         every_row = limit is not None and limit.expression.name != "1" and not self.group
         tree, query = self._start(self._root(self.bare, every_row and not self.select.args.get("distinct")))
 
-        def read(node: exp.Expression) -> Json:
+        def read(node: exp.Expr) -> Json:
             return tree.value(node, tree.root)  # type: ignore[no-any-return]
 
         return self._finish(
@@ -136,7 +142,7 @@ class Select:
     def _counts_repeats(self) -> bool:
         return any(not isinstance(node, exp.Min | exp.Max) and not node.find(exp.Distinct) for node in self.aggregates)
 
-    def _aggregate(self, node: exp.Expression, tree: Tree, alias: str) -> Json:
+    def _aggregate(self, node: exp.Expr, tree: Tree, alias: str) -> Json:
         """Across the rows of one table."""
         if type(node) not in AGGREGATES:
             raise Unconvertible(f"has no form for {node.key}")
@@ -179,7 +185,7 @@ class Select:
         tree, query = self._start(alias)
         over = tree.path(alias, rows)
 
-        def read(node: exp.Expression) -> Json:
+        def read(node: exp.Expr) -> Json:
             return tree.value(node, alias, lambda own: self._aggregate(own, tree, rows) | {"over": over})  # type: ignore[no-any-return]
 
         return self._finish(
@@ -190,7 +196,7 @@ class Select:
         refs = [*self.joins.refs(self.aggregates), *self.joins.refs(self.group), *self.bare]
         tree, query = self._start(self._root(refs, self._counts_repeats()))
 
-        def read(node: exp.Expression) -> Json:
+        def read(node: exp.Expr) -> Json:
             return tree.value(node, tree.root, lambda own: self._aggregate(own, tree, tree.root))  # type: ignore[no-any-return]
 
         # A column that is neither grouped nor aggregated means something only if the group settles it: as a key, then.

@@ -10,8 +10,8 @@ from walktalk.training.sql.clauses import joined, negated, some
 from walktalk.training.sql.database import Json, Unconvertible
 from walktalk.training.sql.joins import Edge, Joins, Ref
 
-_ARITHMETIC = {exp.Add: "add", exp.Sub: "subtract", exp.Mul: "multiply", exp.Div: "divide"}
-_COMPARISONS = {
+_ARITHMETIC: dict[type, str] = {exp.Add: "add", exp.Sub: "subtract", exp.Mul: "multiply", exp.Div: "divide"}
+_COMPARISONS: dict[type, str] = {
     exp.EQ: "is",
     exp.NEQ: "is_not",
     exp.GT: "above",
@@ -21,18 +21,18 @@ _COMPARISONS = {
 }
 _MIRRORED = {"above": "below", "below": "above", "at_least": "at_most", "at_most": "at_least"}
 
-Read = Callable[[exp.Expression], Any]  # an expression as a constant or a value's JSON
+Read = Callable[[exp.Expr], Any]  # an expression as a constant or a value's JSON
 
 
 class Tree:
     """Each filter is applied at the table nearest the leaves that still sees all of the filter's columns."""
 
-    def __init__(self, joins: Joins, root: str, convert: Callable[[exp.Expression], Json]) -> None:
+    def __init__(self, joins: Joins, root: str, convert: Callable[[exp.Expr], Json]) -> None:
         self.joins, self.database, self.root, self.convert = joins, joins.database, root, convert
         self.routes = joins.routes(root)
         if len(self.routes) < len(joins.tables):
             raise Unconvertible("has tables that nothing joins")
-        self.filters: dict[str, list[exp.Expression]] = {}
+        self.filters: dict[str, list[exp.Expr]] = {}
         for node in joins.filters:
             routes = [self.routes[alias] for alias, _ in joins.refs([node])]
             common = [edges[0].end for edges in zip(*routes, strict=False) if len(set(edges)) == 1]
@@ -89,7 +89,7 @@ class Tree:
                 parts.append(inner_where)
         return joined("all", parts)
 
-    def value(self, node: exp.Expression, start: str, aggregate: Read | None = None) -> Any:
+    def value(self, node: exp.Expr, start: str, aggregate: Read | None = None) -> Any:
         node = node.unalias()
         if isinstance(node, exp.Subquery | exp.Select):
             query = self.convert(node)
@@ -111,7 +111,7 @@ class Tree:
             return aggregate(node)
         raise Unconvertible(f"has no form for {node.key}")
 
-    def condition(self, node: exp.Expression, read: Read) -> Json:
+    def condition(self, node: exp.Expr, read: Read) -> Json:
         if isinstance(node, exp.Paren):
             return self.condition(node.this, read)
         if isinstance(node, exp.And | exp.Or):
@@ -132,7 +132,7 @@ class Tree:
         found = self._predicate(node, _subject(left), read)
         return negated(found) if node.args.get("negate") else found
 
-    def _predicate(self, node: exp.Expression, left: Json, read: Read) -> Json:
+    def _predicate(self, node: exp.Expr, left: Json, read: Read) -> Json:
         if isinstance(node, exp.Between):
             return left | {"between": [read(node.args["low"]), read(node.args["high"])]}
         if isinstance(node, exp.Is) and isinstance(node.expression, exp.Null):
