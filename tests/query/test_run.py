@@ -394,3 +394,11 @@ def test_any_query_is_answered_within_its_scope_or_clearly_refused(graph, scope)
         if scope:
             assert not {graph.triple(edge)[1] for edge in result.evidence.edges} & {"salary", "born", "country"}, query
     assert answered > 100
+
+
+def test_a_cell_with_an_entitys_name_is_not_its_namesake():
+    facts = [("firm/1", "city", "Oslo"), ("order/1", "ship to", "Acme"), ("order/1", "buyer", "firm/1")]
+    graph = build_graph(facts, {"firm/1": Entity("Acme", "firm"), "order/1": Entity("order 1", "order")})
+    assert run(graph, {"entities": "Acme"}).rows == [["Acme"]]
+    assert run(graph, {"entities": "Acme", "show": path("city")}).rows == [["Oslo"]]
+    assert run(graph, {"entities": "Acme", "path": ["~ship to"]}).rows == [["order 1"]]

@@ -124,7 +124,8 @@ class Checker(ExpressionChecker):
         return entities, reached.hops, replace(subject, types=types or subject.types)
 
     def _meant(self, key: str, types: tuple[str, ...], query: Query, field: str) -> tuple[int, ...]:
-        """Of namesakes, those whose type can have what is asked: the city Paris has no salary."""
+        """Of namesakes, those whose type can have what is asked: the city Paris has no salary. A cell with the same
+        text, which has no type, is meant only if it has a fact that is asked for."""
         resolver, schema = self.resolver, self.resolver.schema
         found = resolver.entities(key, types, field)
         if types:
@@ -133,17 +134,14 @@ class Checker(ExpressionChecker):
                 raise problem(field, f"{quoted(key)} is not of type {types[0]}")
         if len(found) == 1:
             return found
-        paths = (
-            [query.path]
-            if query.path
-            else [value.path or value.over for value in (*(query.show or ()), query.ask) if value]
-        )
+        values = [value for value in (*(query.show or ()), query.ask) if value]
+        paths = [query.path] if query.path else [value.over or value.path for value in values]
         relations = [path[0] if isinstance(path[0], str) else path[0].relation for path in paths if path]
         own = {entity: tuple(schema.types_of(entity)) for entity in found}
         fits = {types: any(resolver.having(types, name) for name in relations) for types in set(own.values())}
-        return (
-            tuple(entity for entity in found if fits[own[entity]] or not own[entity]) if any(fits.values()) else found
-        )
+        typed = [entity for entity in found if own[entity]]
+        holders = {entity for name in relations for entity in resolver.holders(set(found) - set(typed), name)}
+        return tuple([entity for entity in found if fits[own[entity]] or entity in holders] or typed or found)
 
 
 def _same_for_group(part: Expression | Test | None, keys: tuple[Expression, ...]) -> bool:

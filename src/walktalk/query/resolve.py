@@ -70,6 +70,13 @@ class Resolver:
         whose = f" of {' or '.join(types[:3])}" if self.declared(types) else ""
         raise problem(field, f"unknown relation {quoted(relation)}{whose}; {nearest(relation, choices)}")
 
+    def holders(self, entities: set[int], relation: str) -> set[int]:
+        """Those of the entities that have a fact of the relation."""
+        if not entities or (name := self._has(None, relation)) is None:
+            return set()
+        column = self.schema.column(None, name)
+        return set(column.owners[column.rows_of(np.array(list(entities)))[0]].tolist())
+
     def goes_on(self, column: Column, relation: str) -> bool:
         """Whether any text of a column is also an entity that has this relation, as a few directors may be."""
         name = self._has(None, relation)

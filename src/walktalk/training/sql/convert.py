@@ -147,6 +147,8 @@ class _Converter:
         inner = self.convert(source)
         query = restricted({"of": inner["of"]}, self._membership(inner))
         keys = inner.get("group") or (inner["show"] if inner.get("distinct") else [])
+        if "group" not in inner and self.database.identify(self._table(inner), self._shown_columns(inner)):
+            keys = []  # each row is a different thing
 
         def read(node: exp.Expr) -> Json:
             node = node.unalias()
@@ -155,20 +157,14 @@ class _Converter:
             if isinstance(node.this, exp.Distinct):
                 return {"aggregate": AGGREGATES[type(node)]} | self._shown(node.this.expressions[0], source, inner)
             if isinstance(node, exp.Count):
-                return {"aggregate": "count"} | (
-                    {"value": keys[0]}
-                    if len(keys) == 1 and "path" not in keys[0]
-                    else keys[0]
-                    if len(keys) == 1
-                    else {}
-                )
-            value = self._shown(node.this, source, inner)
-            return {"aggregate": AGGREGATES[type(node)]} | ({"value": value} if "aggregate" in value else value)
+                if len(keys) > 1:
+                    raise Unconvertible("counts the different rows of several columns")
+                return _aggregate("count", keys[0] if keys else {})
+            return _aggregate(AGGREGATES[type(node)], self._shown(node.this, source, inner))
 
         show = inner["show"] if outer.is_star else [read(node) for node in outer.expressions]
-        query = (
-            query if outer.find(exp.AggFunc) and any(node.find(exp.AggFunc) for node in outer.expressions) else inner
-        ) | {"show": show}
+        aggregates = any(node.find(exp.AggFunc) for node in outer.expressions)
+        query = (query if aggregates else inner) | {"show": show}
         if (order := outer.args.get("order")) is not None:
             if "limit" in query:
                 query = restricted({"of": inner["of"], "show": show}, self._membership(inner))
@@ -176,3 +172,7 @@ class _Converter:
                 read(key.this) | ({"descending": True} if key.args.get("desc") else {}) for key in order.expressions
             ]
         return limited(query | ({"distinct": True} if outer.args.get("distinct") else {}), outer)
+
+
+def _aggregate(function: str, value: Json) -> Json:
+    return {"aggregate": function} | ({"value": value} if "aggregate" in value else value)
