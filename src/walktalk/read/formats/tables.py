@@ -17,7 +17,8 @@ from walktalk.read.formats.nodes import entity_header, read_entities
 from walktalk.read.formats.parts import Links, Nodes
 from walktalk.read.formats.selection import Selection
 from walktalk.read.formats.sources import grids_of
-from walktalk.read.formats.triples import ROLES, named_columns, plain_columns, read_triples
+from walktalk.read.formats.triple_columns import named_columns, plain_columns
+from walktalk.read.formats.triples import ROLES, read_triples
 from walktalk.read.formats.wide import FLAGS, header_row, read_wide
 from walktalk.read.layout import Layout
 from walktalk.read.table import heading
