@@ -71,6 +71,13 @@ def test_a_wrong_key_loses_no_value(database, cells, key):
     assert cells(read_graph(database(script)), "b", "other") == [("Bob", "7")]
 
 
+def test_an_empty_table_and_an_empty_column_are_in_the_schema(database):
+    script = "CREATE TABLE pets (name, age); CREATE TABLE vets (name, fax); INSERT INTO vets VALUES ('Ann', NULL);"
+    graph = read_graph(database(script))
+    assert counts(graph) == {"pet": 0, "vet": 1}
+    assert [graph.schema.find_property(*name).facts for name in (("pet", "age"), ("vet", "fax"))] == [0, 0]
+
+
 def test_odd_values_are_read(database, cells):
     script = """CREATE TABLE "a ""b`" (name, "index", "~x", source, data BLOB);
     INSERT INTO "a ""b`" VALUES (CAST(x'4cff75' AS TEXT), 1, 9e999, 'Oslo', zeroblob(99)),
@@ -98,10 +105,9 @@ def test_every_row_and_cell_of_any_database_can_be_found(database, seed):
         for name, table in tables.items():
             rows = {int(entity): {} for entity in graph.schema.members(table.type)}
             for heading, relation in table.columns.items():
-                if relation in graph.schema.properties(table.type):
-                    column = graph.schema.column(table.type, relation)
-                    for row, owner in enumerate(column.owners):
-                        rows[owner][heading] = column.text(row)
+                column = graph.schema.column(table.type, relation)
+                for row, owner in enumerate(column.owners):
+                    rows[owner][heading] = column.text(row)
             cursor = connection.execute(f"SELECT * FROM {name}")
             headings = [described[0] for described in cursor.description]
             stored = [{h: str(value) for h, value in zip(headings, row, strict=True) if value} for row in cursor]

@@ -53,3 +53,14 @@ def test_what_cannot_be_told_names_the_flags(read, facts):
         read(text)
     assert ("Oder", "Meer", "Ostsee") in facts(read(text, wide=True))
     assert len(facts(read(text, head=1, relation=2, tail=3))) == 3
+
+
+@pytest.mark.parametrize("top", ["peak,range,height / ,,(m)", "Place,,Size / peak,range,height"])
+def test_a_second_row_of_headings_is_no_entity(read, facts, top):
+    rows = " / Eiger,Alps,3967 / Dom,Alps,4545 / K2,Karakoram,8611"
+    assert facts(read(lines(top + rows))) == facts(read(lines("peak,range,height" + rows)))
+
+
+def test_a_header_alone_is_no_fact(read):
+    with pytest.raises(WalktalkError, match="holds no facts"):
+        read("country,city,population\n")

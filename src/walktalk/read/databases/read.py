@@ -30,7 +30,7 @@ from walktalk.read.urls import database_url, sqlite_path
 
 log = logging.getLogger(__name__)
 
-MAX_CELLS = 20_000_000  # rows times columns, of all the tables that are read
+MAX_CELLS = 10_000_000  # rows times columns, of all the tables that are read
 _FOR_FILES = ("head", "relation", "tail", "sheet", "encoding", "id_column", "type_column")
 _EXACT = {"line": pl.Int64, "column": pl.Int64, "kind": pl.String, "exact": pl.String}
 

@@ -93,7 +93,7 @@ class Server:
         return set(self._connection.scalars(query, {"schema": schema}))
 
     def count(self, table: Table, at_most: int) -> int:
-        rows = sa.select(sa.literal_column("1").label("one")).select_from(self._places[table.name]).limit(at_most)
+        rows: Any = sa.select(sa.literal_column("1").label("one")).select_from(self._places[table.name]).limit(at_most)
         return self._connection.execute(sa.select(sa.func.count()).select_from(rows.subquery())).scalar_one()
 
     def rows(self, table: Table, columns: list[str]) -> Iterator[Sequence[Sequence[Any]]]:

@@ -46,9 +46,12 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
 
     facts = pl.concat(made.facts, how="diagonal")
     attributes = pl.concat(made.attributes, how="diagonal")
-    spelled = usual_spellings(pl.concat([facts["relation"], attributes["relation"]]), made.declared())
+    spelled = usual_spellings(pl.concat([facts["relation"], attributes["relation"]]), made.headings())
     respell = pl.col("relation").replace(spelled) if spelled else pl.col("relation")
+    declared: dict[str, dict[str, None]] = defaultdict(dict)  # so that an empty table or column is known too
     for table in tables:
+        if table.wide:
+            declared[table.type] |= dict.fromkeys(spelled.get(name, name) for name in made.relations[table])
         note = table.note
         note["relations"] = {name: spelled.get(relation, relation) for name, relation in note["relations"].items()}
         for link in note["links"]:
@@ -58,6 +61,7 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
         made.entities,
         attributes=attributes.with_columns(respell),
         qualifiers=pl.concat(made.qualifiers) if made.qualifiers else None,
+        declared={type_: list(names) for type_, names in declared.items()},
         conventions=Conventions(layout.get("dates"), layout.get("decimal")),
     )
 
@@ -100,7 +104,7 @@ class _Facts:
         self.qualifiers: list[pl.DataFrame] = []
         self.relations: dict[Nodes, list[str]] = defaultdict(list)
 
-    def declared(self) -> list[str]:
+    def headings(self) -> list[str]:
         return [name for names in self.relations.values() for name in names]
 
     def add_links(self, links: Links, number: int, prefix: dict[str, str], described: bool) -> None:

@@ -48,7 +48,7 @@ def shape_of(first: list[str], below: pl.DataFrame, headed: bool) -> Shape:
     rows = [row for row in below.head(SAMPLE).rows() if all(row) and list(row) != first]
     triples = Shape.HEADED_TRIPLES if headed else Shape.TRIPLES
     if not rows:
-        return triples
+        return Shape.WIDE if is_header(first, rows) else triples
     heads, middles, tails = map(list, zip(*rows, strict=True))
     if not headed and first[1] in middles:
         return triples
@@ -77,11 +77,11 @@ def shape_of(first: list[str], below: pl.DataFrame, headed: bool) -> Shape:
 
 def is_header(first: list[str], rows: list[tuple[str, ...]]) -> bool:
     """Whether a row is written in one style that a column below it does not share, or is made of usual headings."""
-    if not rows or not _one_style(first):
+    if not _one_style(first):
         return False
     usual = [singular((words(text) or [""])[-1]) in _HEADINGS for text in first]
-    if sum(usual) >= 2:
-        return True
+    if sum(usual) >= 2 or not rows:
+        return sum(usual) >= 2
     for text, cells in zip(first, zip(*rows, strict=True), strict=True):
         style, count = Counter(map(_style, cells)).most_common(1)[0]
         if count >= max(2, 0.9 * len(cells)) and style != _style(text) != "value":

@@ -5,12 +5,13 @@ import logging
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.values import DATE
+from walktalk.graph.values import DATE, looks_like_value
 from walktalk.read.formats.grid import Grid, NoTable, column, place
 from walktalk.read.formats.headings import ID, NAME
 from walktalk.read.formats.naming import plan_wide
 from walktalk.read.formats.nodes import FIX, TOTALS, read_nodes, without_stray_lines
 from walktalk.read.formats.parts import Nodes
+from walktalk.read.formats.three_columns import is_header
 from walktalk.read.layout import Layout
 from walktalk.read.table import filled, heading
 
@@ -33,6 +34,7 @@ def read_wide(grid: Grid, layout: Layout) -> Nodes:
     above = [number for number, cells in grid.top[:at] if sum(map(bool, cells)) >= max(3, filled(header) - 1)]
     origin.report(pl.Series(above, dtype=pl.Int64), "no header above it", layout)
     body = without_stray_lines(grid, body, header, layout)
+    body = body if grid.headed else _without_units(grid, body)
     wanted = grid.wanted(header)
     plan = plan_wide(grid, header, body, wanted, layout)
     for n, text in enumerate(header):
@@ -51,11 +53,33 @@ def header_row(grid: Grid, layout: Layout) -> int:
     width = sorted(filled(cells) for _, cells in rows)[len(rows) // 2]
     for at, cells in rows:
         count = sum(map(bool, cells))
+        if _groups_columns(cells, [row for _, row in grid.top[at + 1 :]]):
+            continue
         if (filled(cells) >= width and 2 * count > width - cells.index(next(filter(None, cells)))) or (
             count >= max(3, width - 1) and any(heading(text) in NAME | ID for text in cells)
         ):
             return at
     return rows[0][0]
+
+
+def _groups_columns(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row with gaps only labels groups of columns, above a full header."""
+    if len(below) < 3 or not all(below[0]) or all(cells[1 : len(below[0])]) or any(map(looks_like_value, below[0])):
+        return False
+    return is_header(below[0], [tuple(row) for row in below[1:] if len(row) == len(below[0]) and all(row)])
+
+
+def _without_units(grid: Grid, body: pl.DataFrame) -> pl.DataFrame:
+    """Without a first row that has no first cell, and nothing but words over columns of numbers, such as `kg`."""
+    first, *below = body["cells"].head(10).to_list() or [[]]
+    units = [(at, text) for at, text in enumerate(first) if text]
+    numbers = [row[at] for row in below for at, _ in units if at < len(row) and row[at]]
+    if not numbers or first[0] or any(looks_like_value(text) for _, text in units):
+        return body
+    if not all(map(looks_like_value, numbers)):
+        return body
+    log.warning("%s: not reading a row of units", grid.origin.at(body["line"][0]))
+    return body.slice(1)
 
 
 def _is_data(grid: Grid, at: int) -> bool:
