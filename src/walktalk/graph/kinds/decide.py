@@ -21,7 +21,7 @@ _PAIRS = "true/false yes/no y/n t/f ja/nein oui/non sí/no si/no wahr/falsch vra
 TRUTHS = {word: float(at == 0) for pair in _PAIRS.split() for at, word in enumerate(pair.split("/"))}
 _MISSING = r"(?i)^(?:[-–—?.*\s]*|#?n/?a|n\.a\.?|null|\\N|none|nil|nan|nat|unknown|missing|tb[adc]|#[a-z/0]+[!?])$"
 _CODE = r"^(?:0[0-9]+|\+[0-9][0-9 ]{8,})$"  # 00420, or a telephone number
-_FOOTNOTE = r"([^\s*†‡])(?: ?(?:\[[0-9a-z ]{1,8}\]|[*†‡]))+$"
+_FOOTNOTE = r"([^\s*†‡])(?: ?(?:\[[0-9a-z ]{1,8}\]|[*†‡=]))+$"  # and the "=" of a shared rank
 _YEAR_WORDS = {
     *("year", "years", "yr", "date", "season", "born", "birth", "died", "death", "founded", "established", "built"),
     *("opened", "closed", "released", "published", "from", "to", "since", "until", "start", "end"),

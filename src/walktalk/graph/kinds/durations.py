@@ -71,6 +71,8 @@ def duration_text(seconds: float, clock: str) -> str:
 
 def _from_words(text: str) -> float:
     """NaN unless every part is a length of time. An "m" is minutes only beside another part."""
+    if re.fullmatch("[12][0-9]{2}0s", text):  # a decade
+        return np.nan
     parts = re.findall(_PART, text.lower().replace("dt", "d").removeprefix("pt"))
     short = {"w": "weeks"} | ({"m": "min"} if len(parts) > 1 or text[0] in "Pp" else {})
     seconds = [float(count) * SECONDS.get(short.get(unit) or canonical(unit), np.nan) for count, unit in parts]

@@ -29,7 +29,8 @@ _AMOUNT = (
     rf"^(?P<bracket>\()?(?P<sign>[-+−–])? ?(?P<currency>{_CURRENCY})? ?(?P<inner_sign>[-−(])?"
     r"(?P<digits>[0-9](?:[0-9.,'’]|[ \x{2009}][0-9]{3})*(?:[eE][-+]?[0-9]+)?|\.[0-9]+)"
     rf"(?:st|nd|rd|th|(?P<letter>[kKMB])\b| ?(?P<word>(?i:{'|'.join(MAGNITUDES)}))s?\b)?"
-    r"(?: ?(?P<unit>[A-Z]{0,2}\p{Sc}|%|(?:sq )?°?\p{L}{1,15}[²³23]?(?:/\p{L}{1,5})?\.?|°)(?: \([^()]*\))?)?\)?$"
+    r"(?: ?(?P<unit>[A-Z]{0,2}\p{Sc}|%|(?:sq )?°?\p{L}+[²³23]?(?:/\p{L}+)?\.?|/\p{L}+[²2]?|°))?"
+    r"(?: \([^()]*\)|\))?$"
 )
 _WITH_POINT = (
     r"^(?:(?:[0-9]+|[1-9][0-9]{0,2}(?:[, '’\x{2009}][0-9]{3})+|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?"
@@ -104,6 +105,7 @@ def scaled(parts: pl.DataFrame, digits: pl.Series, magnitude: int = 0) -> tuple[
         negative=bracketed | pl.col("inner_sign").is_not_null() | pl.col("sign").fill_null("+").ne("+"),
         # Brackets mean a loss only round something like money, and 12B alone is more often a seat than 12 billion.
         unsure=(bracketed & currency.is_null() & ~pl.col("digits").str.contains("[.,]"))
+        | (unit.eq_missing("s") & pl.col("digits").str.contains("^[12][0-9]{2}0$"))  # the 1930s
         | (letter.eq_missing("B") & currency.is_null() & ~letter.is_in(["k", "K", "M"]).any()),
         unit=pl.when(currency.is_not_null() & unit.is_in(CURRENCY_CODES))
         .then(unit)
@@ -141,11 +143,17 @@ def _with_decimal_point(
         if all(votes.values()) or len(marks) > 1 or (marks == {"."} and beside_integers):
             ways = f"{example.replace(',', '.')} or {re.sub('[.,]', '', example)}"
             form = replace(form, doubt=f"{example} could mean {ways}; say which with {_FLAG}")
-        elif not beside_integers:  # whichever is meant, the cells keep their order
+        elif not beside_integers and not (marks == {","} and _is_money(texts, form)):
+            # Whichever is meant, the cells keep their order.
             meant = "a decimal point" if "." in marks else "a thousands mark"
             form = replace(form, note=f"{example} is read as having {meant}; --decimal comma reads it the other way")
     use_comma = (open_ & (mark == "comma")) | ~with_point
     return comma.zip_with(pl.Series(use_comma), point), replace(form, decimal=mark or "point")
+
+
+def _is_money(texts: Texts, form: Format) -> bool:
+    """Whether a column is in dollars or pounds, which are written with a decimal point."""
+    return form.unit in ("$", "£") or bool(matching(texts.shown, "^[$£]").any())
 
 
 def _in_one_unit(numbers: Floats, units: pl.Series, texts: Texts, form: Format) -> Format:
