@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from walktalk import WalktalkError
+from walktalk.cli.inspect import describe
 from walktalk.graph import Entity, Graph, build_graph
 from walktalk.graph.build import Conventions, Qualified, from_columns
 from walktalk.graph.edit import with_facts, without_facts
@@ -220,3 +221,21 @@ def test_a_graph_of_an_earlier_format_keeps_its_version_and_gets_typed_values(fo
     assert year.property.kind == "year"
     assert "Ponyo" in names(graph, year.owners[year.compare(">", 2000)])
     assert "Ponyo" not in names(graph, year.owners[year.compare("<", 2000)])
+
+
+@pytest.mark.parametrize("no_end", ["", "present", "9999", "9999-12-31"])
+def test_however_an_open_end_is_written_the_other_facts_have_ended(no_end):
+    ends = {"Norbo": "2020", "Kestra": no_end, "Alta": no_end}
+    graph = build_graph(Qualified("Ida", "works at", firm, qualifiers={"until": end}) for firm, end in ends.items())
+    assert ended(graph) == {"Norbo": True, "Kestra": False, "Alta": False}
+
+
+def test_inspect_shows_the_schema_in_words_or_as_json(tmp_path):
+    file = tmp_path / "products.csv"
+    file.write_text("id,name,UnitPrice,due\n1,Mug,$4.50,03/04/2020\n2,Cup,$3,\n")
+    shown = describe(file, None, None)
+    lines = [" ".join(line.split()) for line in shown["schema"]["product (2)"]]
+    assert "unit price number in $ $4.50 | $3" in lines
+    assert "due date (see notes) 1 of 2 03/04/2020" in lines
+    assert "--dates" in shown["notes"][0]
+    assert describe(file, None, None, {"dates": "day-first"}, as_json=True)["schema"]["notes"] == []

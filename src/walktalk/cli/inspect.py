@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from walktalk.cli.schema import schema_in_words
 from walktalk.graph import Graph
+from walktalk.graph.relations import is_forwards, undirected
 from walktalk.read import Layout, holds_graph_files, read_graph
 from walktalk.read.dialogue import cut_turns, holds_dialogues, read_dialogues
 from walktalk.read.graphs import read_described
@@ -13,7 +15,18 @@ from walktalk.read.graphs import read_described
 SHOWN = 10
 
 
-def describe(path: Path, entities: Path | None, graph: Path | None, layout: Layout | None = None) -> dict[str, Any]:
+def describe(
+    path: Path, entities: Path | None, graph: Path | None, layout: Layout | None = None, as_json: bool = False
+) -> dict[str, Any]:
+    """Nested values to print. A graph's schema is in words, or if `as_json` as `Bot.schema` gives it."""
+    found = _described(path, entities, graph, layout)
+    if as_json or "schema" not in found:
+        return found
+    schema = found["schema"]
+    return found | {"schema": schema_in_words(schema), "notes": schema["notes"]}
+
+
+def _described(path: Path, entities: Path | None, graph: Path | None, layout: Layout | None) -> dict[str, Any]:
     if path.is_dir() and not holds_graph_files(path):
         return _model(path)
     if path.is_dir() or (not graph and _describes_graph(layout)) or not holds_dialogues(path):
@@ -36,7 +49,7 @@ def _describes_graph(layout: Layout | None) -> bool:
 
 
 def _graph(graph: Graph) -> dict[str, Any]:
-    forward = np.flatnonzero(graph.edge_relation % 2 == 0)
+    forward = np.flatnonzero(is_forwards(graph.edge_relation))
     values = np.unique(graph.edge_tail[forward[graph.edge_value[forward]]])
     sourced = forward[graph.edge_source[forward] > 0]
     return {
@@ -44,15 +57,17 @@ def _graph(graph: Graph) -> dict[str, Any]:
         "values": len(values),
         "aliases": len(graph.aliases),
         "facts_with_source": len(sourced),
-        "top_relations": _commonest(graph.relations, graph.edge_relation[forward] >> 1),
+        "top_relations": _commonest(graph.relations, undirected(graph.edge_relation[forward])),
         "types": _commonest(graph.types, graph.type_of[graph.type_of >= 0]),
         "examples": [list(graph.triple(int(edge))) for edge in _spread(forward)],
         "example_values": [graph.names[int(entity)] for entity in _spread(values)],
         "example_sources": list(dict.fromkeys(graph.sources_of(int(edge))[0] for edge in _spread(sourced))),
+        "schema": graph.schema.as_json(),
     }
 
 
 def _spread(items: np.ndarray) -> np.ndarray:
+    """Up to five items, evenly spaced."""
     return items[:: max(1, -(-len(items) // 5))]
 
 

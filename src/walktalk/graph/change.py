@@ -22,7 +22,7 @@ class Change:
     old: Graph
     new: Graph
     entities: Ints  # [old entities]: each one's new number, or -1
-    relations: Ints  # [old relations]: the same
+    relations: Ints  # [old relations]: each one's new place in `relations`, or -1
     appended: bool = False  # the new graph's entities and aliases begin with the old one's, unchanged
 
     @classmethod
@@ -46,6 +46,7 @@ class Change:
         return {numbers[relation]: value for relation, value in table.items() if numbers[relation] >= 0}
 
     def survivors(self, entities: Collection[int]) -> frozenset[int]:
+        """The new numbers of those of these old entities that the new graph still has."""
         return frozenset(self.entities[list(entities)].tolist()) - {-1}
 
     def same_name(self) -> Ints:

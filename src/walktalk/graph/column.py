@@ -252,7 +252,7 @@ class Column:
             raise WalktalkError(f"{self.outline.label} holds text, which cannot be compared with the number {text}")
         else:
             found = pl.Series(OPERATORS[op](numbers, constant))
-        return found.to_numpy()
+        return np.asarray(found.to_numpy(), dtype=bool)
 
 
 def _compared(numbers: Floats, residuals: Floats | None, op: str, span: Span) -> Mask:
@@ -267,7 +267,9 @@ def _compared(numbers: Floats, residuals: Floats | None, op: str, span: Span) ->
     else:
         beyond = (0 if residuals is None else residuals) - float(int(low) - int(float(low)))
         found = OPERATORS[op](np.where(numbers == float(low), beyond, np.sign(numbers - float(low))), 0)
-    return found & ~np.isnan(numbers) if op == "!=" else found
+    if op == "!=":
+        found &= ~np.isnan(numbers)
+    return found
 
 
 def _shortened(text: str) -> str:

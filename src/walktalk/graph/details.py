@@ -1,7 +1,7 @@
 """What a graph holds besides the edges that a walk follows: further types, attributes, exact values and statements."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -91,7 +91,7 @@ def _filled(empty: Record, name: str, stored: Mapping[str, Any]) -> Record:
     value: Any = stored.get(name, empty)
     if is_dataclass(empty):
         parts = {part.name: _filled(getattr(empty, part.name), f"{name}.{part.name}", stored) for part in fields(empty)}
-        value = type(empty)(**parts)
+        value = replace(value, **parts)
     elif isinstance(empty, tuple):
         value = Conventions(*value) if isinstance(empty, Conventions) else tuple(value)
     found: Record = value

@@ -127,6 +127,7 @@ class Graph:
         return entities
 
     def degree(self, entities: Ints) -> Ints:
+        """How many edges leave each entity, in either direction of their facts."""
         return self.offsets[entities + 1] - self.offsets[entities]
 
     def edges(self, entities: Ints) -> tuple[Ints, Ints]:
@@ -136,7 +137,7 @@ class Graph:
         return edges[leaves], owners[leaves]
 
     def can_leave(self, entities: Ints) -> NDArray[np.bool_]:
-        """Which have an edge to another entity."""
+        """Which of these entities have an edge to another entity, and not only to themselves."""
         found = self.degree(entities) > 0
         looped = np.flatnonzero(found)[self.edge_tail[self.offsets[entities[found]]] == entities[found]]
         found[looped] = [(self.neighbours(entity) != entity).any() for entity in entities[looped].tolist()]
@@ -147,7 +148,7 @@ class Graph:
         return self.edge_tail[self.offsets[entity] : self.offsets[entity + 1]]
 
     def leads_to_value(self, edges: Ints) -> NDArray[np.bool_]:
-        """A walk ends with such an edge, and can take its reverse only first: a value is never a bridge."""
+        """Which edges end in a value. A walk stops there, and leaves a value only at its start: it is no bridge."""
         found: NDArray[np.bool_] = self.edge_value[edges] & is_forwards(self.edge_relation[edges])
         return found
 
@@ -159,15 +160,18 @@ class Graph:
         return [source for source in self.sources[int(self.edge_source[edge])].split("\n") if source]
 
     def head(self, edge: int) -> int:
+        """The entity that an edge leaves."""
         return int(self.offsets.searchsorted(edge, "right")) - 1
 
     def heads(self, edges: Ints) -> Ints:
+        """The entity that each edge leaves."""
         return self.offsets.searchsorted(edges, "right") - 1
 
     def entities_on(self, route: Route) -> tuple[int, ...]:
         return (self.head(route[0]), *(int(self.edge_tail[edge]) for edge in route))
 
     def fact(self, edge: int) -> Fact:
+        """The stored fact behind an edge, whichever way the edge runs."""
         head, relation, tail = self.head(edge), int(self.edge_relation[edge]), int(self.edge_tail[edge])
         return (tail, undirected(relation), head) if is_backwards(relation) else (head, undirected(relation), tail)
 
@@ -177,6 +181,7 @@ class Graph:
         return self.names[self.head(edge)], relation, self.names[int(self.edge_tail[edge])]
 
     def relation_name(self, relation: int) -> str:
+        """A directed relation's stored name, after a `~` if it runs backwards."""
         return (REVERSE if is_backwards(relation) else "") + self.relations[undirected(relation)]
 
     def find(self, key: str) -> list[int]:

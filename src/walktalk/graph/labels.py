@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 
 from walktalk.errors import WalktalkError
 
@@ -14,6 +15,7 @@ _BRACKETED = re.compile(r"(\([^()]*\)|\[[^\[\]]*\])")
 _KEY_WORDS = {"id", "ids", "fk", "uuid"}
 
 
+@lru_cache(maxsize=16_384)
 def spoken(name: str, link: bool = False) -> str:
     """A name as lower-case words. A link leads to a thing and not to its key, so it loses a last word such as "id".
 
@@ -36,6 +38,7 @@ def heading_words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", spoken(name).lower())
 
 
+@lru_cache(maxsize=16_384)
 def loose_key(name: str) -> str:
     """What spellings of one name share, whatever their letter case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())

@@ -1,4 +1,7 @@
-"""Numbers, dates and truth values: answers, which join nothing to anything."""
+"""Which nodes look like numbers, dates or truth values. A walk may end in one, but never passes through it.
+
+This goes by a text's looks alone, as a graph is built. What a value is worth is decided by its column, in `kinds/`.
+"""
 
 import re
 from collections.abc import Sequence

@@ -29,5 +29,9 @@ def migrated_manifest(manifest: Manifest) -> Manifest:
 
 
 def migrated_graph(folder: Path, format_version: int) -> Graph:
-    """The graph that a model folder of that format stored in `folder`."""
+    """The graph that a model folder of that format stored in `folder`.
+
+    Formats 1 and 2 stored only texts and edges, and today's format only adds files to those. So such a graph keeps
+    its numbering and its version, and `Graph.schema` works out its types and typed values from those texts.
+    """
     return Graph.load(folder)

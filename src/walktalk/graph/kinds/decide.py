@@ -20,11 +20,13 @@ SAMPLE = 500  # distinct cells on which a parser is tried before it reads a larg
 _PAIRS = "true/false yes/no y/n t/f ja/nein oui/non sí/no si/no wahr/falsch vrai/faux ✓/✗ ✔/✘ 1/0 1.0/0.0"
 TRUTHS = {word: float(at == 0) for pair in _PAIRS.split() for at, word in enumerate(pair.split("/"))}
 _MISSING = r"(?i)^(?:[-–—?.*\s]*|#?n/?a|n\.a\.?|null|\\N|none|nil|nan|nat|unknown|missing|tb[adc]|#[a-z/0]+[!?])$"
+_MISSING += r"|^(?:present|current|now|ongoing|today|incumbent)$"  # the end of what has not ended
 _CODE = r"^(?:0[0-9]+|\+[0-9][0-9 ]{8,})$"  # 00420, or a telephone number
 _FOOTNOTE = r"([^\s*†‡])(?: ?(?:\[[0-9a-z ]{1,8}\]|[*†‡=]))+$"  # and the "=" of a shared rank
 _YEAR_WORDS = {
     *("year", "years", "yr", "date", "season", "born", "birth", "died", "death", "founded", "established", "built"),
     *("opened", "closed", "released", "published", "from", "to", "since", "until", "start", "end"),
+    *("started", "joined", "began", "ended", "till", "thru", "through", "left", "expiry", "expires", "expiration"),
 }
 _PLURALS = {"number": "numbers", "year": "years", "date": "dates", "duration": "durations", "truth": "truth values"}
 
@@ -106,7 +108,8 @@ def _are_years(parsed: Parsed, texts: Texts) -> bool:
     years = parsed.numbers[read]
     if parsed.format.kind != "number" or parsed.format.unit not in ("", "years") or years.min() < 1000:
         return False
-    if years.max() > 2200 or not matching(texts.shown.filter(read), r"^[0-9]{4}(?:\.0)?$").all():
+    years = years[years != 9999]  # how many databases write that there is no end
+    if not len(years) or years.max() > 2200 or not matching(texts.shown.filter(read), r"^[0-9]{4}(?:\.0)?$").all():
         return False
     recent = len(years) > 2 and years.min() >= 1850 and years.max() <= 2050
     return bool(recent or _YEAR_WORDS.intersection(heading_words(texts.heading)))
