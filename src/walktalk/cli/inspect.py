@@ -10,7 +10,7 @@ from walktalk.graph import Graph
 from walktalk.graph.relations import is_forwards, undirected
 from walktalk.read import Layout, holds_graph_files, read_graph
 from walktalk.read.dialogue import cut_turns, holds_dialogues, read_dialogues
-from walktalk.read.graphs import read_described
+from walktalk.read.graphs import holds_sqlite, read_described
 
 SHOWN = 10
 
@@ -27,9 +27,10 @@ def describe(
 
 
 def _described(path: Path, entities: Path | None, graph: Path | None, layout: Layout | None) -> dict[str, Any]:
-    if path.is_dir() and not holds_graph_files(path):
+    is_database = not isinstance(path, Path) or holds_sqlite(path)  # a URL is no `Path`
+    if not is_database and path.is_dir() and not holds_graph_files(path):
         return _model(path)
-    if path.is_dir() or (not graph and _describes_graph(layout)) or not holds_dialogues(path):
+    if is_database or path.is_dir() or (not graph and _describes_graph(layout)) or not holds_dialogues(path):
         read, tables = read_described(path, entities, layout)
         return {"kind": "graph", **_graph(read), "read": tables}
     dialogues = read_dialogues(path)

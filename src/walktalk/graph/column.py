@@ -252,13 +252,13 @@ class Column:
             raise WalktalkError(f"{self.outline.label} holds text, which cannot be compared with the number {text}")
         else:
             found = pl.Series(OPERATORS[op](numbers, constant))
-        return np.asarray(found.to_numpy(), dtype=bool)
+        mask: Mask = found.to_numpy()
+        return mask
 
 
 def _compared(numbers: Floats, residuals: Floats | None, op: str, span: Span) -> Mask:
     """A period is compared whole: "after 2000" starts in 2001, and "at most 2000" takes in its December."""
     low, high = span
-    found: Mask
     if low != high:
         position = (numbers >= high).astype(np.int8) - (numbers < low)
         found = OPERATORS[op](position, 0) & ~np.isnan(numbers)
@@ -267,9 +267,8 @@ def _compared(numbers: Floats, residuals: Floats | None, op: str, span: Span) ->
     else:
         beyond = (0 if residuals is None else residuals) - float(int(low) - int(float(low)))
         found = OPERATORS[op](np.where(numbers == float(low), beyond, np.sign(numbers - float(low))), 0)
-    if op == "!=":
-        found &= ~np.isnan(numbers)
-    return found
+    matches: Mask = found & ~np.isnan(numbers) if op == "!=" else found
+    return matches
 
 
 def _shortened(text: str) -> str:

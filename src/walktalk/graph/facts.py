@@ -28,7 +28,7 @@ class EdgesByRelation:
         relations = graph.edge_relation[edges]
         narrow = relations.astype(np.min_scalar_type(2 * len(graph.relations)))  # NumPy radix-sorts up to 16 bits
         order = np.argsort(narrow, kind="stable")
-        self._edges: Ints = edges.astype(np.int32 if len(graph.edge_tail) < 2**31 else np.int64)[order]
+        self._edges: Ints = edges[order].astype(np.int32) if len(graph.edge_tail) < 2**31 else edges[order]
         self._heads = entities.astype(np.int32)[places[order]]
         counts = np.bincount(relations)
         stops = counts.cumsum()

@@ -57,11 +57,6 @@ class Scope:
         found.flags.writeable = False
         return found
 
-    @cached_property
-    def types(self) -> NDArray[np.bool_]:
-        """[types + 1]: the main types that a walk may end in; the last is for no type. `ends` honours all types."""
-        return np.array([self.any_type or name in self.type_names for name in (*self.graph.types, None)])
-
     def allows(self, name: str) -> bool:
         """Whether a query may use the property with this stored name, which has a `~` if it runs backwards."""
         if self.columns is None or name in self.columns:

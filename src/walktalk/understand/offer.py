@@ -33,7 +33,7 @@ def offer(ways: Ways, start: int, ranked: Sequence[Route], said: set[int], reque
         return edges[:, None]
     # A walk stops at its first news, unless it turns back to something alike: another film by the same director.
     relations = graph.edge_relation[list(best)].tolist()
-    if len(best) > 1 and relations[0] != inverse(relations[-1]) and ways.scope.types.all():
+    if len(best) > 1 and relations[0] != inverse(relations[-1]) and ways.scope.any_type:
         best = best[: next((hop for hop, e in enumerate(best, 1) if int(graph.edge_tail[e]) not in said), len(best))]
     last = ways.reach(graph.head(best[-1]), [int(graph.edge_relation[best[-1]])])[:, 0]
     last = last[~is_in(graph.edge_tail[last], graph.entities_on(best)[:-1])]

@@ -67,7 +67,7 @@ def best_routes(
         edges, owners = walks.choices(graph)
         if len(edges):
             frontier, (shares, estimated) = frontier.with_room(len(edges)), transition(walks, edges, owners)
-            _grow(frontier, graph.rows, scope.relations, scope.types, parents[owners], edges, shares, estimated)
+            _grow(frontier, graph.rows, scope.relations, scope.ends, parents[owners], edges, shares, estimated)
         wave = min(2 * wave, LARGEST_WAVE)
 
 
@@ -122,7 +122,7 @@ def _grow(
             walks[walk, HOPS] += 1
             walks[walk, START + walks[walk, HOPS]], walks[walk, END] = edge, graph.tail[edge]
         done = edge < 0 or estimated[at] or START + 1 + walks[walk, HOPS] == walks.shape[1]
-        if (edge < 0 or walkable[graph.relation[edge]]) and (not done or ends_in[graph.type_of[walks[walk, END]]]):
+        if (edge < 0 or walkable[graph.relation[edge]]) and (not done or ends_in[walks[walk, END]]):
             walks[walk, DONE], frontier.odds[walk] = (
                 done,
                 frontier.odds[parent] * shares[at] * (ESTIMATED if estimated[at] else 1.0),
