@@ -8,7 +8,7 @@ import numpy as np
 
 from walktalk.graph import Graph
 from walktalk.graph.arrays import is_in
-from walktalk.graph.relations import inverse, is_backwards, undirected
+from walktalk.graph.relations import directed, inverse, is_backwards, undirected
 from walktalk.graph.values import NUMBER, TRUTH
 from walktalk.link import CLEAR
 from walktalk.talk.english.inflect import past_base
@@ -128,8 +128,19 @@ class Weighing:
 
     def _spells_other(self, leg: Leg, spelled: np.ndarray) -> bool:
         """Whether a word that is left over names a relation of the start's kind, which this start may lack."""
-        usual = [undirected(relation) for relation in self.profile.usual_for(leg.start)]
-        return bool((self._fit[~spelled][:, usual] == 1).any())
+        return bool(self._spells_usual(leg.start)[~spelled].any())
+
+    @cached_property
+    def _spells_usual(self) -> Callable[[int], np.ndarray]:
+        """For a start, which words name a relation of its kind."""
+        fit, usual_for = self._fit, self.profile.usual_for
+        return cache(lambda start: (fit[:, list(map(undirected, usual_for(start)))] == 1).any(axis=1))
+
+    @cached_property
+    def _usual_total(self) -> Callable[[int], float]:
+        """For a start, the log of the reader's softmax denominator over the relations of its kind."""
+        matches, usual_for = self.matches, self.profile.usual_for
+        return cache(lambda start: matches[start].total(0, usual_for(start)))
 
     def _shape(self, option: Option) -> dict[str, float]:
         graph, leg = self.graph, option[0]
@@ -170,9 +181,10 @@ class Weighing:
         graph, leg = self.graph, option[0]
         if any(one.start in anchor.entities for one in option):
             return "starts"
-        beside = {relation for entity in anchor.entities for relation in self.profile.kinds(entity)}
-        if self.question.polar and any(r in beside for r in self.profile.kin(inverse(leg.relations[-1]))):
-            return "is checked"
+        if self.question.polar:
+            kin = self.profile.kin(inverse(leg.relations[-1]))
+            if not all(kin.isdisjoint(self.profile.kinds(entity)) for entity in anchor.entities):
+                return "is checked"
         spelled = set(map(root, self.question.reading.utterance.folded[slice(*anchor.span)]))
         types = [
             graph.types[kind] for kind in graph.type_of[list(graph.entities_on(leg.example))].tolist() if kind >= 0
@@ -196,15 +208,15 @@ class Weighing:
         direction = word_order(
             question, start_span(question, self.anchors, leg.start), leg.relations[0], by_hop[:, 0], self.graph
         )
-        direction *= not self.profile.mutual(leg.relations[0] & ~1)
+        direction *= not self.profile.mutual(directed(hops[0]))
         values = {
             "kind_agrees": max(agreement, 0),
             "kind_clashes": max(-agreement, 0),
             "unasked_value": question.wants == "any" and bool(NUMBER.fullmatch(end)),
             "flag_answer": bool(TRUTH.fullmatch(end)) * (1 if question.polar else -1),
             "direction": direction,
-            "swapped": max(-direction, 0) * self.profile.between_peers(2 * hops[0]),
-            "plainly_swapped": direction == -1 and self.profile.between_peers(2 * hops[0]),
+            "swapped": -direction if direction < 0 and self.profile.between_peers(directed(hops[0])) else 0,
+            "plainly_swapped": direction == -1 and self.profile.between_peers(directed(hops[0])),
             "too_few_hops": phrases > len(walked),
             "too_many_hops": len(hops) > max(phrases, 1),
             "wordless": not words,
@@ -245,10 +257,9 @@ class Weighing:
         leg, match = option[0], self.matches[option[0].start]
         first, second = (*leg.relations, None)[:2]
         assert first is not None
-        usual = self.profile.usual_for(leg.start) | {first}
         onward = max(match.logit(1, second) - match.total(1), FLOOR) / 4
         return {
-            "first": max(match.logit(0, first) - match.total(0, usual), FLOOR) / 4,
+            "first": max(match.logit(0, first) - self._usual_total(leg.start), FLOOR) / 4,
             "first_over_none": np.clip(match.over_none(0, first), FLOOR, -FLOOR) / 4,
             "stop" if second is None else "second": onward,
             "second_gap": 0

@@ -2,18 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints, is_in
 from walktalk.graph.relations import inverse, is_forwards, undirected
+from walktalk.talk.english.inflect import past_base
 from walktalk.talk.english.roots import root, roots
 from walktalk.understand.anchors import Anchor
 from walktalk.understand.options import Leg, Option, Ways
 from walktalk.understand.question import Question
 
 _SHARED = {"both", "common", "share", "shared", "together", "all"}
+_PRESENT = {"am", "is", "are", "do", "does", "now", "currently", "current", "still", "today"}
+_PAST = {"was", "were", "did", "had", "ever", "former", "formerly", "past", "previous", "previously", "history"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ def gather(ways: Ways, option: Option, question: Question, anchors: Sequence[Anc
         unused = [a for a in anchors if a.clear and all(leg.start not in a.entities for leg in option)]
         others += [table for anchor in unused for table in _narrowing(ways, routes, anchor)]
         others += _flagged(ways, routes, option, question)
+    routes, *others = (_holding_now(ways, table, question) for table in (routes, *others))
     for other in others:
         routes = routes[is_in(tail[routes[:, -1]], tail[other[:, -1]])]
     routes = _of_type(ways, _checked(ways, routes, option, anchors), question)
@@ -41,13 +46,13 @@ def _constraints(ways: Ways, leg: Leg, question: Question, anchors: Sequence[Anc
 
     "Who speaks French and German" wants both. "French or German", and "the capitals of France and Spain", want each.
     """
-    graph, tables = ways.scope.graph, [ways.reach(leg.start, leg.relations)]
-    anchor = next((anchor for anchor in anchors if leg.start in anchor.entities), None)
+    graph, anchor = ways.scope.graph, next((anchor for anchor in anchors if leg.start in anchor.entities), None)
+    tables = [_reach(ways, case_twins(graph, leg.start) if anchor else [leg.start], leg.relations)]
     if anchor is None or len(anchor.names) == 1:
         return tables
     for name in anchor.names:
         if all(mention.entity != leg.start for mention in name):
-            table = max((ways.reach(mention.entity, leg.relations) for mention in name), key=len)
+            table = max((_reach(ways, case_twins(graph, m.entity), leg.relations) for m in name), key=len)
             alike = any(leg.relations[0] in ways.profile.usual_for(mention.entity) for mention in name)
             if alike or len(table):
                 tables.append(table)
@@ -99,8 +104,31 @@ def _checked(ways: Ways, routes: Ints, option: Option, anchors: Sequence[Anchor]
 
 
 def _of_type(ways: Ways, routes: Ints, question: Question) -> Ints:
-    """ "Which films ..." leaves out the answers that are books."""
-    graph, words = ways.scope.graph, set(map(root, question.words))
-    types = graph.type_of[graph.edge_tail[routes[:, -1]]]
-    wanted = [kind for kind in np.unique(types[types >= 0]).tolist() if words >= (roots(graph.types[kind]) or {""})]
-    return routes[is_in(types, wanted)] if wanted else routes
+    """ "Which films ..." leaves out the answers that are books. The "produced" of "Who produced it?" is no type."""
+    graph, verbs = ways.scope.graph, {word for word in question.words if past_base(word)}
+    words = set(map(root, {*question.words} - verbs))
+    ends = graph.edge_tail[routes[:, -1]]
+    named = [name for name in graph.types if words >= (roots(name) or {""})]
+    wanted = np.any([graph.schema.is_member(name)[ends] for name in named], axis=0)
+    return routes[wanted] if wanted.any() else routes
+
+
+def _holding_now(ways: Ways, routes: Ints, question: Question) -> Ints:
+    """A question in the present tense leaves out the routes with a fact that has ended."""
+    words = [question.reading.utterance.folded[at] for at in question.sentence]
+    present = not _PRESENT.isdisjoint(words) or not any(word in _PAST or past_base(word) for word in words)
+    if question.foreign or not present:
+        return routes
+    return routes[~ways.scope.graph.schema.ended(routes.ravel(), date.today()).reshape(routes.shape).any(axis=1)]
+
+
+def case_twins(graph: Graph, entity: int) -> list[int]:
+    """The entity, and any whose name differs from its own only in letter case, where no id sets them apart."""
+    alike = graph.find_any_case(graph.names[entity]) if graph.ids[entity] == graph.names[entity] else []
+    return [entity, *(other for other in alike if other != entity and graph.ids[other] == graph.names[other])]
+
+
+def _reach(ways: Ways, starts: Sequence[int], relations: Sequence[int]) -> Ints:
+    """`Ways.reach` from any of several starts."""
+    routes = np.concatenate([ways.reach(start, relations) for start in starts])
+    return routes[np.sort(np.unique(ways.scope.graph.edge_tail[routes[:, -1]], return_index=True)[1])]

@@ -35,7 +35,13 @@ class Match:
 
     def total(self, hop: int, among: Collection[int] | None = None) -> float:
         """The log of a softmax's denominator, over `NONE`, a second hop's `STOP`, and all or some relations."""
-        places = self.places.values() if among is None else sorted(self.places[relation] for relation in among)
+        return self._totals[hop] if among is None else self._total(hop, sorted(self.places[r] for r in among))
+
+    @cached_property
+    def _totals(self) -> list[float]:
+        return [self._total(hop, self.places.values()) for hop in range(len(self.logits))]
+
+    def _total(self, hop: int, places: Collection[int]) -> float:
         return float(np.logaddexp.reduce(self.logits[hop, [NONE, *[STOP] * hop, *places]]))
 
 

@@ -18,7 +18,7 @@ from walktalk.text.everyday import EVERYDAY
 from walktalk.understand.anchors import anchors_of
 from walktalk.understand.beyond import beyond_walking
 from walktalk.understand.examples import ExampleQuestion
-from walktalk.understand.gather import Gathered, gather
+from walktalk.understand.gather import Gathered, case_twins, gather
 from walktalk.understand.matcher import Keys
 from walktalk.understand.namesakes import ask_which, rivals
 from walktalk.understand.offer import between, offer
@@ -193,7 +193,7 @@ class Planner:
         if able is None:
             able = {entity for entity in entities if len(self._graph.edges(np.array([entity]))[0])}
         entities = [entity for entity in entities if entity in able]
-        if len(entities) < 2:
+        if not entities or set(entities) <= set(case_twins(self._graph, entities[0])):  # a question covers all twins
             return entities[0] if entities else start
         return Plan("ambiguous", ask_which(self._graph, reading.utterance.surface(*mention.span), entities))
 

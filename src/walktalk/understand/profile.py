@@ -1,7 +1,7 @@
 """What a graph's facts show of each directed relation."""
 
 from collections import Counter
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,8 @@ from walktalk.text.words import readable
 
 SAMPLE = 40  # edges that stand for a relation
 USUAL = 0.1  # the share of like entities from which a relation is one of their kind's
+TELLING = 64  # of an entity's relations, that say what kind of thing it is; a wide table's row has hundreds
+CACHED = 1024  # entities
 _TRUE = ("true", "yes")
 # English words for what holds both ways, so that a graph need store it only one way.
 _MUTUAL = {
@@ -26,7 +28,8 @@ _MUTUAL = {
 class Profile:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.kin = cache(self._kin)
+        self.kin, self._kin_of = cache(self._kin), cache(self._shared_by)
+        self.kinds, self.usual_for = lru_cache(CACHED)(self._kinds), lru_cache(CACHED)(self._usual_for)
         self.between_peers, self.mutual = cache(self._between_peers), cache(self._mutual)
 
     @cached_property
@@ -47,15 +50,16 @@ class Profile:
             found |= dict.fromkeys(np.unique(graph.edge_relation[edges]).tolist(), value)
         return found
 
-    def kinds(self, entity: int) -> list[int]:
+    def _kinds(self, entity: int) -> list[int]:
         """An entity's directed relations."""
         own = self.graph.edge_relation[self.graph.offsets[entity] : self.graph.offsets[entity + 1]]
         found: list[int] = own[np.diff(own, prepend=-1) != 0].tolist()
         return found
 
-    def usual_for(self, entity: int) -> set[int]:
+    def _usual_for(self, entity: int) -> frozenset[int]:
         """The relations that this entity has, or that entities like it have."""
-        return {other for relation in self.kinds(entity) for other in (relation, *self.kin(relation))}
+        own = self.kinds(entity)
+        return frozenset(own).union(*map(self.kin, own[:: -(-len(own) // TELLING) or 1]))
 
     def leads_to(self, relation: int, example: int = 0) -> tuple[str, str]:
         """The commonest type at a relation's end, or nothing, and the name of one entity there."""
@@ -91,7 +95,10 @@ class Profile:
         edges = self.sample(relation)
         if is_backwards(relation) and self.graph.edge_value[edges].all():
             return frozenset([relation])
-        heads = set(map(self.graph.head, edges.tolist()))
+        return self._kin_of(frozenset(map(self.graph.head, edges.tolist())))
+
+    def _shared_by(self, heads: frozenset[int]) -> frozenset[int]:
+        """The relations that enough of these entities have."""
         counts = Counter(other for head in heads for other in self.kinds(head))
         return frozenset(other for other, count in counts.items() if count >= USUAL * len(heads))
 

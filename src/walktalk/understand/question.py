@@ -139,7 +139,8 @@ def _read(reading: Reading) -> Question:
     here = [m for m in names if places and utterance.sentence[m.first] == utterance.sentence[places[0]]]
     own = [at for at in range(len(words)) if not places or utterance.sentence[at] == utterance.sentence[places[-1]]]
     foreign = is_foreign([words[at] for at in places])
-    if foreign and len(clause := [at for at in own if at >= last_clause(reading)]) >= 3:
+    begin = last_clause(reading) if foreign else 0
+    if len(clause := [at for at in own if at >= begin]) >= 3:
         own = clause
     searching = not asking and bool(names and asked) and _searches(reading, places, asked)
     opening = next((words[at] for at in own if words[at] not in _OPENERS), "")
