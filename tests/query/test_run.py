@@ -110,6 +110,10 @@ CASES = {
         {"of": "film", "where": path("genre", one_of=[*"abcdefghij", "CRIME", "comedy"])},
         [["Alpha"], ["Gamma"]],
     ),
+    "a computed duration is written as its column's are": (
+        {"entities": "Gamma", "show": {"multiply": [path("length"), path("director", "salary")]}},
+        [["10:30:00"]],
+    ),
     "durations compare": ({"of": "film", "where": path("length", above="1:45:00")}, [["Delta"]]),
     "an age changes on the birthday": (
         {"of": "person", "where": path("born", has=True), "show": path("born", part="age")},
@@ -252,6 +256,11 @@ def test_a_qualifier_is_cited_with_its_fact(graph):
         ({"of": "film", "show": path("budget", "genre")}, "show.0.path.1: 'budget' is a number"),
         ({"of": "person", "show": path("works at", "@rol")}, "show.0.path.1: .* no qualifier 'rol'; .*'@role'"),
         ({"of": "person", "show": path("@role")}, "must come straight after a relation"),
+        (
+            {"of": "person", "show": path({"relation": "knows", "of": "firm"})},
+            "never leads to the type firm; .*'works at'",
+        ),
+        ({"entities": "Bob", "path": ["knows"], "of": "film"}, "of: 'knows' never leads to the type film"),
         ({"of": "person", "at": "soon"}, "at: 'soon' is neither"),
         (
             {"of": "person", "where": path("salary", above={"query": {"entities": "Ann", "show": path("salary")}})},

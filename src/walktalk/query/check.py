@@ -121,6 +121,9 @@ class Checker(ExpressionChecker):
         own = [self.resolver.schema.types_of(entity)[:1] for given in entities for entity in given.entities]
         start = Subject(tuple(dict.fromkeys(main[0] for main in own)) if all(own) else ())
         reached, subject = self.path(query.path or [], start, f"{field}.path")
+        if of is not None and (column := reached.hops[-1].column) is not None:
+            before = reached.hops[-2].types if len(reached.hops) > 1 else start.types
+            self.resolver.check_leads_to(column, of, before, f"{field}.of")
         return entities, reached.hops, replace(subject, types=types or subject.types)
 
     def _meant(self, key: str, types: tuple[str, ...], query: Query, field: str) -> tuple[int, ...]:

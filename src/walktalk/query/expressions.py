@@ -85,12 +85,15 @@ class ExpressionChecker(ABC):
         if step.repeat:  # it may go on through things of other types
             column = resolver.schema.column(None, about.name)
             types = tuple(column.property.targets)
-        types = types if of is None else (of,)
+        if of is not None:
+            resolver.check_leads_to(column, of, subject.types, f"{field}.of")
+            types = (of,)
         guarded = resolver.types_restricted and (is_end or kind != "link")
         if guarded and not is_qualifier and not resolver.in_scope(types if kind == "link" else subject.types):
             raise problem(field, f"{quoted(step.relation)} is outside the types that may be used")
         name = about.name.removeprefix(REVERSE) if about.backwards else about.name
-        hop = Hop(name, kind, types, about.unit, about.backwards, is_qualifier, step.repeat, of, None, column, guarded)
+        unit = about.unit or None
+        hop = Hop(name, kind, types, unit, about.backwards, is_qualifier, step.repeat, of, None, column, guarded)
         if step.where is None:
             return hop
         return replace(hop, where=self.test(step.where, self._after(hop), f"{field}.where"))

@@ -70,6 +70,17 @@ class Resolver:
         whose = f" of {' or '.join(types[:3])}" if self.declared(types) else ""
         raise problem(field, f"unknown relation {quoted(relation)}{whose}; {nearest(relation, choices)}")
 
+    def check_leads_to(self, column: Column, of: str, starts: Sequence[str], field: str) -> None:
+        """A type that a relation never leads to is a mistake, and not an empty result."""
+        about, schema = column.property, self.schema
+        if of in about.targets or not about.targets or not schema.types[of].count:
+            return
+        if not schema.is_member(of)[column.nodes[column.nodes >= 0]].any():
+            properties = [own for name in starts for own in schema.properties(name).values()]
+            choices = [own.name for own in properties if of in own.targets and self.allows(own.name)]
+            hint = f"; of the relations that do, {nearest(about.name, choices)}" if choices else ""
+            raise problem(field, f"{quoted(about.name)} never leads to the type {of}{hint}")
+
     def holders(self, entities: set[int], relation: str) -> set[int]:
         """Those of the entities that have a fact of the relation."""
         if not entities or (name := self._has(None, relation)) is None:
