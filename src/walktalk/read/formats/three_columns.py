@@ -6,6 +6,7 @@ their middle cells read like verbs or at least not like names and numbers.
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from enum import Enum
 
 import polars as pl
@@ -75,14 +76,16 @@ def shape_of(first: list[str], below: pl.DataFrame, headed: bool) -> Shape:
     return Shape.UNKNOWN if len(rows) > 1 else triples
 
 
-def is_header(first: list[str], rows: list[tuple[str, ...]]) -> bool:
+def is_header(first: list[str], rows: Sequence[Sequence[str]]) -> bool:
     """Whether a row is written in one style that a column below it does not share, or is made of usual headings."""
-    if not _one_style(first):
+    if not any(first) or not _one_style([*filter(None, first)]):
         return False
     usual = [singular((words(text) or [""])[-1]) in _HEADINGS for text in first]
     if sum(usual) >= 2 or not rows:
         return sum(usual) >= 2
-    for text, cells in zip(first, zip(*rows, strict=True), strict=True):
+    for at, text in enumerate(first):
+        if not text or not (cells := [row[at] for row in rows if at < len(row) and row[at]]):
+            continue
         style, count = Counter(map(_style, cells)).most_common(1)[0]
         if count >= max(2, 0.9 * len(cells)) and style != _style(text) != "value":
             return True

@@ -66,7 +66,7 @@ def _groups_columns(cells: list[str], below: list[list[str]]) -> bool:
     """Whether a row with gaps only labels groups of columns, above a full header."""
     if len(below) < 3 or not all(below[0]) or all(cells[1 : len(below[0])]) or any(map(looks_like_value, below[0])):
         return False
-    return is_header(below[0], [tuple(row) for row in below[1:] if len(row) == len(below[0]) and all(row)])
+    return is_header(below[0], below[1:])
 
 
 def _without_units(grid: Grid, body: pl.DataFrame) -> pl.DataFrame:
@@ -90,5 +90,7 @@ def _is_data(grid: Grid, at: int) -> bool:
         return False
     below = [cells for _, cells in grid.top[at + 1 :] if cells != header]
     texts = [(n, text) for n, text in enumerate(header) if text and heading(text) not in TOTALS]
-    again = any(text in [*cells[n : n + 1], *cells[:1]] for n, text in texts for cells in below)
-    return again or not below or any(text.startswith(("http://", "https://")) for text in header)
+    again = sum(any(text in [*cells[n : n + 1], *cells[:1]] for cells in below) for n, text in texts)
+    if any(text.startswith(("http://", "https://")) for text in header):
+        return True
+    return again > 1 or ((again == 1 or not below) and not is_header(header, below))  # `OT` may head a column of `OT`
