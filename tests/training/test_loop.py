@@ -48,7 +48,7 @@ def test_a_diverged_loss_and_a_damaged_checkpoint_are_named(tmp_path):
     ("asked", "able", "kind"), [(True, True, "bfloat16"), (True, False, "float32"), (False, True, "float32")]
 )
 def test_a_cpu_trains_in_bfloat16_only_if_asked_and_able(asked, able, kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": able})
+    monkeypatch.setattr("walktalk.training.nn.device.get_host_cpu_features", lambda: {"avx512bf16": able})
     point, products = Point(), set()
     point.register_forward_hook(lambda *_: products.add((point.training, (torch.eye(2) @ torch.eye(2)).dtype)))
     fit(point, [1.0], [1.0], Recipe(epochs=1, bfloat16=asked), 0, tmp_path / "p.safetensors")

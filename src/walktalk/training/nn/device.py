@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import torch
+from llvmlite.binding import get_host_cpu_features
 
 
 @contextmanager
@@ -20,5 +21,5 @@ def computing_on(device: torch.device, mixed: bool = False) -> Iterator[None]:
 def mixes_precision(device: torch.device, on_cpu: bool = False) -> bool:
     """Whether to train in bfloat16. Without instructions for it, that is slower than float32."""
     if device.type == "cpu":
-        return on_cpu and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        return on_cpu and bool(get_host_cpu_features().get("avx512bf16"))
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
