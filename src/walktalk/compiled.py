@@ -70,7 +70,7 @@ def log_of(count: int) -> float:
 
 @helper
 def dot(first: Array, row: int, second: Array, other: int) -> float:
-    """Of one row of each table."""
+    """The dot product of `first[row]` and `second[other]`."""
     total = np.float32(0)
     for at in range(first.shape[1]):
         total += first[row, at] * second[other, at]

@@ -52,7 +52,7 @@ def needs_no_dialogues(settings: Settings) -> None:
 
 @dataclass(frozen=True)
 class Model:
-    """It never changes: an edit makes another, which shares what it can."""
+    """A graph and all that answers on it. It never changes: an edit makes another, which shares what it can."""
 
     settings: Settings
     graph: Graph

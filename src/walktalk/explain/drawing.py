@@ -167,7 +167,7 @@ def _weight(share: float) -> float:
 
 
 def _heat(share: float) -> str:
-    """By the square root, so that a few percent can be seen."""
+    """The colour for a share of attention. It follows the square root, so that a few percent can be seen."""
     strength = min(share, 1) ** 0.5
     return "#" + bytes(round(255 + strength * (part - 255)) for part in bytes.fromhex(HEAT[1:])).hex()
 

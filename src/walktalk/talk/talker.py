@@ -107,5 +107,5 @@ class TrainedTalker(Talker):
         raise NotImplementedError
 
     def load(self, folder: Path) -> None:
-        """Take what `save` wrote."""
+        """Read the weights and words that `save` wrote."""
         raise NotImplementedError

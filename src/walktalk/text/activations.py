@@ -17,7 +17,7 @@ def gelu(x: Floats) -> Floats:
 
 @kernel
 def _apply_gelu(x: Floats) -> None:
-    """With Abramowitz and Stegun's 7.1.28 for erf, which vectorises."""
+    """GELU in place, using Abramowitz and Stegun's approximation 7.1.28 of erf, which vectorises."""
     one, half = np.float32(1), np.float32(0.5)
     for at in range(len(x)):
         z = abs(x[at]) * np.float32(0.5**0.5)

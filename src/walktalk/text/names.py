@@ -41,7 +41,7 @@ class NameVectors:
         return int((self._rows >= 0).sum())
 
     def __getitem__(self, entities: Ints) -> Floats:
-        """[entities, dim]"""
+        """The names' vectors [entities, dim], encoding any that have none yet."""
         if (rows := self._rows[entities]).min(initial=0) < 0:
             with self._lock:
                 cold = np.unique(entities[self._rows[entities] < 0])
@@ -114,7 +114,7 @@ class NameVectors:
 
 @kernel
 def _widen(halves: Array, rows: Ints, bits: Array, vectors: Floats) -> None:
-    """Rows of float16 as float32, which NumPy is slow to make. `bits` is `vectors` as whole numbers."""
+    """Rows of float16 as float32, which NumPy is slow to make. `bits` is `vectors` viewed as integers."""
     for at in range(len(rows)):
         row = rows[at]
         for column in range(halves.shape[1]):

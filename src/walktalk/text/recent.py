@@ -17,7 +17,7 @@ class RecentStates:
         self._lock = threading.Lock()
 
     def __call__(self, texts: Sequence[str]) -> list[Encoded]:
-        """Those that are new are encoded in batches."""
+        """Each text's token states. Texts that are not in the cache are encoded in batches."""
         with self._lock:
             found = {text: self._kept.get(text) for text in texts}
         new = [text for text, encoded in found.items() if encoded is None]

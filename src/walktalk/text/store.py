@@ -39,7 +39,7 @@ class TextStore:
         self.encoder, self._file = encoder, file
 
     def using(self, encoder: Encoder) -> "TextStore":
-        """The same file behind another encoder."""
+        """A store for another encoder that shares this one's file."""
         return TextStore(encoder, self._file)
 
     def vectors(
@@ -50,7 +50,7 @@ class TextStore:
         return np.array([row["v"] for row in rows], dtype=np.float32).reshape(len(texts), self.encoder.dim)
 
     def states(self, texts: Sequence[str], label: str) -> list[Encoded]:
-        """Every token's state."""
+        """Each text's token states, encoding only the texts that the file lacks."""
         rows = self._fetch(texts, "states", BULK, label, lambda e: {"s": e.states.astype("f2"), "o": e.offsets})
         return [Encoded(row["s"], row["o"]) for row in rows]
 

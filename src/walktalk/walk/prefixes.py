@@ -28,7 +28,7 @@ class Prefixes:
 
     @classmethod
     def of(cls, graph: Graph, rows: Ints) -> "Prefixes":
-        """From rows of a start and then edges."""
+        """Make them from rows that each hold a start entity and then the edges walked."""
         nodes = rows.astype(np.int64)
         edges = nodes[:, 1:].copy()
         nodes[:, 1:] = graph.edge_tail[edges]

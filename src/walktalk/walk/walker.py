@@ -59,7 +59,7 @@ class Walker:
         raise NotImplementedError
 
     def load(self, folder: Path) -> None:
-        """Take what `save` wrote."""
+        """Read the weights and statistics that `save` wrote."""
         raise NotImplementedError
 
     def rehearse(self, turns: Sequence[Turn], wanted: Sequence[Turn], store: TextStore, k: int) -> Iterator[Walk]:

@@ -22,7 +22,7 @@ Files = dict[str, Path]  # `graph`, and each of `SPLITS`
 
 @dataclass(frozen=True)
 class Part:
-    """One split."""
+    """One split of the data: train, valid or test."""
 
     dialogues: int
     messages: int
@@ -71,7 +71,7 @@ def digest_of(*contents: bytes) -> str:
 
 
 def _split_once(whole: Path, folder: Path) -> Files:
-    """As `walktalk data opendialkg` does, with its default seed."""
+    """Split the dialogues as `walktalk data opendialkg` does with its default seed."""
     folder.mkdir(exist_ok=True)
     done = folder / digest_of(read_bytes(whole))
     with FileLock(folder / "lock"), TemporaryDirectory(dir=folder) as scratch:

@@ -46,6 +46,6 @@ def findings_of(rows: dict[str, Row], runs: list[Run]) -> Findings:
 
 
 def verdict(difference: Estimate, above: float) -> str:
-    """Of the claim that the difference is more than `above`."""
+    """Whether the data bear out the claim that the difference is more than `above`."""
     low, high = difference.interval
     return "held" if low > above else "reversed" if high < above else "not settled"

@@ -23,7 +23,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class About(Strict):
-    """A file's `[row]`."""
+    """The `[row]` table of an experiment file."""
 
     title: str
     table: Literal["paths", "sweep", "ablations", "replies"]
@@ -73,7 +73,7 @@ class Row:
 
     @property
     def recipe(self) -> dict[str, Any]:
-        """Those settings, with their defaults."""
+        """The settings of the model that this row trains, with their defaults filled in."""
         walk, talk = part_settings(training_settings(self.values))
         return (talk if self.about.walker_from else walk).model_dump(mode="json")
 

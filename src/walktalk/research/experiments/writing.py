@@ -27,7 +27,7 @@ def with_margin(estimate: Estimate) -> str:
 
 
 def with_interval(difference: Estimate, bold: bool = False) -> str:
-    """With `bold`, an interval that leaves out zero stands out."""
+    """A figure and its interval as Markdown. With `bold`, one whose interval leaves out zero stands out."""
     if math.isnan(difference.value):
         return NONE
     low, high = difference.interval

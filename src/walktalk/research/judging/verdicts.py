@@ -60,7 +60,7 @@ def _is_header(cells: list[str]) -> bool:
 
 
 def _verdicts(origin: Origin, rows: list[Row], key: Key) -> Verdicts | None:
-    """None for a table with no such header."""
+    """The verdicts in a table, or None if it lacks the judging sheet's header."""
     ids, columns = {heading(id_): id_ for id_ in key.rows}, None
     verdicts: Verdicts = {}
     for line, cells in rows:

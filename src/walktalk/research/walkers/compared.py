@@ -25,7 +25,7 @@ def example_starts(linker: Linker, history: Sequence[Message], label: Label, tra
 
 
 def reciprocal_rank(graph: Graph, label: Label, walk: Walk) -> float:
-    """Of the labelled path, or of the target where there is none."""
+    """1 / the rank of the labelled path or, where the label has none, of its target; 0 if it is not found."""
     paths, right = (graph.entities_on(route) for route, _ in walk.routes), set(map(graph.entities_on, label.routes))
     hits = [path in right if right else path[-1] in label.targets for path in paths]
     return 1 / (1 + hits.index(True)) if any(hits) else 0

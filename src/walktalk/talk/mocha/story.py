@@ -61,7 +61,7 @@ class Story:
         ]
 
     def until_last_name(self) -> "Story":
-        """Without the sentences that follow the one with the last name."""
+        """This story, cut after the sentence that has its last name."""
         last = self.tokens.index(self.said[-1])
         return replace(
             self, tokens=self.tokens[: next(n for n, t in enumerate(self.tokens, 1) if n > last and t in ENDS)]

@@ -25,7 +25,7 @@ class Bert:
         self.weights = {name: weight.to(device) for name, weight in self.weights.items()}
 
     def states(self, ids: list[list[int]]) -> Floats:
-        """The same as calling it, for texts of one length, wherever the weights are."""
+        """Token ids of texts of one length, to the last layer's states as a NumPy array."""
         return self(torch.tensor(ids, device=self.device)).cpu().numpy()
 
     def __call__(self, ids: Tensor, positions: Tensor | None = None, visible: Tensor | None = None) -> Tensor:

@@ -5,7 +5,7 @@ from torch import Tensor
 
 
 def _widened(values: Tensor) -> Tensor:
-    """Under mixed precision, a long sum would lose its small terms."""
+    """bfloat16 as float32, since a long sum in bfloat16 would lose its small terms."""
     return values.float() if values.dtype == torch.bfloat16 else values
 
 

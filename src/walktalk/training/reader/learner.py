@@ -63,11 +63,11 @@ class ReaderLearner(Learner):
         return found * _GAINS[name] if name in _GAINS else found
 
     def exported(self) -> Weights:
-        """As a `Reader` takes them."""
+        """The weights as float16 arrays, which is how a `Reader` takes them."""
         return {name: self.weight(name).detach().half().cpu().numpy() for name in self._names}
 
     def forward(self, batch: Sequence[Step]) -> Tensor:
-        """In training, each pass over a step asks new questions."""
+        """The mean loss over the steps' questions. In training, each pass over a step asks new ones."""
         salt = int(torch.randint(2**31, ())) if self.training else 0
         return torch.stack([self._loss(episode(domain, Random(seed + salt))) for domain, seed in batch]).mean()
 

@@ -36,14 +36,14 @@ class ContextFeatures(NamedTuple):
     values: Floats  # [rows, COLUMNS]
 
     def about(self, entities: Ints) -> Floats:
-        """[entities, COLUMNS]"""
+        """The features of these entities: [entities, COLUMNS]."""
         rows = entities.astype(np.int64)
         _find(self, rows)
         return self.values[rows]
 
 
 def context_features(graph: Graph, mentions: Mentions, readings: Sequence[Reading], pairs: Tally) -> ContextFeatures:
-    """`readings` are by age."""
+    """How the conversation bears on each entity near those it names. `readings` has the latest message first."""
     named = np.array(sorted(mentions), dtype=np.int64)
     levels = np.array([_levels(mentions[entity]) for entity in named.tolist()], dtype=np.float32).reshape(-1, COLUMNS)
     degrees = graph.degree(named)

@@ -65,7 +65,7 @@ class _SharedLinear:
         self.bias, self.members = (layer.bias.flatten() * after).astype(np.float32), members
 
     def flat(self, x: Floats) -> Floats:
-        """[rows, M, out]"""
+        """The outputs with the rows first: [rows, M, out]."""
         out = np.empty((len(x), len(self.bias)), dtype=np.float32)
         _affine(x, self.weight, self.bias, out, np.empty(x.shape[1] + 3, dtype=np.int64))
         return out.reshape(len(x), self.members, -1)

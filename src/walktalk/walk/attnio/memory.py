@@ -130,7 +130,7 @@ class Memory:
 
     @cached_property
     def tallies(self) -> tuple[Tally, Tally]:
-        """Of entities, and of pairs."""
+        """The counts of entities and those of pairs, in the form that kernels take."""
         own = (self.own.entity_counts, self.own.pair_counts) if self.own else (None, None)
         return self.entity_counts.tally(own[0]), self.pair_counts.tally(own[1])
 

@@ -51,7 +51,7 @@ class Seq2Seq(ResearchTalker):
     # The network
 
     def embed(self, tokens: Tensor) -> Tensor:
-        """[...] to [..., E]"""
+        """Word numbers [...] to their embeddings [..., E], with dropout."""
         vectors: Tensor = self.dropout(self.words(tokens))
         return vectors
 

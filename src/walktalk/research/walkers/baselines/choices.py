@@ -13,7 +13,7 @@ from walktalk.walk.prefixes import STOP, Marks, Odds, Prefixes
 
 @dataclass(frozen=True)
 class Choices:
-    """Each array is [C]."""
+    """The C edges that some walks may take next. Each array is [C]."""
 
     owners: Ints  # the decoder state that chooses
     heads: Ints

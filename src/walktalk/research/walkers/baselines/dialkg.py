@@ -76,7 +76,7 @@ class DialKGWalker(Stepper):
         return torch.stack(steps, dim=1)
 
     def score(self, states: Tensor, choices: Choices) -> Tensor:
-        """state·entity + attended relation·relation"""
+        """Each edge's score: state · entity + attended relation · relation."""
         state, attended = states.chunk(2, dim=1)
         entities = self.match(state, choices.owners, self.transe, choices.tails)
         return entities + self.match(attended, choices.owners, self.relations, choices.relations)

@@ -18,7 +18,7 @@ class Reader(nn.Module):
         self.ways = nn.ModuleList(nn.LSTM(embedding, hidden // ways, batch_first=True) for _ in range(ways))
 
     def forward(self, words: Tensor, real: Tensor) -> Context:
-        """From words [B, S, embedding] and which are real [B, S]."""
+        """Encode word vectors [B, S, embedding], given which of them are not padding [B, S]."""
         rows, ends, places = (
             torch.arange(len(real))[:, None],
             real.sum(1, keepdim=True) - 1,

@@ -78,11 +78,11 @@ class Stepper(ResearchWalker):
     # The model
 
     def said(self, history: Sequence[Message]) -> Said:
-        """By default, the latest messages as one sequence."""
+        """The tokens that the model reads; by default, the latest messages as one sequence."""
         return [self.words.tokens(history[-self.settings.history :])]
 
     def listen(self, batch: Sequence[Said]) -> Context:
-        """By default, the model's `encoder` over that sequence."""
+        """Encode what was said; by default, with the model's `encoder`."""
         context: Context = self.encoder(*self.words([said[0] for said in batch]))
         return context
 
@@ -91,7 +91,7 @@ class Stepper(ResearchWalker):
         raise NotImplementedError
 
     def score(self, states: Tensor, choices: Choices) -> Tensor:
-        """[C]"""
+        """A logit for each choice: [C]."""
         raise NotImplementedError
 
     def adopt(self, relations: Tensor) -> None:
@@ -108,7 +108,7 @@ class Stepper(ResearchWalker):
         return softmax_by_owner(scores, choices.owners)
 
     def rivals(self, choices: Choices) -> Choices:
-        """Those that a training step scores."""
+        """The choices that a training step scores."""
         rng = np.random.default_rng(int(torch.randint(2**62, ())))
         return sampled(self.graph, choices, self.settings.negatives, rng)
 

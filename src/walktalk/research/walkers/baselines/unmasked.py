@@ -44,7 +44,7 @@ class Unmasked(Stepper):
         return choices[choices.taken]
 
     def score(self, states: Tensor, choices: Choices) -> Tensor:
-        """Log-probabilities."""
+        """Each choice's log-probability."""
         queries = states / self.dim**0.5
         if self.training:
             return self._estimated(queries, choices)

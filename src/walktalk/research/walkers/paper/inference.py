@@ -55,7 +55,7 @@ class Inference:
         return products.numpy().reshape(len(products), -1, self._heads, len(self._gather) // self._heads)
 
     def _softmax(self, own: Floats, relations: Floats, asking: Ints, relation: Ints, answering: Ints) -> Floats:
-        """Over the edges of each asking node: [edges, heads]."""
+        """A softmax over the edges of each querying node: [edges, heads]."""
         shares, peaks = np.empty((len(asking), self._heads), "f4"), np.full((len(own), self._heads), -np.inf, "f4")
         _attend(own, relations, asking, relation, answering, shares, peaks, np.zeros_like(peaks))
         return shares

@@ -31,7 +31,7 @@ class Listener(nn.Module):
         raise NotImplementedError
 
     def forward(self, inputs: Sequence[Array]) -> Tensor:
-        """C: [turns, dim]"""
+        """The dialogue context C of section 3.2: [turns, dim]."""
         return torch.as_tensor(np.stack(inputs))
 
     def save(self, folder: Path) -> None:

@@ -225,7 +225,7 @@ class PaperAttnIO(ResearchWalker):
         return Walk({int(starts[at]): float(begin[at]) for at in np.argsort(-begin, kind="stable")}, ranked, steps)
 
     def _answer(self, graphs: Subgraphs, context: Tensor) -> tuple[Floats, Floats]:
-        """`flow` for one turn."""
+        """The node and edge attention of one turn, as `flow` has it, without gradients."""
         if context.device.type != "cpu" or not self.gathers:
             nodes, edges = (torch.stack(steps).cpu().numpy() for steps in self.flow(graphs, context[None]))
             return nodes, edges
