@@ -100,6 +100,15 @@ def test_a_model_is_converted_once_and_again_if_its_cached_file_is_damaged(alber
     assert len(conversions) == 2
 
 
+def test_the_cache_keeps_only_the_latest_conversions(albert, tmp_path, monkeypatch):
+    monkeypatch.setenv("WALKTALK_CACHE", str(tmp_path))
+    monkeypatch.setattr("walktalk.text.runtime.KEPT", 2)
+    (tmp_path / "mine.onnx").touch()
+    for share in (0.1, 0.2, 0.3, 0.4):
+        albert.adapted(shrinking(albert, share)).vectors(TEXTS)
+    assert sorted(file.name[:4] for file in tmp_path.iterdir()) == ["enco", "enco", "mine"]
+
+
 def test_it_encodes_with_no_cache_folder(albert, tmp_path, monkeypatch):
     expected = albert.quantised().vectors(TEXTS)
     (tmp_path / "file").touch()

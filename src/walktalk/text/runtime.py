@@ -16,6 +16,7 @@ from walktalk.text.cache import user_cache
 from walktalk.text.checkpoint import Checkpoint, Floats, digest_of
 
 CONVERSION = 1  # raise it when `to_onnx` changes, so that the models in users' caches are made again
+KEPT = 12  # converted models in the user's cache; the oldest go
 MOST_THREADS = 8  # a turn's short texts gain nothing from more
 
 
@@ -59,11 +60,11 @@ class OnnxBert:
 
 def _cached_name(key: str, model: bytes) -> str:
     """It has the model's checksum, so that a damaged file is passed over."""
-    return f"{key}-{zlib.crc32(model):08x}.onnx"
+    return f"encoder-{key}-{zlib.crc32(model):08x}.onnx"
 
 
 def _read_cached(folder: Path, key: str) -> bytes | None:
-    for file in folder.glob(f"{key}-*.onnx"):
+    for file in folder.glob(f"encoder-{key}-*.onnx"):
         with suppress(OSError):
             if file.name == _cached_name(key, model := file.read_bytes()):
                 return model
@@ -73,13 +74,15 @@ def _read_cached(folder: Path, key: str) -> bytes | None:
 def _write_cached(folder: Path, key: str, model: bytes) -> None:
     """A cache that cannot be written costs time, and no answer."""
     with suppress(OSError):
-        partial = NamedTemporaryFile(dir=folder, suffix=".partial", delete=False)  # noqa: SIM115 (closed below)
+        partial = NamedTemporaryFile(dir=folder, prefix="encoder-", delete=False)  # noqa: SIM115 (closed below)
         try:
             with partial:
                 partial.write(model)
             os.replace(partial.name, folder / _cached_name(key, model))
         finally:
             Path(partial.name).unlink(missing_ok=True)
+        for file in sorted(folder.glob("encoder-*"), key=lambda file: -file.stat().st_mtime)[KEPT:]:
+            file.unlink()
 
 
 def _open_session(model: bytes) -> Any:
