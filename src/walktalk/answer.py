@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "unknown", "ambiguous", "no_entity"]
+Cell = bool | int | float | str | None
 
 
 def with_arrows(triples: Sequence[Sequence[str]]) -> str:
@@ -46,6 +47,21 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Table:
+    """An answer as rows. `total` counts them all, and `rows` has at most 10,000.
+
+    A cell is an entity's name, a plain number, a truth value, None, or else the text as the source has it.
+    """
+
+    columns: list[str]
+    rows: list[list[Cell]]
+    total: int
+
+    def as_json(self) -> dict[str, Any]:
+        return {"columns": self.columns, "rows": self.rows, "total": self.total}
+
+
+@dataclass(frozen=True)
 class Answer:
     text: str
     status: Status
@@ -56,6 +72,10 @@ class Answer:
     confidence: float | None = None  # that the best answer to a specific question is right
     sources: list[list[str]] = field(default_factory=list)  # of each fact of the evidence, if the graph has any
     graph_version: str = ""  # changes whenever the graph does
+    table: Table | None = None  # of an answered question or query
+    query: dict[str, Any] | None = None  # the query that was run, as plain JSON values
+    reading: str | None = None  # that query in one line of English
+    sampled: bool = False  # more facts lie behind the answer than `evidence` lists
 
     def as_json(self, reply: bool = True) -> dict[str, Any]:
         """The shape that `predict` and `ask --json` print."""
@@ -63,6 +83,10 @@ class Answer:
             "status": self.status,
             **({"reply": self.text, "evidence": self.evidence} if reply else {}),
             **({"sources": self.sources} if reply and self.sources else {}),
+            **({"sampled": True} if reply and self.sampled else {}),
+            "table": self.table.as_json() if self.table else None,
+            "query": self.query,
+            "reading": self.reading,
             "answers": [{"id": entity.id, "name": entity.name} for entity in self.answers],
             "total": self.total,
             "confidence": self.confidence,

@@ -4,12 +4,14 @@ import os
 import pathlib
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
 from typing import Any, Unpack
 
 from walktalk.answer import Answer, Path, Step
 from walktalk.converse.browse import Browser, Description, FactPage, FoundEntity
 from walktalk.converse.model import Model, needs_no_dialogues
 from walktalk.converse.naming import Names, answer_of, history_of, path_of, starts_of
+from walktalk.converse.querying import AnyQuery, answer_query
 from walktalk.converse.retrieval import K, Retrieved, check_count, retrieved
 from walktalk.converse.turn import Outcome, find_routes, take_turn, trace_turn
 from walktalk.converse.warming import warm_up
@@ -24,6 +26,7 @@ from walktalk.read.dialogue import Messages
 from walktalk.settings import Settings, read_config
 from walktalk.store.folder import read_manifest, staging
 from walktalk.store.model import load_model, save_model
+from walktalk.talk.english import Wording
 
 __all__ = ["Bot", "Description", "FactPage", "FoundEntity", "K", "Names", "Retrieved"]
 
@@ -148,6 +151,23 @@ class Bot:
         """
         model = self._model
         return answer_of(model.graph, _turn(model, messages, starts, relations, types, talk))
+
+    def query(
+        self, query: AnyQuery, *, relations: Names = None, types: Names = None, now: datetime | None = None
+    ) -> Answer:
+        """Run a query, given as plain values or as JSON text. The answer has its `table` and its `reading`.
+
+        `relations` and `types` restrict it as they do a walk. `now` is the time of `"at": "now"` and of ages, and is
+        the clock's unless given.
+        """
+        model = self._model
+        graph, wording = model.graph, Wording(model.settings.wording, model.graph)
+        return answer_query(graph, query, wording, Scope.of(graph, relations, types), now)
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """The graph's types with their properties and links, counts, value kinds and examples, as plain values."""
+        return self._model.graph.schema.as_json()
 
     def retrieve(
         self,

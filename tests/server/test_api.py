@@ -19,6 +19,7 @@ LINES = [
     {"id": 0, "messages": WHO, "starts": ["Spirited Away"], "relations": ["directed by"], "types": ["person"]},
     {"messages": []},
 ]
+QUERY = {"of": "film", "where": {"path": ["directed by"], "is": "Hayao Miyazaki"}}
 POSTS = ("/v1/reply", "/v1/walk", "/v1/explain", "/v1/chat/completions")
 
 
@@ -39,6 +40,31 @@ def test_a_turn_is_explained_and_suggestions_have_answers(http, bot):
     assert http.post("/v1/explain", json=LINES[0]).json() == {"id": "7", **explain(bot, WHO).as_json()}
     questions = http.get("/v1/suggestions").json()["questions"]
     assert {bot.reply(alternating([question])).status for question in questions} == {"answered"}
+
+
+def test_a_query_is_answered_as_the_bot_does_and_the_schema_names_its_relations(http, bot):
+    answer = http.post("/v1/query", json={"id": 3, "query": QUERY}).json()
+    assert answer == {"id": 3, **bot.query(QUERY).as_json()}
+    assert answer["reading"] == "The films directed by Hayao Miyazaki"
+    schema = http.get("/v1/schema").json()
+    [film] = [type_ for type_ in schema["types"] if type_["name"] == "film"]
+    assert (schema, "directed by" in [own["name"] for own in film["properties"]]) == (bot.schema, True)
+    spec = http.get("/openapi.json").json()["components"]["schemas"]
+    assert spec["QueryRequest"]["properties"]["query"] == {"$ref": "#/components/schemas/Query"}
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"query": {"of": "film", "wher": {}}}, "unknown field 'wher'"),
+        ({"query": QUERY, "relations": ["genre"]}, "where.path.0: unknown relation 'directed by'"),
+        ({"of": "film"}, "query: Field required"),
+        ([], 'a JSON object with "query"'),
+    ],
+)
+def test_a_bad_query_is_refused_with_its_cause(http, body, message):
+    response = http.post("/v1/query", json=body)
+    assert (response.status_code, message in response.json()["error"]) == (422, True)
 
 
 def test_a_body_may_have_any_content_type_and_a_byte_order_mark(http):
@@ -130,7 +156,7 @@ def test_schemathesis_finds_no_fault(server, http):
     schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
     checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
     operations = [found.ok() for found in schema.get_all_operations()]
-    assert len(operations) == 10
+    assert len(operations) == 12
     for operation in operations:
 
         @settings(max_examples=5, suppress_health_check=list(HealthCheck))
@@ -139,5 +165,6 @@ def test_schemathesis_finds_no_fault(server, http):
             case.call_and_validate(server, checks=checks)
 
         fuzz()
+    schema["/v1/query"]["POST"].Case(body={"query": QUERY}).call_and_validate(server, checks=checks)
     for route in POSTS:
         schema[route]["POST"].Case(body={"messages": WHO}).call_and_validate(server, checks=checks)

@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from walktalk.cli import explain, judge, mcp, reproduce, serve
+from walktalk.cli import explain, judge, mcp, query, reproduce, serve
 from walktalk.cli.options import (
     Answering,
     Configuring,
@@ -206,7 +206,7 @@ def inspect(
     (print_json if json else print_tree)(describe(file, reading.entities, graph, layout))
 
 
-for command in (explain.explain, serve.serve, mcp.mcp, reproduce.reproduce):
+for command in (query.query, explain.explain, serve.serve, mcp.mcp, reproduce.reproduce):
     app.command()(with_groups(command))
 app.add_typer(judge.app, name="judge")
 

@@ -25,11 +25,15 @@ Source = Annotated[
 ]
 
 
-def load(source: object, options: Answering) -> "Bot":
+def check_exists(source: object) -> None:
     if isinstance(source, Path) and not source.exists():
         from walktalk.read import source_name
 
         raise WalktalkError(f"{source_name(source)} does not exist; SOURCE is a model folder or a graph file")
+
+
+def load(source: object, options: Answering) -> "Bot":
+    check_exists(source)
     gc.disable()  # imports and a model make many objects and no garbage, and each collection would go over them all
     try:
         from walktalk.bot import Bot

@@ -66,7 +66,7 @@ class Browser:
     def entity_facts(self, entity: str, relations: Names, limit: int, offset: int) -> FactPage:
         check_count("limit", limit)
         check_count("offset", offset, least=0)
-        graph, wording = self._model.graph, Wording(self._model.settings.wording)
+        graph, wording = self._model.graph, Wording(self._model.settings.wording, self._model.graph)
         edges, _ = graph.edges(np.array([self._only_entity(entity)]))
         edges = edges[Scope.of(graph, relations).walks(edges)]
         edges = edges[np.argsort(graph.edge_fanout[edges], kind="stable")]  # so that a long list hides no single fact

@@ -61,7 +61,7 @@ def retrieved(model: Model, outcome: Outcome, k: int, related: bool) -> Retrieve
 
     It reads the turn's outcome, since an `Answer` has paths to only the first of a long list's answers.
     """
-    graph, wording = model.graph, Wording(model.settings.wording)
+    graph, wording = model.graph, Wording(model.settings.wording, model.graph)
     facts = [
         RetrievedFact(**vars(worded(graph, wording, routes)), score=score, is_answer=is_answer)
         for routes, score, is_answer in islice(_ranked(graph, outcome, related), min(k, sys.maxsize))

@@ -6,7 +6,18 @@ from fastapi import APIRouter, Query, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from walktalk.explain import explain as explained
-from walktalk.server.schemas import Entities, Error, Health, Reply, Suggestions, Turn, Walk, refusals
+from walktalk.server.schemas import (
+    Entities,
+    Error,
+    Health,
+    QueryRequest,
+    Reply,
+    Schema,
+    Suggestions,
+    Turn,
+    Walk,
+    refusals,
+)
 from walktalk.server.service import service_of
 from walktalk.server.settings import MOST_ENTITIES
 from walktalk.server.wire import Json, JsonRoute
@@ -29,6 +40,25 @@ async def walk(turn: Turn, http: Request) -> Response:
 async def _answer(turn: Turn, http: Request, talk: bool) -> Response:
     service = service_of(http)
     return await service.pool.run(http, lambda: Json({"id": turn.id, **service.answer(turn, talk)}))
+
+
+@router.post("/v1/query", tags=["answers"], response_model=Reply, responses=refusals(Error))
+async def query(request: QueryRequest, http: Request) -> Response:
+    """Run a query, as `walktalk query --json` does. `/v1/schema` has the names that it can use."""
+    service = service_of(http)
+    return await service.pool.run(http, lambda: Json({"id": request.id, **service.query(request)}))
+
+
+@router.get("/v1/schema", tags=["graph"], response_model=Schema, responses=refusals(Error, 401, 503))
+async def schema(http: Request) -> Response:
+    """The graph's types with their properties and links, counts, value kinds and examples."""
+    service = service_of(http)
+
+    def work() -> Response:
+        with service.live.now.checked_bot() as bot:
+            return Json(bot.schema)
+
+    return await service.pool.run(http, work)
 
 
 @router.post("/v1/explain", tags=["answers"], response_model=dict[str, Any], responses=refusals(Error))

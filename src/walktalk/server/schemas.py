@@ -2,14 +2,17 @@
 
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from walktalk.answer import Entity, Status
+from walktalk.answer import Cell, Entity, Status
+from walktalk.graph.kinds.parsed import Kind
+from walktalk.query import Query
 from walktalk.read.dialogue import Message
 from walktalk.read.dialogue.request import Request
 from walktalk.server.settings import MOST_BYTES, MOST_ITEMS
 
 EXAMPLE: dict[str, Any] = {"messages": [{"role": "user", "content": "Who directed Ponyo?"}]}
+QUERY_EXAMPLE: dict[str, Any] = {"of": "film", "where": {"path": ["directed by"], "is": "Hayao Miyazaki"}}
 REFUSALS = {
     400: "The body is not valid JSON.",
     401: "The server has an API key, and the request lacks it.",
@@ -38,6 +41,23 @@ class Turn(Request):
     id: Any = Field(None, description="Any JSON value. The answer repeats it.")
 
 
+class QueryRequest(BaseModel):
+    """A query, and the part of the graph that it may use."""
+
+    model_config = ConfigDict(extra="forbid", json_schema_extra={"examples": [{"query": QUERY_EXAMPLE}]})
+
+    query: SkipValidation[Query]  # `Bot.query` checks it, with errors that name the nearest valid fields
+    relations: Relations = None
+    types: Types = None
+    id: Any = Field(None, description="Any JSON value. The answer repeats it.")
+
+
+class Table(BaseModel):
+    columns: list[str]
+    rows: list[list[Cell]] = Field(description="At most 10,000. A count is [[12]], and a yes is [[true]].")
+    total: int = Field(description="How many rows there are, listed or not.")
+
+
 class Path(BaseModel):
     triples: list[Triple] = Field(description="In walking order. `~` marks a fact walked backwards.")
     ids: list[str] = Field(description="The ids of its entities, in order.")
@@ -55,6 +75,9 @@ class AnswerFields(BaseModel):
         description="For a specific question, the probability that its best answer is right."
     )
     graph_version: str = Field(description="A digest of the graph that answered.")
+    table: Table | None = Field(description="The rows of an answered question or query.")
+    query: dict[str, Any] | None = Field(description="The query that was run.")
+    reading: str | None = Field(description="That query in one line of English.")
 
 
 class Grounds(AnswerFields):
@@ -62,6 +85,7 @@ class Grounds(AnswerFields):
 
     evidence: list[Triple] = Field(description="The facts that the reply rests on.")
     sources: Sources = []
+    sampled: bool = Field(False, description="True if more facts lie behind the answer than `evidence` lists.")
 
 
 class Walk(AnswerFields):
@@ -71,6 +95,47 @@ class Walk(AnswerFields):
 
 class Reply(Walk, Grounds):
     reply: str
+
+
+class Property(BaseModel):
+    """A relation as the members of one type have it, or a qualifier of a relation's facts."""
+
+    name: str = Field(description="As a query's path spells it. `~` marks a link that leads to this type.")
+    label: str
+    kind: Kind
+    unit: str
+    backwards: bool
+    targets: list[str] = Field(description="The types that a link leads to.")
+    facts: int
+    owners: int = Field(description="How many members have it.")
+    distinct: int
+    many: bool = Field(description="Whether a member can have several.")
+    examples: list[Cell]
+    qualifiers: list[str]
+
+
+class EntityType(BaseModel):
+    name: str
+    label: str
+    count: int
+    induced: bool = Field(description="Worked out from the relations, since the source names no type.")
+    examples: list[str]
+    properties: list[Property]
+
+
+class Statements(BaseModel):
+    """The facts about one relation's facts. `start` and `end` name the qualifiers that say when a fact holds."""
+
+    relation: str
+    qualifiers: list[Property]
+    start: str | None
+    end: str | None
+
+
+class Schema(BaseModel):
+    types: list[EntityType]
+    statements: list[Statements]
+    notes: list[str] = Field(description="What was assumed or left out in reading the values.")
 
 
 class Found(BaseModel):

@@ -10,6 +10,7 @@ from walktalk.read.dialogue.request import Request
 from walktalk.server.live import Live
 from walktalk.server.metrics import Metrics
 from walktalk.server.pool import Pool
+from walktalk.server.schemas import QueryRequest
 from walktalk.server.settings import Serving
 
 log = logging.getLogger(__name__)
@@ -32,11 +33,20 @@ class Service:
         self.record(request, answer)
         return answer
 
+    def query(self, request: QueryRequest) -> dict[str, Any]:
+        """Run a query on the model that is now serving, and give its answer as JSON values."""
+        with self.live.now.checked_bot() as bot:
+            answer = bot.query(request.query, relations=request.relations, types=request.types).as_json()
+        self._record(answer["reading"], answer)
+        return answer
+
     def record(self, request: Request, answer: dict[str, Any]) -> None:
         """Count an answer in the metrics and, with `--log-text`, log it."""
+        self._record(request.messages[-1].content if request.messages else "", answer)
+
+    def _record(self, said: str, answer: dict[str, Any]) -> None:
         self.metrics.answers.labels(answer["status"]).inc()
         if self.settings.log_text:
-            said = request.messages[-1].content if request.messages else ""
             log.info("%r: %s %r", said, answer["status"], answer.get("reply", ""))
 
 

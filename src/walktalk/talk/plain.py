@@ -21,7 +21,7 @@ class PlainTalker(Talker):
 
     def __init__(self, graph: Graph, settings: PlainSettings) -> None:
         super().__init__(graph, settings)
-        self._wording = Wording(settings.wording)
+        self._wording = Wording(settings.wording, graph)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         # Each middle entity takes a sentence of its own, so a longer walk lists fewer answers.

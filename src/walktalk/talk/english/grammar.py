@@ -45,7 +45,25 @@ def shape_of(relation: str, tails: Sequence[str]) -> Shape:
     if (true := truth(words, tails)) is not None:
         return flag(words, true) or Verb("has", tail=f'"{label}" listed as {{tail}}')
     valued = _noted(dated(words, tails), note) or measured(words, note, tails) or _noted(counted(words, tails), note)
-    return valued or _clause(words, note) or _guess(words) or quoted
+    return valued or _for_numbers(_clause(words, note), words, tails) or _guess(words) or quoted
+
+
+def flag_shape(relation: str, true: bool) -> Shape | None:
+    """The sentence for a relation that is known to be a flag, if its name allows one: "is not discontinued"."""
+    words, note, _ = split_relation(relation)
+    words = words[:-1] if words[1:] and words[-1] in ("flag", "yn") else words
+    return flag(words, true) if words and not note and words[-1] not in lex.PREPOSITIONS else None
+
+
+def _for_numbers(shape: Shape | None, words: list[str], tails: Sequence[str]) -> Shape | None:
+    """Sales "are" 3.5, and do not "include" it. "Discontinued" 0 may be a flag, so it is no verb with an object."""
+    if not all(re.fullmatch(r"[-+]?[$£€¥]?\d[\d.,]*%?", tail) for tail in tails):
+        return shape
+    if isinstance(shape, Noun):
+        return replace(shape, amount=len(tails) == 1 and not shape.inverse)
+    scores = past_base(words[-1]) in lex.ACHIEVEMENTS | lex.MEASURES | {"lose", "draw"}
+    may_be_flag = len(words) == 1 and is_participle(words[0]) and not scores and set(tails) <= {"0", "1"}
+    return None if may_be_flag else shape
 
 
 def _noted(shape: Shape | None, note: str) -> Shape | None:

@@ -54,9 +54,36 @@ def is_participle(word: str) -> bool:
     return base is not None and (base not in lex.IRREGULAR or word.endswith(lex.IRREGULAR[base][1]))
 
 
+def passive_of(verb: str) -> str | None:
+    """wrote -> written, for one verb in the past that takes an object; otherwise None."""
+    base = past_base(verb) if verb.isalpha() else None
+    if base is None or base in lex.INTRANSITIVE or simple_past(verb) != verb:
+        return None
+    return lex.IRREGULAR[base][1] if base in lex.IRREGULAR else verb
+
+
 def plural_verb(word: str) -> str:
     """is -> are, owns -> own; any other word stays as it is."""
     return _PLURAL_VERBS.get(word) or present_base(word) or word
+
+
+def negated(one: str, several: str, many: bool) -> str:
+    """Deny a predicate, which is given in the singular and in the plural.
+
+    >>> negated("was born in", "were born in", True), negated("owns", "own", False), negated("wrote", "wrote", True)
+    ('were not born in', 'does not own', 'did not write')
+    """
+    verb, *rest = (several if many else one).split(" ")
+    first = one.partition(" ")[0]
+    perfect = first == "has" and bool(rest) and is_participle(rest[0])
+    if {"not", "never", "no", "cannot"}.isdisjoint(one.split(" ")):
+        if perfect or first in lex.BE | lex.MODALS:
+            return " ".join([verb, "not", *rest]).replace("can not", "cannot")
+        if (base := several.partition(" ")[0]) != first:
+            return " ".join(["do not" if many else "does not", base, *rest])
+        if (past := past_base(first)) is not None and not {"and", "or"}.intersection(rest[:1]):
+            return " ".join([f"did not {past}" if past != first and "-" not in first else f"never {first}", *rest])
+    return f"are not ones that {several}" if many else f"is not one that {one}"
 
 
 def is_plural(noun: str) -> bool:
@@ -81,6 +108,8 @@ def indefinite(phrase: str) -> str:
     """Put "a" or "an" before a phrase by its sound: an hour, a user, an MRI scan."""
     if re.match(r"(a|an|the) ", phrase, re.IGNORECASE):
         return phrase
+    if phrase.startswith('"'):
+        return f"{indefinite(phrase[1:]).partition(' ')[0]} {phrase}"
     if re.match(r"[A-Z]{1,3}\b", phrase):
         vowel = phrase[0] in "AEFHILMNORSX"
     else:

@@ -63,7 +63,7 @@ VERBS = _set("""acquire adapt adjoin admire advise amend approve assist attract 
     hate help import improve increase induce influence inherit inspire intersect love match mentor oppose orbit overlap
     point present prey process produce redirect reduce refer relieve rely replace resemble resolve stop supersede
     transmit""").union(IRREGULAR, INTRANSITIVE, STATES, ACHIEVEMENTS, DATED)
-VERBS |= _set("""fit_statistics accompany accuse achieve adopt advertise alter analyse analyze announce appoint arrange assemble
+VERBS |= _set("""absorb accompany accuse achieve adopt advertise alter analyse analyze announce appoint arrange assemble
     assess attack authorise bake bill boil borrow calculate cancel care celebrate certify chair clean collect combine
     command commemorate communicate conduct configure confirm constrain construct consult cook coordinate counteract
     criticise curate defeat defend delegate demonstrate detect determine devour disable display disrupt dominate donate

@@ -26,6 +26,10 @@ class Override:
             return subject + Verb(predicate, tail=rest).template(True, True, also).removeprefix("{head}")
         return f"{subject} {with_also(predicate, also)} {rest}"
 
+    def predicates(self) -> dict[str, str]:
+        """The verbs of those templates that are one verb between the two ends, by the end that is their subject."""
+        return {found[1]: found[2] for text in (self.backward, self.forward) if (found := _simple_sentence(text))}
+
     def takes_list(self, backward: bool) -> bool:
         """Whether several answers fit in one sentence, with no word left in the singular."""
         text, answer, known = (self.backward, "{head}", "{tail}") if backward else (self.forward, "{tail}", "{head}")

@@ -66,6 +66,7 @@ class Noun:
     inverse: bool = False
     article: str = ""  # where the relation's name has its own
     unit: str = ""  # follows the tail: " km"
+    amount: bool = False  # the tail is all of it, although the noun is a plural: "the sales are 3.5"
 
     def template(self, backward: bool, many: bool, also: bool) -> str:
         owner, value = ("{tail}", "{head}") if self.inverse else ("{head}", "{tail}" + self.unit)
@@ -81,6 +82,8 @@ class Noun:
         if main in lex.COLLECTIVES:
             return f"{value} {be} in the {one} of {owner}"
         if is_plural(main):
+            if self.amount and not also:
+                return f"The {one} of {owner} are {value}"
             if asks_value:
                 return f"The {one} of {owner} {with_also('include', also)} {value}"
             return f"{value} {be} among the {one} of {owner}"

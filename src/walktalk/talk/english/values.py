@@ -13,7 +13,7 @@ from walktalk.talk.english.inflect import (
     simple_past,
     singular,
 )
-from walktalk.talk.english.shapes import Noun, Shape, Verb, inflected
+from walktalk.talk.english.shapes import Noun, Shape, Verb, head_index, inflected
 from walktalk.talk.english.word_classes import as_object, is_adjective, is_adverb, is_noun, is_verb
 
 _TRUTH = {"true": True, "yes": True, "false": False, "no": False}
@@ -99,7 +99,11 @@ def measured(words: list[str], note: str, tails: Sequence[str]) -> Shape | None:
     after = f" {unit}" if bare else ""
     if len(what) == 1 and what[0].endswith("s") and what[0][:-1] in lex.MEASURES:
         return Verb(what[0], tail="{tail}" + after)
-    return Noun(what, unit=after) if is_noun(what) and not is_verb(what) and not past_base(what[-1]) else None
+    return (
+        Noun(what, unit=after, amount=len(tails) == 1)
+        if is_noun(what) and not is_verb(what) and not past_base(what[-1])
+        else None
+    )
 
 
 def counted(words: list[str], tails: Sequence[str]) -> Shape | None:
@@ -111,6 +115,8 @@ def counted(words: list[str], tails: Sequence[str]) -> Shape | None:
     verb, noun = "has", re.sub(r"^(has )?((number|no|num|#) (of )?)?", "", " ".join(words)).split()
     if len(noun) > 1 and past_base(noun[-1]) in lex.ACHIEVEMENTS:
         verb = simple_past(noun.pop())
-    if not is_plural(noun[-1]) or not is_noun(noun) or lex.PREPOSITIONS.intersection(noun) or is_verb(noun):
+    if not noun or not is_plural(noun[head_index(noun)]) or not is_noun(noun) or noun[-1] in lex.PREPOSITIONS:
+        return None
+    if is_verb(noun) or (verb != "has" and lex.PREPOSITIONS.intersection(noun)):
         return None
     return Verb(verb, tail=f"{{tail}} {inflected(noun, tails[0] != '1')}")

@@ -1,0 +1,179 @@
+"""The plain sentence for a query's result. It is true as it stands, and names every condition that was applied."""
+
+import re
+
+from walktalk.graph import Graph
+from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow
+from walktalk.query.result import Result
+from walktalk.talk.answers.labels import extreme, is_plural_noun
+from walktalk.talk.answers.listing import upper_first_word
+from walktalk.talk.answers.lookup import LookUp
+from walktalk.talk.answers.phrase import full_stop, how_many, number_word, pluralised, spaced, upper_first
+from walktalk.talk.answers.reading import definite
+from walktalk.talk.answers.traits import is_itself, is_plain_count, is_several, names_one
+from walktalk.talk.answers.verdict import YesOrNo
+from walktalk.talk.english import Wording
+from walktalk.talk.english.wording import listed
+
+LISTED = 5  # rows that are named before "and 18 more"
+# How a sentence starts when its first word is no name
+_OPENING = re.compile(
+    r"(Of|Among|Yes,|No[,.]|There|None|As) |(The|One|Two|Three|Four|Five|Six|Seven|Eight|Nine) [^A-Z]"
+)
+
+
+def sentence(graph: Graph, result: Result, wording: Wording, most: int = LISTED, figure: Result | None = None) -> str:
+    """`most` rows are named. A ranking names its things and their values only if the result has those columns.
+
+    `figure` is the count, total or other computed value that a yes or no turned on.
+    """
+    plan = result.plan
+    words = YesOrNo(graph, wording, result, most) if plan.shape == "ask" else Sentences(graph, wording, result, most)
+    first, *rest = words.sentences()
+    if figure is not None:
+        rest = Sentences(graph, wording, figure, most).sentences()
+    if plan.at is not None:
+        first = f"{upper_first(words.time(plan))}, {first[0].lower() + first[1:] if _OPENING.match(first) else first}"
+    if result.undecided and plan.shape != "ask" and (plan.of or plan.entities):  # else, most of the graph is undecided
+        rest.append(f"For {how_many(result.undecided, words.each(plan).noun)}, the graph lacks the facts to tell")
+    rest += [f"Note: {note}" for note in plan.notes]
+    return " ".join(map(full_stop, [first, *rest]))
+
+
+class Sentences(LookUp):
+    def sentences(self) -> list[str]:
+        plan, result = self.plan, self.result
+        if not result.matched:
+            return [self.none()]
+        if not result.rows:
+            return [self.there_are(result.matched), f"Nothing is left of this: {self._whole()}"]
+        if plan.shape == "totals":
+            return self._totals()
+        if (ranking := self._ranking()) is not None:
+            return ranking
+        if plan.shape == "groups":
+            return [self._groups()]
+        unsorted = not (plan.order or plan.limit or plan.offset)
+        if names_one(plan) and unsorted and (found := self.look_up()) is not None:
+            named = self.named(plan)
+            met = [upper_first_word(str(clause.statement), named) for clause in self.clauses(plan.where, named)]
+            return [*met, *found] or [f"The graph has {named.mention}"]
+        return [(self.one_step() if unsorted else None) or self._things()]
+
+    def _whole(self) -> str:
+        return "; ".join([str(self.main(self.plan)), *self.further(self.plan)])
+
+    def _arranged(self) -> str:
+        """The order and the limit, to stand in a sentence."""
+        parts = [
+            "without repeats" * self.plan.distinct,
+            self.ordering(self.plan) if self.plan.order else "",
+            self.cut(self.plan),
+        ]
+        return "".join(f", {part}" for part in parts if part)
+
+    def _totals(self) -> list[str]:
+        plan, result = self.plan, self.result
+        value, cell = plan.show[0], result.rows[0][0]
+        if len(plan.show) > 1:
+            parts = [
+                f"{self.value(own, self.each(plan)).closed} is {self.cell(0, at)}" for at, own in enumerate(plan.show)
+            ]
+            return [f"Among {self.counted(result.matched, definite=True)}, {listed(parts)}"]
+        label = self.heading(value, plan)
+        unconditional = isinstance(value, Aggregate) and value.where is None
+        if unconditional and is_plain_count(value) and cell == result.matched and self.countable:
+            return [self.there_are(result.matched)]
+        if unconditional and label.startswith("number of different ") and isinstance(cell, int) and cell > 1:
+            return [f"There are {number_word(cell)} {label.removeprefix('number of ')} among {self._among()}"]
+        what = self.shown(value, plan)
+        if cell is None:
+            return [f"The graph lacks the values for {what}"]
+        return [f"{upper_first(what.closed if ',' in what.words else str(what))} is {self.cell(0, 0)}"]
+
+    def _things(self) -> str:
+        plan, result, others = self.plan, self.result, self.values(self.others)
+        arranged, rows = self._arranged(), self.rows(labelled=len(others) > 1)
+        if not self.keys:
+            what = self.headings(others, plan)
+            what = pluralised(what) if len(others) == 1 and what.replace(" ", "").isalpha() else f"values of {what}"
+            arranged = arranged.removeprefix(", without repeats")
+            return f"The {'different ' * plan.distinct}{what} among {self._among()}{arranged}: {self.rows(False)}"
+        beside = definite(self.heading(others[0], plan, result.matched > 1)) if len(others) == 1 else ""
+        if plan.entities and not plan.path and plan.where is None:
+            what = f"{self.definite(others, plan)} of " if others else ""
+            return f"{upper_first(what) or 'These are '}{self.named(plan).mention}{arranged}: {rows}"
+        if result.matched == result.total == 1 and not others and plan.path and not arranged:
+            return f"{upper_first(str(self.things(plan, False)))} is {rows}"
+        if len(others) == 1 and (
+            others[0] in [sort.value for sort in plan.order[:1]] or self._only_compared(others[0])
+        ):
+            beside = ""
+        how = (arranged + f", with {beside}" * bool(beside)).removeprefix(", ")
+        whole = not (plan.limit or plan.offset or plan.distinct)  # a thing may come once for each statement about it
+        opening = self.there_are(len(result.entities) if whole and self.countable else result.matched)
+        return f"{opening}. {upper_first(how)}: {rows}" if how else f"{opening}: {rows}"
+
+    def _only_compared(self, value: Expression) -> bool:
+        """Whether a shown value needs no heading, as it is the one number or date that the conditions compare."""
+        where = self.plan.where
+        tests = where.tests if isinstance(where, All) else (where,)
+        compared = {
+            test.value for test in tests if isinstance(test, Compare) and test.value.kind not in ("link", "text")
+        }
+        return compared == {value}
+
+    def _among(self) -> str:
+        return self.counted(self.result.matched, definite=True)
+
+    def _groups_noun(self, many: bool) -> str:
+        """ "countries", or else "groups by country and city"."""
+        keys = self.headings(self.plan.group, self.plan)
+        is_noun = len(self.plan.group) == 1 and re.fullmatch(r"[\w' ]+", keys) and " the " not in keys
+        return pluralised(keys, many) if is_noun else f"{pluralised('group', many)} by {keys}"
+
+    def _groups(self) -> str:
+        plan, others = self.plan, self.values(self.others)
+        kept = f", only {self.having(plan)}" if plan.having is not None else ""
+        how = f"by {self.headings(plan.group, plan)}{kept}{self._arranged()}"
+        if not others:
+            which = spaced(self._groups_noun(self.result.total > 1), self.having(plan) if plan.having else "")
+            return f"Among {self._among()}, the {which}{self._arranged()}: {self.rows(False)}"
+        if len(others) == 1 and self.heading(others[0], plan) == f"number of {pluralised(self.each(plan).noun)}":
+            return f"{upper_first(self._among())}, counted {how}: {self.rows(False)}"
+        return f"Among {self._among()}, {self.definite(others, plan)} {how}: {self.rows(False)}"
+
+    def _ranking(self) -> list[str] | None:
+        """ "Of the 77 products, the three with the highest unit price are …", for the first few by one value."""
+        plan, result = self.plan, self.result
+        if len(plan.order) != 1 or plan.limit is None or plan.offset or plan.distinct or not self.keys:
+            return None
+        sort = plan.order[0]
+        label = self.heading(sort.value, plan, many=result.total > 1)
+        if (
+            label.startswith(("its ", "their ", "("))
+            or is_itself(sort.value)
+            or sort.value.kind == "truth"
+            or names_one(plan)
+        ):
+            return None
+        if any(map(is_several, plan.show)) and not plan.group:
+            return None
+        if plan.group and len(self.keys) < len(plan.group):
+            return None
+        best = f"{extreme(sort.value.kind, sort.descending)} {label}"
+        if isinstance(sort.value, Arithmetic) or re.match(r"\w+est ", label):
+            best = f"{extreme(sort.value.kind, sort.descending)} ({label})"
+        elif isinstance(sort.value, Follow) and sort.value.kind == "number" and is_plural_noun(label):
+            best = f"{'most' if sort.descending else 'fewest'} {label}"
+        elif label.startswith("number of ") and isinstance(sort.value, Aggregate):
+            best = ("most" if sort.descending else "fewest") + label.removeprefix("number of")
+        many = result.total > 1
+        noun = self._groups_noun(many) if plan.group else ""
+        count = number_word(result.total) if many or not noun else ""
+        tied = ", counting ties," * (result.total > plan.limit)
+        kept = f", and only {self.having(plan)}" if plan.having is not None else ""
+        rows = self.rows(labelled=self.values(self.others) not in ([], [sort.value]))
+        opening = f"{'Among' if plan.group else 'Of'} {self._among()}{kept}"
+        text = f"{opening}, the {spaced(count, noun)} with the {best}{tied} {'are' if many else 'is'} {rows}"
+        return [text, *["Any ties are left out"] * (not plan.ties and result.total == plan.limit < result.matched)]

@@ -1,0 +1,141 @@
+"""The words for a graph's types, relations, entities and constants."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from walktalk.graph import Graph
+from walktalk.graph.labels import spoken
+from walktalk.query.plan import Constant, Expression, Hop
+from walktalk.talk.answers.phrase import Phrase, Subject, quoted, spaced
+from walktalk.talk.answers.relations import KIND_NOUNS, RelationWords, overridden, relation_words
+from walktalk.talk.english import Wording
+from walktalk.talk.english import lexicon as lex
+from walktalk.talk.english.shapes import head_index, inflected
+from walktalk.talk.english.spelling import split_relation
+from walktalk.talk.english.word_classes import is_noun
+from walktalk.talk.english.wording import listed
+
+MOST_NAMED = 20  # entities or constants of one list that are spelled out before "and 18 more"
+_PEOPLE = lex.PEOPLE | {"human", "member", "patient", "people"}
+
+
+class Vocabulary:
+    def __init__(self, graph: Graph, wording: Wording) -> None:
+        self.graph, self.wording = graph, wording
+
+    def type_noun(self, types: Sequence[str], otherwise: str = "thing") -> str:
+        """What one thing of these types is called. An induced type has no name that a reader would know."""
+        if len(types) != 1 or self.graph.schema.types[types[0]].induced:
+            return otherwise
+        return self.named_type(types[0])
+
+    def named_type(self, name: str) -> str:
+        label = self.graph.schema.types[name].label
+        words, note, _ = split_relation(label)
+        fits = words and not note and is_noun(words) and words[0] != "has" and words[-1] not in lex.PREPOSITIONS
+        if fits and re.fullmatch(r"[a-z-]+", main := words[head_index(words)]) and not main.endswith("ed"):
+            return inflected(words, False)
+        return f"{quoted(label)} record"
+
+    def subject(self, noun: str, many: bool = False, name: Phrase | None = None) -> Subject:
+        return Subject(noun, many, noun.rpartition(" ")[2] in _PEOPLE, name)
+
+    def reached_noun(self, hop: Hop) -> str:
+        """What one of the things that a step reaches is called."""
+        words = self.relation(hop)
+        if hop.backwards or not words.as_noun:
+            own = words.tail_noun if not hop.backwards else ""
+            kind = KIND_NOUNS.get(hop.kind, "thing")
+            if hop.of is not None:
+                return spaced(self.named_type(hop.of), own if own != self.named_type(hop.of) else "")
+            return own or (self.type_noun(hop.types) if hop.kind == "link" else kind)
+        noun = spaced("direct or indirect" * hop.repeat, words.noun)
+        return (
+            noun
+            if hop.of is None or self.named_type(hop.of) == words.noun
+            else f"{noun} of type {self.named_type(hop.of)}"
+        )
+
+    def relation_label(self, hop: Hop) -> str:
+        """The relation's name, less the "id" of a link's, since a link leads to the thing and not to its key."""
+        label = spoken(hop.name, link=hop.kind == "link")
+        return hop.name if label == spoken(hop.name) else label
+
+    def relation(self, hop: Hop) -> RelationWords:
+        label, own = self.relation_label(hop), None if hop.qualifier else self.wording.override(hop.name)
+        if own is not None and (found := overridden(own, label)) is not None:
+            return found
+        many = hop.kind == "link" or (hop.kind == "text" and hop.column is not None and hop.column.property.many)
+        words = relation_words(label, hop.kind, hop.unit or "", many)
+        if (
+            hop.kind == "link"
+            and words.is_noun
+            and (target := self.target_noun(hop))
+            and _abbreviates(words.noun, target)
+        ):
+            return replace(words, noun=target)
+        return RelationWords(words.noun, words.is_noun) if hop.qualifier else words
+
+    def target_noun(self, hop: Hop) -> str:
+        """The type at the far end of a link as it is stored, if there is just one."""
+        if not hop.backwards:
+            return self.type_noun(hop.types if hop.of is None else (), "")
+        own = hop.column.property.type if hop.column is not None else None
+        return self.type_noun([own] if own else [], "")
+
+    def entities(self, constants: Sequence[Constant], conjunction: str = "and") -> Phrase:
+        """Named entities. Namesakes are counted, and one that was picked from among its namesakes has its id."""
+        names = [self._entity(constant) for constant in constants[:MOST_NAMED]]
+        many = conjunction == "and" and sum(len(constant.entities) for constant in constants) > 1
+        return Phrase(listed(names, len(constants) - len(names), conjunction), many=many, is_name=len(names) == 1)
+
+    def _entity(self, constant: Constant) -> str:
+        graph, first = self.graph, constant.entities[0]
+        name = graph.names[first]
+        if len(constant.entities) > 1:
+            return f"{marked(name)} ({len(constant.entities):,} of that name)"
+        if constant.given == graph.ids[first] != name and len(graph.find_any_case(name)) > 1:
+            return f"{marked(name)} (id {marked(graph.ids[first])})"
+        return marked(name)
+
+    def constant(self, constant: Constant) -> str:
+        """As the query gave it, with the column's unit if that was left unsaid."""
+        given = constant.given
+        if constant.kind == "link":
+            return self._entity(constant)
+        if constant.kind == "truth":
+            return "true" if constant.low else "false"
+        if not isinstance(given, str):
+            text = json.dumps(given)
+            return with_unit(text, unit_of(constant))
+        if constant.kind == "text":
+            return marked(given) if given[:1].isupper() else quoted(given)
+        return with_unit(given, unit_of(constant)) if re.fullmatch(r"[-+\d.,]+", given) else marked(given)
+
+
+def _abbreviates(noun: str, type_noun: str) -> bool:
+    """Whether a key is named after its table: "cust" or "custid" for customer."""
+    return " " not in type_noun and type_noun.startswith(noun.removesuffix("id") or noun)
+
+
+def marked(name: str) -> str:
+    """A name, in quotes if it could be taken for part of the sentence."""
+    unclear = re.search(r'\b(and|or|not|that|whose|where)\b|[,;()"]|^\s|\s$|^$', name) or not name.isprintable()
+    return quoted(name) if unclear else name
+
+
+def unit_of(value: Expression) -> str:
+    """What a bare number of this value's column is in. A heading such as "Sales ($ millions)" says so itself."""
+    return "" if value.column is not None and value.column.format.magnitude else value.unit or ""
+
+
+def with_unit(number: str, unit: str | None) -> str:
+    """
+    >>> with_unit("12", "%"), with_unit("12", "$"), with_unit("12", "kg")
+    ('12%', '$12', '12 kg')
+    """
+    if unit in ("$", "£", "€", "¥", "₹"):
+        return unit + number
+    return number + unit if unit == "%" else spaced(number, unit or "")

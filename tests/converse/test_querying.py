@@ -1,0 +1,262 @@
+"""A query's answer in words, on a small graph and with no encoder."""
+
+import json
+from datetime import datetime
+
+import numpy as np
+import pytest
+
+from walktalk import WalktalkError
+from walktalk.converse.querying import answer_query
+from walktalk.converse.tables import table_of_routes
+from walktalk.graph.build import Entity, build_graph
+from walktalk.graph.scope import Scope
+from walktalk.talk.english import Wording
+
+COUNT = {"aggregate": "count"}
+
+
+def path(*steps, **test):
+    return {"path": list(steps), **{name.rstrip("_"): value for name, value in test.items()}}
+
+
+BY_MIA = path("directed by", is_="Mia Lund")
+
+
+BIG, IN_SHOP = path("amount", above=10), path("channel", is_="Shop")
+SAID = [
+    ({"of": "film", "show": COUNT}, "The number of films", "There are four films."),
+    (
+        {
+            "of": "film",
+            "where": {"all": [BY_MIA, path("release year", above=2000)]},
+            "show": [path(), path("release year")],
+        },
+        "The films directed by Mia Lund and released after 2000; showing the film and the release year",
+        "Two films directed by Mia Lund were released after 2000: Bay (2001) and Cove (2004).",
+    ),
+    (
+        {"of": "film", "where": path("release year", below=1950)},
+        "The films released before 1950",
+        "None of the four films was released before 1950.",
+    ),
+    (
+        {"of": "film", "where": path("price", above=20)},
+        "The films whose price is above $20",
+        "As far as the graph says, none of the four films has a price above $20. For one film, the graph lacks "
+        "the facts to tell.",
+    ),
+    (
+        {"of": "film", "where": {"not": {"all": [BY_MIA, path("genre", is_="drama")]}}, "show": COUNT},
+        'The number of films that were not directed by Mia Lund or that do not have the genre "drama"',
+        'There are two films that were not directed by Mia Lund or that do not have the genre "drama".',
+    ),
+    (
+        {
+            "of": "film",
+            "where": {"all": [{"any": [BY_MIA, path("restored", is_=True)]}, path("weight_kg", at_least=100)]},
+        },
+        "The films (that were directed by Mia Lund or that are restored) and whose weight is at least 100 kg",
+        "There are three films (that were directed by Mia Lund or that are restored) and whose weight is at least "
+        "100 kg: Bay, Cove and Dune Sea.",
+    ),
+    (
+        {"of": "film", "where": path({"relation": "~FilmId", "where": {"all": [BIG, IN_SHOP]}}, has=True)},
+        "The films that have a sale (whose amount is above 10 and whose channel is Shop)",
+        "One film has a sale (whose amount is above 10 and whose channel is Shop): Bay.",
+    ),
+    (
+        {"of": "film", "where": {"all": [path("~FilmId", "amount", above=10), path("~FilmId", "channel", is_="Shop")]}},
+        "The films that have a sale (whose amount is above 10) and that have a sale (whose channel is Shop)",
+        "There are two films that have a sale (whose amount is above 10) and that have a sale (whose channel is "
+        "Shop): Aria and Bay.",
+    ),
+    (
+        {"of": "film", "order": path("weight_kg", descending=True), "limit": 1},
+        "All films; ordered by weight (highest first); keeping the first one with any ties",
+        "Of the four films, the two with the highest weight, counting ties, are Bay (120 kg) and Cove (120 kg).",
+    ),
+    (
+        {"of": "film", "order": path("release year"), "limit": 1, "offset": 1},
+        "All films; ordered by release year (earliest first); skipping the first one and keeping the next one "
+        "with any ties",
+        "There are four films. Ordered by release year (earliest first), skipping the first one and keeping the "
+        "next one with any ties: Bay (2001).",
+    ),
+    (
+        {"of": "film", "show": path("price", aggregate="sum")},
+        "The total price of all films",
+        "The total price of all films is $22.50.",
+    ),
+    (
+        {"of": "film", "where": BY_MIA, "show": path("weight_kg", aggregate="average")},
+        "The average weight of the films directed by Mia Lund",
+        "The average weight of the films directed by Mia Lund is 110 kg.",
+    ),
+    (
+        {"of": "film", "group": path("directed by")},
+        "The number of films for each director, among all films",
+        "The four films, counted by director: Mia Lund (3) and Tom Reed (1).",
+    ),
+    (
+        {
+            "of": "sale",
+            "group": path("channel"),
+            "show": [path("channel"), path("amount", aggregate="sum")],
+            "having": COUNT | {"above": 1},
+        },
+        "The total amount for each channel, among all sales; only the groups where the number of sales is above 1",
+        "Among the three sales, the total amount by channel, only where the number of sales is above 1: Shop (45).",
+    ),
+    (
+        {"of": "person", "where": COUNT | {"over": ["~directed by"], "above": 2}},
+        "The people who directed more than 2 films",
+        "One person directed more than 2 films: Mia Lund.",
+    ),
+    (
+        {"of": "film", "where": path("price", above={"query": {"entities": "Aria", "show": path("price")}})},
+        "The films whose price is above the price of Aria",
+        "There are two films whose price is above the price of Aria: Bay and Cove. For one film, the graph lacks "
+        "the facts to tell.",
+    ),
+    (
+        {"entities": "Bay", "show": [path("restored"), path("copies in stock"), path("weight_kg"), path("genre")]},
+        'The "restored" flag, copies in stock, weight and genre of Bay',
+        "Bay is not restored. Bay has 11 copies in stock. The weight of Bay is 120 kg. Bay has the genres drama "
+        "and comedy.",
+    ),
+    (
+        {"entities": "Dune Sea", "show": path("price")},
+        "The price of Dune Sea",
+        "The graph doesn't give the price of Dune Sea.",
+    ),
+    ({"entities": "sale 0", "path": ["FilmId"]}, "The film of sale 0", "The film of sale 0 is Aria."),
+    (
+        {"entities": "Mia Lund", "path": [{"relation": "~reports to", "repeat": True}]},
+        "The people who directly or indirectly report to Mia Lund",
+        "There are two people who directly or indirectly report to Mia Lund: Tom Reed and Eva Holm.",
+    ),
+    ({"entities": "Mia Lund", "show": path("birth date", part="age")}, "Mia Lund's age", "Mia Lund's age is 54."),
+    (
+        {"entities": "Eva Holm", "path": ["works at"], "at": "now"},
+        "The firms that Eva Holm works at; at present",
+        "At present, Eva Holm works at Kestra.",
+    ),
+    (
+        {"of": "person", "where": path("acted in", "@role", is_="Queen"), "show": COUNT},
+        "The number of people who acted in a film where the role is Queen",
+        "One person acted in a film where the role is Queen. For two people, the graph lacks the facts to tell.",
+    ),
+    (
+        {"entities": "Bay", "ask": path("release year", above=2000)},
+        "Whether Bay was released after 2000",
+        "Yes, Bay was released after 2000. Bay was released in 2001.",
+    ),
+    (
+        {"entities": "Bay", "ask": path("directed by", is_="Tom Reed")},
+        "Whether Bay was directed by Tom Reed",
+        "No, Bay was not directed by Tom Reed. Bay was directed by Mia Lund.",
+    ),
+    (
+        {"entities": "Mia Lund", "ask": COUNT | {"over": ["~directed by"], "above": 5}},
+        "Whether Mia Lund directed more than 5 films",
+        "No, Mia Lund directed at most 5 films. Mia Lund directed 3 films.",
+    ),
+    (
+        {"of": "film", "ask": path("genre", is_="comedy")},
+        'Whether any of the films has the genre "comedy"',
+        'Yes, two of the four films have the genre "comedy": Bay and Cove.',
+    ),
+    (
+        {"entities": "Dune Sea", "ask": path("price", above=1)},
+        "Whether Dune Sea's price is above $1",
+        "The graph doesn't say whether Dune Sea's price is above $1.",
+    ),
+]
+
+
+@pytest.mark.parametrize(("query", "reading", "text"), SAID)
+def test_the_reading_and_the_sentence(ask, query, reading, text):
+    answer = ask(query)
+    assert (answer.reading, answer.text) == (reading, text)
+
+
+def test_an_answer_has_its_table_evidence_and_sources(ask, films):
+    query = {"of": "film", "where": BY_MIA, "show": [COUNT]}
+    answer = ask(json.dumps(query))
+    assert (answer.status, answer.table.rows, answer.table.total, answer.query) == ("answered", [[3]], 1, query)
+    assert ([entity.name for entity in answer.answers], answer.total) == (["Aria", "Bay", "Cove"], 3)
+    assert answer.evidence == [[film, "directed by", "Mia Lund"] for film in ("Aria", "Bay", "Cove")]
+    assert (answer.sources, answer.sampled, answer.graph_version) == ([["credits.csv"]] * 3, False, films.version)
+    printed = json.loads(json.dumps(answer.as_json()))
+    assert (printed["table"]["rows"], printed["query"], printed["reading"]) == ([[3]], query, answer.reading)
+
+
+def test_the_table_has_the_columns_asked_for_or_else_the_value_that_ranked(ask):
+    ranking = {"of": "film", "order": path("release year", descending=True), "limit": 1}
+    assert ask(ranking).table.rows == [["Dune Sea", 2010]]
+    shown = ask(ranking | {"show": path("directed by")})
+    assert (shown.table.columns, shown.table.rows) == (["directed by"], [["Tom Reed"]])
+    assert "Dune Sea" in shown.text
+
+
+def test_nothing_is_an_answer_and_a_missing_fact_is_unknown(ask):
+    empty = ask({"of": "film", "where": path("release year", below=1950)})
+    assert (empty.status, empty.table.rows, empty.total) == ("answered", [], 0)
+    no = ask({"entities": "Bay", "ask": path("directed by", is_="Tom Reed")})
+    assert (no.table.rows, no.answers, no.evidence) == ([[False]], [], [["Bay", "directed by", "Mia Lund"]])
+    unknown = ask({"entities": "Dune Sea", "ask": path("price", above=1)})
+    assert (unknown.status, unknown.table, unknown.answers) == ("unknown", None, [])
+
+
+def test_a_large_aggregate_cites_a_stated_sample_and_a_long_list_is_counted():
+    facts = [(f"item {number}", "size", str(number)) for number in range(1200)]
+    graph = build_graph(facts, {head: Entity(head, "item") for head, _, _ in facts})
+    total = answer_query(graph, {"of": "item", "show": path("size", aggregate="sum")}, Wording())
+    assert (total.text, len(total.evidence)) == ("The total size of all items is 719,400.", 100)
+    assert total.as_json()["sampled"] is True
+    assert answer_query(graph, {"of": "item"}, Wording()).text.endswith("item 4 and 1,195 more.")
+
+
+def test_the_scope_and_the_clock_apply(ask, films):
+    with pytest.raises(WalktalkError, match="unknown relation 'price'"):
+        ask({"entities": "Bay", "show": path("price")}, scope=Scope.of(films, ["genre"]))
+    job = {"entities": "Eva Holm", "path": ["works at"], "at": "now"}
+    assert ask(job, now=datetime(2005, 1, 1)).table.rows == [["Norbo"]]
+    with pytest.raises(WalktalkError, match="now must be a datetime"):
+        ask(job, now="2005")
+
+
+def test_the_users_wording_is_used(ask):
+    wording = {"directed by": "{head} was helmed by {tail}", "city": "The base of {head} is {tail}"}
+    assert ask({"of": "film", "where": BY_MIA}, wording).reading == "The films helmed by Mia Lund"
+    assert ask({"of": "person", "where": path("city", is_="York")}, wording).reading == "The people whose base is York"
+    assert ask({"entities": "Bay", "show": path("directed by")}, wording).text == "Bay was helmed by Mia Lund."
+
+
+def test_a_constant_stays_text_on_one_line(ask):
+    reading = ask({"of": "person", "where": path("city", is_='York" or\nLeeds')}).reading
+    assert reading == r'The people whose city is "York\" or\nLeeds"'
+
+
+def test_the_plain_talker_follows_a_columns_kind(films):
+    def say(*triple):
+        return Wording(graph=films).say([[triple]])
+
+    assert say("Bay", "restored", "0") == "Bay is not restored."
+    assert say("Bay", "copies in stock", "11") == "Bay has 11 copies in stock."
+    assert say("Bay", "sales", "3.5") == "The sales of Bay are 3.5."
+    assert say("sale 0", "FilmId", "Aria") == "The film of sale 0 is Aria."
+    assert Wording().say([[("Bay", "restored", "0")]]) == 'Bay has 0 listed under "restored".'
+
+
+def test_routes_make_a_table_of_their_ends(films):
+    def routes(name, relation):
+        edges, _ = films.edges(np.array(films.find(name)))
+        return [(edge,) for edge in edges.tolist() if films.triple(edge)[1] == relation]
+
+    directed = routes("Mia Lund", "~directed by")
+    assert table_of_routes(films, directed * 2, counted=False).rows == [["Aria"], ["Bay"], ["Cove"]]
+    assert table_of_routes(films, directed, counted=True).rows == [[3]]
+    cells = [table_of_routes(films, routes("Bay", name), False).rows for name in ("release year", "price", "restored")]
+    assert cells == [[[2001]], [["$7.50"]], [[0]]]
