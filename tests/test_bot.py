@@ -70,3 +70,12 @@ def test_the_server_and_the_integrations_use_public_calls_only():
     files = [*package.glob("server/*.py"), *package.glob("integrations/*.py")]
     files += [package / "cli" / f"{name}.py" for name in ("chat", "mcp", "predict", "serve")]
     assert [file.name for file in files if inside.search(file.read_text("utf-8"))] == []
+
+
+def test_an_answered_question_has_a_table_and_a_remark_has_none(bot):
+    def table(text):
+        return bot.reply([{"role": "user", "content": text}]).table
+
+    assert table("Who directed Ponyo?").rows == [["Hayao Miyazaki"]]
+    assert table("How many films did Hayao Miyazaki direct?").rows == [[11]]
+    assert table("I like Ponyo.") is None

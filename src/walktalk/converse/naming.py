@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from walktalk.answer import Answer, Entity, Path
 from walktalk.converse.model import Model
+from walktalk.converse.tables import table_of_routes
 from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
 from walktalk.graph import Fact, Graph, Route
@@ -33,6 +34,7 @@ def starts_of(model: Model, starts: Names) -> list[int] | None:
 
 def answer_of(graph: Graph, outcome: Outcome) -> Answer:
     answers, cited = answering(graph, outcome), cited_edges(graph, outcome)
+    brief = outcome.plan.brief
     return Answer(
         text=outcome.draft.text,
         status=outcome.plan.status,
@@ -43,6 +45,7 @@ def answer_of(graph: Graph, outcome: Outcome) -> Answer:
         confidence=outcome.plan.confidence,
         sources=_sources(graph, cited),
         graph_version=graph.version,
+        table=table_of_routes(graph, brief.answer, brief.counted) if brief and brief.specific else None,
     )
 
 

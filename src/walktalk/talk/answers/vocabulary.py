@@ -35,6 +35,10 @@ class Vocabulary:
         label = self.graph.schema.types[name].label
         words, note, _ = split_relation(label)
         fits = words and not note and is_noun(words) and words[0] != "has" and words[-1] not in lex.PREPOSITIONS
+        if fits and words[-1] in lex.COLLECTIVES:
+            return " ".join([*words, "member"])
+        if fits and words[-1] in lex.UNCOUNTED:
+            return " ".join([*words, "record"])
         if fits and re.fullmatch(r"[a-z-]+", main := words[head_index(words)]) and not main.endswith("ed"):
             return inflected(words, False)
         return f"{quoted(label)} record"
