@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
 from walktalk.answer import Cell, Entity, Status
-from walktalk.graph.kinds.parsed import Kind
 from walktalk.query import Query
 from walktalk.read.dialogue import Message
 from walktalk.read.dialogue.request import Request
@@ -102,7 +101,7 @@ class Property(BaseModel):
 
     name: str = Field(description="As a query's path spells it. `~` marks a link that leads to this type.")
     label: str
-    kind: Kind
+    kind: str = Field(description="link, number, year, date, duration, truth or text.")
     unit: str
     backwards: bool
     targets: list[str] = Field(description="The types that a link leads to.")
