@@ -283,3 +283,12 @@ def test_a_large_column_is_read_like_a_small_one():
     schema = table({"at": [f"{moment:%d/%m/%Y %H:%M}" for moment in moments], "code": [f"x{m}" for m in moments]})
     assert np.diff(schema.column("row", "at").numbers).tolist() == [3600] * 2499
     assert schema.find_property("row", "code").kind == "text"
+
+
+@pytest.mark.parametrize(
+    ("cells", "total"),
+    [(["$1,200", "-$0.50"], "$1,199.50"), (["3:45", "59:30"], "63:15"), (["1 kg", "2 kg", "500 g"], "3.5 kg")],
+)
+def test_a_sum_is_written_as_the_column_writes(cells, total):
+    found = column(cells)
+    assert found.written(found.numbers.sum()) == total

@@ -184,7 +184,7 @@ class Column:
 
     def written(self, number: float) -> str:
         """A computed number, with the column's unit, or as a date or a time if the column holds those."""
-        return written(number, self.format)
+        return written(float(number), self.format)
 
     @cached_property
     def property(self) -> Property:

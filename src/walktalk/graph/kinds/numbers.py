@@ -115,6 +115,7 @@ def scaled(parts: pl.DataFrame, digits: pl.Series, magnitude: int = 0) -> tuple[
     )
     powers = floats(found["power"])
     multiplied = ~np.isnan(powers)
+    numbers[multiplied & (numbers > 1e290)] = np.nan  # too large to multiply out
     numbers[multiplied] = without_noise(numbers[multiplied] * 10.0 ** (powers[multiplied] - magnitude))
     numbers[found["negative"].to_numpy()] *= -1
     numbers[found["unsure"].fill_null(False).to_numpy()] = np.nan
