@@ -239,3 +239,8 @@ def test_inspect_shows_the_schema_in_words_or_as_json(tmp_path):
     assert "due date (see notes) 1 of 2 03/04/2020" in lines
     assert "--dates" in shown["notes"][0]
     assert describe(file, None, None, {"dates": "day-first"}, as_json=True)["schema"]["notes"] == []
+
+
+def test_years_that_an_entities_table_lists_are_still_values(graph):
+    assert graph.schema.find_property("film", "release year").kind == "year"
+    assert graph.schema.find_property("film", "directed by").kind == "link"

@@ -46,21 +46,25 @@ class Membership:
         return offsets, types[np.argsort(entities, kind="stable")]
 
     @cached_property
-    def _is_described(self) -> NDArray[np.bool_]:
-        """[entities]: those with facts or cells of their own."""
-        found = subjects(self.graph)
-        found[self.graph.details.attributes.owners] = True
-        return found
+    def _is_subject(self) -> NDArray[np.bool_]:
+        return subjects(self.graph)
 
     def count_things(self, tails: Ints) -> int:
-        """How many of a relation's tails are things, with a type or facts of their own, and not just a cell's text.
+        """How many of a relation's tails are things, with a type or facts of their own, and not just a cell's text."""
+        offsets, is_subject = self._by_entity[0], self._is_subject[tails]
+        only_typed = tails[~is_subject & (offsets[tails + 1] > offsets[tails])]
+        return int(is_subject.sum()) + (0 if self._are_values(only_typed) else len(only_typed))
 
-        Where all that have only a type look like values, they are values: a list of entities may call 2001 a "year".
+    def _are_values(self, entities: Ints) -> bool:
+        """Whether typed entities are just values, as where a list of entities calls 2001 a "year".
+
+        They are if each looks like one, and has no key or name besides that text. A sample decides.
         """
-        offsets, described = self._by_entity[0], self._is_described[tails]
-        only_typed = tails[~described & (offsets[tails + 1] > offsets[tails])]
-        are_values = all(map(looks_like_value, self.graph.names.take(only_typed[:: 1 + len(only_typed) // 50])))
-        return int(described.sum()) + (0 if are_values else len(only_typed))
+        sample, cells = entities[:: 1 + len(entities) // 50], self.graph.details.attributes
+        if not len(sample) or not all(map(looks_like_value, self.graph.names.take(sample))):
+            return False
+        own = np.isin(cells.owners, sample)
+        return cells.texts.take(cells.text_of[own]) == self.graph.names.take(cells.owners[own])
 
     @cached_property
     def relation_sizes(self) -> Ints:
