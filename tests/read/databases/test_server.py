@@ -7,6 +7,7 @@ import psycopg
 import pytest
 import sqlalchemy
 
+from walktalk import Bot, update
 from walktalk.errors import WalktalkError
 from walktalk.read import read_graph, source_name
 from walktalk.read.urls import as_source
@@ -92,3 +93,16 @@ def test_nor_does_that_of_a_url_in_place_of_a_file(misplaced):
     with pytest.raises(WalktalkError) as raised:
         read_graph(*misplaced("postgresql://ann:SECRET@127.0.0.1/shop"))
     assert "SECRET" not in str(raised.value)
+
+
+def test_a_saved_model_holds_no_password_and_update_reads_the_server_again(shop, tmp_path, caplog):
+    Bot.load(shop.url, include="staff").save(tmp_path / "model")
+    with psycopg.connect(shop.url, autocommit=True) as connection:
+        connection.execute("INSERT INTO staff (id, name, active) VALUES (md5('b')::uuid, 'Tom Reed', false)")
+        try:
+            update(tmp_path / "model", shop.url, include="staff")
+        finally:
+            connection.execute("DELETE FROM staff WHERE name = 'Tom Reed'")
+    assert "Tom Reed" in Bot.load(tmp_path / "model").model.graph.names
+    files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
+    assert shop.password.encode() not in b"".join([*files, caplog.text.encode()])
