@@ -203,7 +203,7 @@ def inspect(
     from walktalk.cli.inspect import describe
 
     layout: Any = {name: value for name, value in vars(reading).items() if name != "entities"}
-    (print_json if json else print_tree)(describe(file, reading.entities, graph, layout))
+    (print_json if json else print_tree)(describe(file, reading.entities, graph, layout, as_json=json))
 
 
 for command in (query.query, explain.explain, serve.serve, mcp.mcp, reproduce.reproduce):
