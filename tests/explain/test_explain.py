@@ -10,7 +10,7 @@ from walktalk.explain import explain, first_questions
 from walktalk.explain.asking import question_for
 from walktalk.explain.lettering import width
 from walktalk.read.dialogue import alternating, cut_turns, read_dialogues
-from walktalk.research.talkers.paper import PaperMocha
+from walktalk.research.talkers.paper.talker import PaperMocha
 from walktalk.training.mocha.network import Network
 
 TURNS = [

@@ -9,9 +9,14 @@ from walktalk.graph.routes import spelled_routes
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Label, Message, Turn
 from walktalk.research.sampling import subgraph
-from walktalk.research.walkers.baselines import AttnFlow, DialKGWalker, ExtED, Seq2Path, Seq2Seq, TriLSTM
+from walktalk.research.walkers.baselines.attnflow import AttnFlow
 from walktalk.research.walkers.baselines.choices import choices_along, sampled
+from walktalk.research.walkers.baselines.dialkg import DialKGWalker
+from walktalk.research.walkers.baselines.ext_ed import ExtED
 from walktalk.research.walkers.baselines.layers import Reader
+from walktalk.research.walkers.baselines.seq2path import Seq2Path
+from walktalk.research.walkers.baselines.seq2seq import Seq2Seq
+from walktalk.research.walkers.baselines.tri_lstm import TriLSTM
 from walktalk.research.walkers.paper.batch import Subgraphs
 from walktalk.text.store import TextStore
 from walktalk.training.nn import transe

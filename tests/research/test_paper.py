@@ -13,7 +13,7 @@ from walktalk.read.dialogue import Label, Message, cut_turns, read_dialogues
 from walktalk.research.sampling import subgraph
 from walktalk.research.walkers.paper import products
 from walktalk.research.walkers.paper.batch import Subgraphs
-from walktalk.research.walkers.paper.walker import Example, PaperAttnIO, PaperSettings
+from walktalk.research.walkers.paper.walker import PaperAttnIO, PaperExample, PaperSettings
 from walktalk.text.encoder import Encoder
 from walktalk.text.store import TextStore
 
@@ -112,7 +112,7 @@ def test_the_loss_is_equation_11_for_both_kinds_of_supervision(walker):
     on_nodes, _ = dense(walker, graphs)
     steps = [-on_nodes[t][graphs.nodes(0, [path[min(t, len(path) - 1)]])].log().item() for t in range(hops + 1)]
     for routes, expected in (((route,), sum(steps)), ((), steps[-1])):
-        example = Example(CONTEXT.numpy(), STARTS, Label(path[:1], path[-1:], routes), route)
+        example = PaperExample(CONTEXT.numpy(), STARTS, Label(path[:1], path[-1:], routes), route)
         assert walker([example, example]).item() == pytest.approx(expected, rel=1e-4)
 
 
@@ -126,7 +126,7 @@ def test_the_gradient_on_the_few_edges_that_matter_is_that_of_the_dense_equation
     starts, hops = np.sort(starts), walker.settings.hops
     graphs = Subgraphs.of(walker.graph, [(starts, *subgraph(walker.graph, starts, hops))])
     target = pick % len(graphs.keys)
-    found = gradients(walker, walker([Example(CONTEXT.numpy(), starts, Label((), (graphs.entities[target],)), ())]))
+    found = gradients(walker, walker([PaperExample(CONTEXT.numpy(), starts, Label((), (graphs.entities[target],)), ())]))
     expected = gradients(walker, -dense(walker, graphs)[0][hops][target].log())
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-3)
 

@@ -7,8 +7,11 @@ import torch
 
 from walktalk.graph.routes import spelled_routes
 from walktalk.read.dialogue import Message, cut_turns, read_dialogues
-from walktalk.research.talkers.baselines import Attn, Fact, GenDS, Hred
-from walktalk.research.talkers.paper import PaperMocha
+from walktalk.research.talkers.baselines.attn import Attn
+from walktalk.research.talkers.baselines.fact import Fact
+from walktalk.research.talkers.baselines.gends import GenDS
+from walktalk.research.talkers.baselines.hred import Hred
+from walktalk.research.talkers.paper.talker import PaperMocha
 from walktalk.research.talkers.seq2seq.beam import beam_search
 from walktalk.research.talkers.seq2seq.collector import Collector
 from walktalk.research.vocabulary import END, UNKNOWN, Vocabulary, detokenise

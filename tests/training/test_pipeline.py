@@ -5,11 +5,11 @@ import sys
 from functools import partial
 
 import pytest
-from walktalk.text.int8 import Int8Bert
 
 import walktalk
 from walktalk import WalktalkError
 from walktalk.read.dialogue import cut_turns, read_dialogues
+from walktalk.text.runtime import OnnxBert
 from walktalk.training import loop
 from walktalk.training.evaluation.paths import score_walker
 from walktalk.training.reader import adapt
@@ -21,8 +21,8 @@ def files(folder):
 
 
 def test_a_seed_reproduces_a_run_and_nothing_is_encoded_twice(train, tmp_path, monkeypatch):
-    passes, forward = [], Int8Bert.states
-    monkeypatch.setattr(Int8Bert, "states", lambda model, ids: (passes.append(1), forward(model, ids))[1])
+    passes, forward = [], OnnxBert.states
+    monkeypatch.setattr(OnnxBert, "states", lambda model, ids: (passes.append(1), forward(model, ids))[1])
     train(tmp_path / "other", talker="plain", epochs=1, seed=2)
     counts = []
     for name, epochs in (("a", 1), ("b", 1), ("longer", 2)):
