@@ -15,7 +15,8 @@ from walktalk.research.talkers.paper.talker import PaperMocha
 from walktalk.research.talkers.seq2seq.beam import beam_search
 from walktalk.research.talkers.seq2seq.collector import Collector
 from walktalk.research.vocabulary import END, UNKNOWN, Vocabulary, detokenise
-from walktalk.talk.talker import Brief, Draft, Lesson
+from walktalk.talk.talker import Brief, Draft
+from walktalk.training.learners import Lesson
 
 COPYING = [PaperMocha, GenDS]
 ALL = [*COPYING, Attn, Hred, Fact]
