@@ -86,7 +86,7 @@ SAID = [
     (
         {"of": "film", "show": path("price", aggregate="sum")},
         "The total price of all films",
-        "The total price of all films is $22.50.",
+        "The total price of all films is $22.50. Any with no price are left out.",
     ),
     (
         {"of": "film", "where": BY_MIA, "show": path("weight_kg", aggregate="average")},
@@ -198,6 +198,17 @@ def test_the_table_has_the_columns_asked_for_or_else_the_value_that_ranked(ask):
     shown = ask(ranking | {"show": path("directed by")})
     assert (shown.table.columns, shown.table.rows) == (["directed by"], [["Tom Reed"]])
     assert "Dune Sea" in shown.text
+
+
+def test_a_query_near_the_size_limit_is_not_refused_for_the_sentences_sake(ask):
+    answer = ask({"of": "film", "order": {"add": [path("weight_kg")] * 60}, "limit": 1})
+    assert answer.table.rows == [["Aria"]]
+
+
+def test_the_greatest_rank_is_not_called_the_highest():
+    graph = build_graph([("Ann", "rank", "1"), ("Bob", "rank", "2")], {n: Entity(n, "runner") for n in ("Ann", "Bob")})
+    answer = answer_query(graph, {"of": "runner", "order": path("rank", descending=True), "limit": 1}, Wording())
+    assert answer.text == "Of the two runners, the one with the largest rank number is Bob (2)."
 
 
 def test_nothing_is_an_answer_and_a_missing_fact_is_unknown(ask):

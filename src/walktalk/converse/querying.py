@@ -36,7 +36,13 @@ def answer_query(
     if not isinstance(now, datetime):
         raise WalktalkError(f"now must be a datetime, not {now!r}")
     plan = check(graph, query, scope, now)
-    result = run(graph, _with_helping_columns(query, plan), scope, now)
+    helped = _with_helping_columns(query, plan)
+    try:
+        result = run(graph, helped, scope, now)
+    except WalktalkError:
+        if helped == query:
+            raise
+        result = run(graph, query, scope, now)  # those columns may be all that took it past a limit
     # The helping columns are for the sentence. The table has them only if the query left its columns open.
     width = len(result.columns) if query.show is None else len(query.show)
     table = Table(
@@ -68,6 +74,7 @@ def _with_helping_columns(query: Query, plan: Plan) -> Query:
         return query
     itself = Value(path=[])
     show = list(query.show or ([*query.group, Value(aggregate="count")] if query.group else [itself]))
+    asked = len(show)
     if query.group:
         show += [given for given, key in zip(query.group, plan.group, strict=True) if key not in plan.show]
     elif not any(map(is_itself, plan.show)):
@@ -75,7 +82,7 @@ def _with_helping_columns(query: Query, plan: Plan) -> Query:
     for given, sort in zip(query.order or (), plan.order[:1], strict=False):
         if sort.value not in (*plan.show, *plan.group) and not is_itself(sort.value) and not is_several(sort.value):
             show.append(_value_of(given))
-    return query.model_copy(update={"show": show})
+    return query.model_copy(update={"show": show}) if len(show) > asked else query
 
 
 def _figure_asked_about(query: Query, plan: Plan) -> Query | None:

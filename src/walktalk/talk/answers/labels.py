@@ -37,6 +37,11 @@ def extreme(kind: str, greatest: bool) -> str:
     return _EXTREMES.get(kind, ("lowest", "highest"))[greatest]
 
 
+def is_place_number(label: str) -> bool:
+    """Whether the "highest" of this value would be taken for its smallest number, as with a rank."""
+    return label.rpartition(" ")[2] in ("place", "placing", "position", "priority", "rank", "ranking", "seed")
+
+
 def is_plural_noun(noun: str) -> bool:
     words = noun.partition(" (")[0].split(" ")
     return is_plural(words[head_index(words)])
@@ -106,6 +111,8 @@ class Labels(Vocabulary):
         if value.function == "count":
             simple = isinstance(value.value, Follow) and not is_plural_noun(label) and "(" not in label
             return f"number of different {pluralised(label) if simple else f'values of {label}'}"
+        if value.function in ("minimum", "maximum") and value.kind == "number" and is_place_number(label):
+            return f"{'largest' if value.function == 'maximum' else 'smallest'} {label} number"
         if isinstance(value.value, Arithmetic):
             return f"{function_word(value)} {'of ' * (value.function in ('sum', 'average'))}({label})"
         return (

@@ -47,8 +47,9 @@ class LookUp(Listing):
 
     def _stated(self, hop: Hop, ends: list[str], more: int) -> str | None:
         """Facts of the named thing as the talker says them, where that is a verb or the user's own wording."""
-        own = self.wording.override(hop.name) is not None
-        if (self.relation(hop).is_noun and hop.backwards and not own) or len(set(ends)) < len(ends):
+        words, own = self.relation(hop), self.wording.override(hop.name) is not None
+        sure = not hop.backwards if words.is_noun else words.verb is not None or hop.kind == "text"
+        if not (sure or own) or len(set(ends)) < len(ends):
             return None
         start = self.graph.names[self.plan.entities[0].entities[0]]
         return self.wording.say([[(start, REVERSE * hop.backwards + hop.name, end)] for end in ends], more=more)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from walktalk.graph import Graph
 from walktalk.query.plan import Aggregate, Expression, Follow, Plan, Sort, aggregates_in, paths_in
 from walktalk.talk.answers.conditions import ConditionWords
-from walktalk.talk.answers.labels import extreme
+from walktalk.talk.answers.labels import extreme, is_place_number
 from walktalk.talk.answers.phrase import (
     Phrase,
     Subject,
@@ -146,14 +146,16 @@ class PlanWords(ConditionWords):
         return "ordered by " + ", then by ".join(self._sort(sort, plan) for sort in plan.order)
 
     def _sort(self, sort: Sort, plan: Plan) -> str:
-        kind = sort.value.kind
+        kind, heading = sort.value.kind, self.heading(sort.value, plan)
         if kind in ("text", "link"):
             way = "Z to A" if sort.descending else "A to Z"
+        elif kind == "number" and is_place_number(heading):
+            way = "largest number first" if sort.descending else "smallest number first"
         elif kind == "truth":
             way = "true first" if sort.descending else "false first"
         else:
             way = f"{extreme(kind, sort.descending)} first"
-        return f"{self.heading(sort.value, plan)} ({way})"
+        return f"{heading} ({way})"
 
     def cut(self, plan: Plan) -> str:
         """The offset and the limit, or nothing."""

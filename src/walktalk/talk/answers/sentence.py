@@ -3,9 +3,9 @@
 import re
 
 from walktalk.graph import Graph
-from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow
+from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow, aggregates_in, paths_in
 from walktalk.query.result import Result
-from walktalk.talk.answers.labels import extreme, is_plural_noun
+from walktalk.talk.answers.labels import extreme, is_place_number, is_plural_noun
 from walktalk.talk.answers.listing import upper_first_word
 from walktalk.talk.answers.lookup import LookUp
 from walktalk.talk.answers.phrase import full_stop, how_many, number_word, pluralised, spaced, upper_first
@@ -48,9 +48,10 @@ class Sentences(LookUp):
         if not result.rows:
             return [self.there_are(result.matched), f"Nothing is left of this: {self._whole()}"]
         if plan.shape == "totals":
-            return self._totals()
+            totals = [total.value for total in aggregates_in(*plan.show) if total.function != "count"]
+            return [*self._totals(), *self._left_out(totals)]
         if (ranking := self._ranking()) is not None:
-            return ranking
+            return [*ranking, *self._left_out([plan.order[0].value] if plan.shape == "things" else [])]
         if plan.shape == "groups":
             return [self._groups()]
         unsorted = not (plan.order or plan.limit or plan.offset)
@@ -59,6 +60,15 @@ class Sentences(LookUp):
             met = [upper_first_word(str(clause.statement), named) for clause in self.clauses(plan.where, named)]
             return [*met, *found] or [f"The graph has {named.mention}"]
         return [(self.one_step() if unsorted else None) or self._things()]
+
+    def _left_out(self, values: list[Expression]) -> list[str]:
+        """A total or a ranking passes over things that lack its value. Say so, if any of their type do."""
+        labels = []
+        for hop in (hops[0] for hops in paths_in(*values) if hops):
+            about = hop.column.property if hop.column is not None else None
+            if about is not None and about.type and about.owners < self.graph.schema.types[about.type].count:
+                labels.append(self.heading(Follow((hop,), hop.kind), self.plan))
+        return [f"Any with no {listed(list(dict.fromkeys(labels)), conjunction='or')} are left out"] if labels else []
 
     def _whole(self) -> str:
         return "; ".join([str(self.main(self.plan)), *self.further(self.plan)])
@@ -164,6 +174,8 @@ class Sentences(LookUp):
         best = f"{extreme(sort.value.kind, sort.descending)} {label}"
         if isinstance(sort.value, Arithmetic) or re.match(r"\w+est ", label):
             best = f"{extreme(sort.value.kind, sort.descending)} ({label})"
+        elif sort.value.kind == "number" and is_place_number(label):
+            best = f"{'largest' if sort.descending else 'smallest'} {label} number"
         elif isinstance(sort.value, Follow) and sort.value.kind == "number" and is_plural_noun(label):
             best = f"{'most' if sort.descending else 'fewest'} {label}"
         elif label.startswith("number of ") and isinstance(sort.value, Aggregate):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from walktalk.graph.labels import spoken
-from walktalk.query.plan import aggregates_in
+from walktalk.query.plan import Compare, aggregates_in
 from walktalk.talk.answers.cells import shortened
 from walktalk.talk.answers.listing import Listing
 from walktalk.talk.answers.phrase import full_stop, joined, number_word
@@ -23,7 +23,7 @@ class YesOrNo(Listing):
         across = any(aggregate.over is None for aggregate in aggregates_in(plan.ask))
         if across or (names_one(plan) and plan.where is None):
             said = f"Yes, {self.question(plan)}" if result.verdict else f"No, {self._denial(across)}"
-            return [said] if across else self._with_facts(said)
+            return [said] if across or self._states_its_fact() else self._with_facts(said)
         things = self.counted(result.matched, definite=True)
         if not result.verdict and result.matched > 1:
             return [f"No, none of {things} {self.asked(plan, many=False)}"]
@@ -38,6 +38,14 @@ class YesOrNo(Listing):
         asked = self.asked(plan, many=count > 1)
         least = "at least " * bool(result.undecided)
         return [f"Yes, {least}{number_word(count)} of {things} {asked}: {listed(names, count - len(names))}"]
+
+    def _states_its_fact(self) -> bool:
+        """Whether the answer is a yes to one fact, such as "Is Ann's city Leeds?", which it would only repeat."""
+        test, evidence = self.plan.ask, self.result.evidence
+        if not self.result.verdict or not isinstance(test, Compare) or test.operator != "is":
+            return False
+        one_fact = len(evidence.edges) + len(evidence.details) == 1
+        return one_fact and len(test.operands) == 1 and test.value.kind != "date"
 
     def _denial(self, across: bool) -> str:
         if not across:

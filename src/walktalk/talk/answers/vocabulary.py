@@ -33,6 +33,8 @@ class Vocabulary:
 
     def named_type(self, name: str) -> str:
         label = self.graph.schema.types[name].label
+        if self.graph.schema.types[name].induced and label.startswith("thing "):
+            return label
         words, note, _ = split_relation(label)
         fits = words and not note and is_noun(words) and words[0] != "has" and words[-1] not in lex.PREPOSITIONS
         if fits and words[-1] in lex.COLLECTIVES:

@@ -49,6 +49,8 @@ def flag(words: list[str], true: bool) -> Shape | None:
         return Verb(f"has{no} {' '.join(rest)}", tail="")
     if rest and (base := "have" if first == "has" else present_base(first)):
         return Verb(f"{first if true else 'does not ' + base} {as_object(rest)}", tail="")
+    if first in ("inside", "outside") and rest and rest[-1].endswith("ing"):
+        return Verb(f"{'has' if true else 'does not have'} {' '.join(words)}", tail="")
     if first in lex.PREPOSITIONS or is_adjective(words[-1]) or (is_participle(first) and not rest):
         active = past_base(first) in lex.INTRANSITIVE and first != "retired"
         return Verb(f"{'has' if active else 'is'}{no} {' '.join(words)}", tail="")
