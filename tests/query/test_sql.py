@@ -16,11 +16,13 @@ create table book (id integer primary key, title text, price real, author_id int
 create table shop (id integer primary key, name text, country text);
 create table stock (shop_id integer references shop(id), book_id integer references book(id), copies integer);
 create table review (id integer primary key, book_id integer references book(id), stars integer);
+create table prize (id integer primary key, name text, amount real);
+alter table shop add column rent real;
 insert into author values (1, 'Ann', 'Peru', 50), (2, 'Bob', 'Chile', 31), (3, 'Cy', 'Peru', null),
     (4, 'Di', 'Fiji', 44);
 insert into book values (1, 'Red Sky', 10, 1), (2, 'Blue Sea', 25, 1), (3, 'Red Sea', 10, 2),
     (4, 'Grey', 7.5, null);
-insert into shop values (1, 'North', 'Peru'), (2, 'South', 'Chile'), (3, 'East', 'Mali');
+insert into shop (id, name, country) values (1, 'North', 'Peru'), (2, 'South', 'Chile'), (3, 'East', 'Mali');
 insert into stock values (1, 1, 3), (1, 2, 4), (2, 1, 5), (2, 3, 2), (1, 4, 9);
 insert into review values (1, 1, 5), (2, 1, 2), (3, 3, 4);
 """
@@ -55,6 +57,8 @@ def both(tmp_path_factory):
         "select name from author where id not in (select author_id from book where price > 8)",
         "select title from book where price > (select avg(price) from book)",
         "select title, max(price) from book",
+        "select count(*), avg(amount), max(name) from prize where amount > 3",
+        "select name, rent * 12 from shop where rent > id or rent = 4 or id = 1",
         "select name from author except select name from author where age > 40",
         "select country from author intersect select country from shop",
         "select id from book except select book_id from review",

@@ -79,6 +79,8 @@ def _text_test(values: Values, name: str, part: str) -> Flags:
 
 def comparable(left: Values, right: Values, kind: Kind, any_case: bool = True) -> list[NDArray[Any]]:
     """Both sides as numbers on one scale, with NaN for what is missing."""
+    if any(side.column is not None and not len(side.column) for side in (left, right)):
+        return [np.where(left.present(), 0.0, np.nan), np.where(right.present(), 1.0, np.nan)]  # one has no values
     if left.entities is not None and right.entities is not None:
         return [np.where(side >= 0, side, np.nan) for side in (left.entities, right.entities)]
     if kind == "text":

@@ -23,6 +23,11 @@ def a_kind(kind: Kind) -> str:
     return _WORDS.get(kind, f"a {kind}")
 
 
+def is_blank(expression: Expression) -> bool:
+    """Whether it reads a column with no cells, which shows no kind and so may be taken for any."""
+    return expression.column is not None and not len(expression.column)
+
+
 def is_stored(expression: Expression) -> bool:
     """Whether its values are a column's own cells, and not computed."""
     match expression:
@@ -45,6 +50,8 @@ def constant_like(given: Given, value: Expression, operator: str, field: str) ->
     column = value.column
     if column is None:
         return plain_number(given, field)
+    if is_blank(value):
+        return Constant(given, value.kind)
     if value.kind == "text" and isinstance(given, bool):
         raise problem(field, "cannot compare a text with a truth value")
     low = high = 0.0
@@ -67,7 +74,7 @@ def _is_stray(value: Follow, given: Given) -> bool:
 
 
 def check_comparable(left: Expression, right: Expression, field: str) -> None:
-    kinds = {left.kind, right.kind}
+    kinds = {side.kind for side in (left, right) if not is_blank(side)}
     year_with_date = kinds == {"year", "date"} and is_stored(left) and is_stored(right)
     if len(kinds) > 1 and not kinds <= set(NUMERIC) and not year_with_date:
         raise problem(field, f"cannot compare {a_kind(left.kind)} with {a_kind(right.kind)}")
@@ -82,7 +89,7 @@ def _check_units(values: Sequence[Expression], field: str) -> None:
 
 def arithmetic(operator: Any, operands: Sequence[Expression | Given], field: str) -> Arithmetic:
     values = [operand for operand in operands if not isinstance(operand, Given)]
-    kinds = {value.kind for value in values}
+    kinds = {value.kind for value in values if not is_blank(value)}
     if kinds == {"date"} and operator == "subtract" and len(operands) == 2:
         return Arithmetic(operator, _typed(operands, values[0], field), "number", "days")
     if wrong := sorted(kinds - {*NUMERIC, "duration"}):
@@ -118,7 +125,7 @@ def _typed(operands: Sequence[Expression | Given], like: Expression | None, fiel
 
 
 def aggregate(function: Any, value: Expression, over: Follow | None, where: Test | None, field: str) -> Aggregate:
-    if function == "count":
+    if function == "count" or (is_blank(value) and function in ("sum", "average")):
         return Aggregate(function, value, over, where, "number")
     ordered = function in ("minimum", "maximum")
     if value.kind == "link" or (value.kind == "text" and not ordered) or (value.kind, function) == ("date", "sum"):

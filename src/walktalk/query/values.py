@@ -131,6 +131,8 @@ class Values:
         if self.numbers is not None:
             return self.numbers
         column, rows = self.cells()
+        if not len(column):
+            return np.full(len(rows), np.nan)
         return pick(column.numbers if like is None or like is column else column.numbers_like(like), rows, np.nan)
 
     def identity(self) -> NDArray[Any]:
