@@ -13,7 +13,12 @@ from walktalk.read.databases import read_mapped
 NUMBERS = {"team": ["budget"], "person": ["age", "score"], "sale": ["amount", "quantity"]}
 TEXTS = {"team": ["name", "city"], "person": ["name", "city"], "sale": ["channel"]}
 KEYS = [("person", "team_id", "team"), ("person", "boss_id", "person"), ("sale", "seller_id", "person")]
-WORDS = ["leeds", "york", "new york", "lee", "bath"]
+# Each column has its own words, or the reader could take one for a key to another.
+WORDS = {
+    "city": ["leeds", "york", "new york", "lee", "bath"],
+    "name": ["ann lee", "bo", "bo york", "cy"],
+    "channel": ["web", "shop", "web shop"],
+}
 SIGNS = {"is": "=", "is_not": "<>", "above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 FUNCTIONS = {"sum": "sum", "average": "avg", "minimum": "min", "maximum": "max"}
 
@@ -29,7 +34,8 @@ def create(path, rng):
         connection.execute(f"create table {table} (id integer primary key, {', '.join(columns)})")
         for number in range(1, size + 1):
             row = [rng.choice([-2, 0, 2.5, 3, 7, 12]) if number > 1 else 7 for _ in NUMBERS[table]]
-            row += [rng.choice(WORDS) for _ in TEXTS[table]] + [rng.randint(1, sizes[target]) for _, target in keys]
+            row += [rng.choice(WORDS[name]) for name in TEXTS[table]]
+            row += [rng.randint(1, sizes[target]) for _, target in keys]
             row = [number, *(None if number > 1 and rng.random() < 0.2 else value for value in row)]
             connection.execute(f"insert into {table} values ({', '.join('?' * len(row))})", row)
     connection.commit()
@@ -120,7 +126,8 @@ class Writer:
         rng = self.rng
         name = rng.choice(list(SIGNS))
         if rng.random() < 0.3:
-            (value, sql), word = self.column(table, row, TEXTS), rng.choice(WORDS)
+            value, sql = self.column(table, row, TEXTS)
+            word = rng.choice(WORDS[value["path"][-1]])
             another, theirs = self.column(table, row, TEXTS)
             test, condition = rng.choice([
                 ({name: word}, f"{SIGNS[name]} '{word}'"),
