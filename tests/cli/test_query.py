@@ -34,7 +34,7 @@ def test_it_prints_the_sentence_a_safe_table_and_the_reading_and_loads_no_encode
         "",
         "Read as: All products; ordered by price (highest first); keeping the first 2 with any ties",
     ]
-    assert {"torch", "onnxruntime", "walktalk.bot"}.isdisjoint(done.stderr.split())
+    assert {"torch", "onnxruntime", "tokenizers", "numba", "walktalk.bot"}.isdisjoint(done.stderr.split())
 
 
 def test_the_query_may_be_a_file_or_standard_input(cli, shop, tmp_path):

@@ -126,7 +126,9 @@ def test_the_gradient_on_the_few_edges_that_matter_is_that_of_the_dense_equation
     starts, hops = np.sort(starts), walker.settings.hops
     graphs = Subgraphs.of(walker.graph, [(starts, *subgraph(walker.graph, starts, hops))])
     target = pick % len(graphs.keys)
-    found = gradients(walker, walker([PaperExample(CONTEXT.numpy(), starts, Label((), (graphs.entities[target],)), ())]))
+    found = gradients(
+        walker, walker([PaperExample(CONTEXT.numpy(), starts, Label((), (graphs.entities[target],)), ())])
+    )
     expected = gradients(walker, -dense(walker, graphs)[0][hops][target].log())
     torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-3)
 

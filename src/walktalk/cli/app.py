@@ -24,7 +24,7 @@ from walktalk.cli.options import (
     Texts,
     with_groups,
 )
-from walktalk.cli.source import Source, load
+from walktalk.cli.source import Source, load, path_or_url
 from walktalk.cli.terminal import Notes, print_answer, print_json, print_table, print_tree, safe
 from walktalk.errors import WalktalkError
 
@@ -34,7 +34,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 data = typer.Typer(no_args_is_help=True, help="Download a public data set.")
 app.add_typer(data, name="data")
 
-GraphFile = Annotated[Path, Option(help="A graph: a table, RDF, JSON or a Neo4j export.")]
+GraphSource = Annotated[
+    Any, Option(help="A graph file, a folder of tables or a database's URL.", parser=path_or_url, metavar="SOURCE")
+]
 Reply = Annotated[bool, Option(help="Write replies, and not only rank paths.")]
 
 
@@ -57,7 +59,14 @@ def _root(
 @with_groups
 def chat(
     options: Answering,
-    source: Annotated[Path | None, Argument(help="A model folder or a graph file; by default, the sample.")] = None,
+    source: Annotated[
+        Any,
+        Argument(
+            help="A model folder, a graph file or a database's URL; by default, the sample.",
+            parser=path_or_url,
+            metavar="[SOURCE]",
+        ),
+    ] = None,
 ) -> None:
     """Converse in the terminal."""
     from walktalk.cli.chat import converse
@@ -92,7 +101,7 @@ def ask(
 @app.command()
 @with_groups
 def train(
-    graph: GraphFile,
+    graph: GraphSource,
     out: Annotated[Path, Option(help="The model folder to write.")],
     configuring: Configuring,
     mending: Mending,
@@ -135,7 +144,7 @@ def train(
 @with_groups
 def update(
     model: Annotated[Path, Argument(help="A model folder.", metavar="MODEL")],
-    graph: GraphFile,
+    graph: GraphSource,
     mending: Mending,
     reading: Reading,
     force: Annotated[bool, Option("--force", help="Go on even if most facts or names would be lost.")] = False,
@@ -194,9 +203,14 @@ def evaluate(
 @app.command()
 @with_groups
 def inspect(
-    file: Annotated[Path, Argument(help="A graph, a dialogues file or a model folder.", metavar="FILE")],
+    file: Annotated[
+        Any,
+        Argument(help="A graph, a database, a dialogues file or a model folder.", parser=path_or_url, metavar="FILE"),
+    ],
     reading: Reading,
-    graph: Annotated[Path | None, Option(help="Check a dialogues file's labels against this graph.")] = None,
+    graph: Annotated[
+        Any, Option(help="Check a dialogues file's labels against this graph.", parser=path_or_url, metavar="SOURCE")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Show what is read from a file."""

@@ -4,14 +4,16 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from walktalk.graph import Graph, Route
 from walktalk.graph.change import Change
-from walktalk.link import Linker
 from walktalk.read.dialogue import Message
 from walktalk.settings import Recipe, Strict
-from walktalk.text.embeddings import Embeddings
+
+if TYPE_CHECKING:  # a query is worded without them, and they import Numba and the encoder
+    from walktalk.link import Linker
+    from walktalk.text.embeddings import Embeddings
 
 Ranked = Sequence[tuple[Route, float]]  # the walker's routes with their scores, best first
 
@@ -60,11 +62,11 @@ class Talker:
         self.graph, self.settings = graph, settings
 
     @classmethod
-    def create(cls, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Any) -> Self:
+    def create(cls, graph: Graph, linker: "Linker", embeddings: "Embeddings", settings: Any) -> Self:
         """Make one from whichever of a model's parts its kind needs."""
         return cls(graph, settings)
 
-    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
+    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self | None:
         """This talker on a changed graph, or None if it has weights for each entity."""
         moved = copy.copy(self)
         moved.graph = change.new
@@ -89,15 +91,15 @@ class TrainedTalker(Talker):
     Settings: ClassVar[type[Recipe]]
     settings: Recipe
 
-    def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Recipe) -> None:
+    def __init__(self, graph: Graph, linker: "Linker", embeddings: "Embeddings", settings: Recipe) -> None:
         super().__init__(graph, settings)
         self.linker, self.embeddings = linker, embeddings
 
     @classmethod
-    def create(cls, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Any) -> Self:
+    def create(cls, graph: Graph, linker: "Linker", embeddings: "Embeddings", settings: Any) -> Self:
         return cls(graph, linker, embeddings, settings)
 
-    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
+    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self | None:
         if moved := super().after(change, linker, embeddings):
             moved.linker, moved.embeddings = linker, embeddings
         return moved

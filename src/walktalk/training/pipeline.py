@@ -11,7 +11,7 @@ from typing import Any, Unpack
 from walktalk.bot import Bot
 from walktalk.converse.model import Model, learns_from_dialogues, needs_no_dialogues, part_settings
 from walktalk.errors import WalktalkError, needing
-from walktalk.read import File, Layout, read_graph
+from walktalk.read import File, Layout, read_graph, source_name
 from walktalk.settings import Settings, read_config
 from walktalk.store.folder import MANIFEST, check_destination, read_manifest, staging
 from walktalk.store.model import load_model, save_model
@@ -124,7 +124,7 @@ def _starting_model(
     """An untrained model of the graph, or else the one in `walker_from` with an untrained talker."""
     graph = read_graph(source, entities, layout)
     sizes = ", ".join(f"{count:,} {name}" for name, count in graph.summary().items())
-    log.info("%s: %s", source if isinstance(source, str | Path) else "the graph", sizes)
+    log.info("%s: %s", source_name(source), sizes)
     if not walker_from:
         return Model.untrained(graph, settings, aliases).with_selection(layout)
     donor = load_model(Path(walker_from), {"talker": "plain", "int8": settings.int8, "device": settings.device})
