@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 from walktalk.converse.hints import Hints
@@ -18,6 +19,7 @@ from walktalk.talk.talker import TrainedTalker
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
 from walktalk.understand import Planner
+from walktalk.understand.understanding import Understanding
 from walktalk.walk import Walker, WalkSettings, walker_class
 
 log = logging.getLogger(__name__)
@@ -65,6 +67,10 @@ class Model:
     hints: Hints = field(default_factory=Hints)
     metrics: dict[str, Any] = field(default_factory=dict)  # what its training run measured
     selection: dict[str, list[str]] = field(default_factory=dict)  # the `include` and `exclude` it was read with
+
+    @cached_property
+    def understanding(self) -> Understanding:
+        return Understanding(self.graph, self.planner.vocabulary)
 
     @classmethod
     def untrained(cls, graph: Graph, settings: Settings, aliases: object = None, cached: bool = False) -> "Model":
