@@ -1,0 +1,111 @@
+"""A form: a query in the flat shape that the parser writes, with one start and plain lists of tests."""
+
+from dataclasses import dataclass, replace
+
+from walktalk.query.result import Cell
+from walktalk.understand.literals import Literal
+from walktalk.understand.parser.catalog import Field, Path
+
+LAST = -1  # as a form's `nth`
+
+
+class NoForm(Exception):
+    """A query that no form says, or a form that is no query."""
+
+
+@dataclass(frozen=True)
+class Term:
+    """A value of each thing: what a path reaches, or arithmetic on two terms. Perhaps an aggregate of that."""
+
+    path: Path = ()
+    repeat: bool = False  # the path's first link within one type is followed as far as it goes
+    part: str = ""  # of a date
+    operator: str = ""
+    operands: "tuple[Term, ...]" = ()
+    aggregate: str = ""
+    each: bool = False  # the aggregate is worked out for each thing, and not across them
+
+    @property
+    def field(self) -> Field | None:
+        return self.path[-1] if self.path else None
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it has one value for all the things, or for each group of them."""
+        return bool(self.aggregate and not self.each) or any(operand.is_total for operand in self.operands)
+
+
+ITSELF = Term()
+
+
+@dataclass(frozen=True)
+class Known:
+    """Entities or cells that a message names or refers to."""
+
+    entities: tuple[int, ...] = ()
+    cells: tuple[Cell, ...] = ()  # their names, or the values
+    form: "Form | None" = None  # that gave them, in an earlier turn
+
+
+@dataclass(frozen=True)
+class Test:
+    term: Term
+    comparison: str  # as in a query
+    operands: "tuple[Operand, ...]" = ()
+    negated: bool = False
+
+
+Clause = tuple[Test, ...]  # one of which must hold
+
+
+@dataclass(frozen=True)
+class Form:
+    start: str  # a type
+    where: tuple[Clause, ...] = ()
+    group: tuple[Term, ...] = ()
+    having: tuple[Clause, ...] = ()
+    order: tuple[tuple[Term, bool], ...] = ()  # each with whether it descends
+    limit: int | None = None
+    nth: int | None = None
+    show: tuple[Term, ...] = ()
+    distinct: bool = False
+    ask: tuple[Clause, ...] = ()
+
+    @property
+    def is_cut(self) -> bool:
+        return self.limit is not None or self.nth is not None
+
+    def changed(self, change: "Form") -> "Form":
+        """This form after a follow-up such as "and in Spain?", which says only what differs."""
+        if self.ask and not (change.show or change.order or change.ask):
+            asked = {clause[0].term for clause in self.ask}
+            moved = tuple(clause for clause in change.where if clause[0].term in asked)
+            change = replace(change, ask=moved, where=tuple(clause for clause in change.where if clause not in moved))
+        cut = change if change.is_cut else self
+        regrouped = dict(zip(self.group, change.group, strict=False))
+        return Form(
+            self.start,
+            _overridden(self.where, change.where),
+            change.group or self.group,
+            change.having or self.having,
+            change.order or self.order,
+            cut.limit,
+            cut.nth,
+            change.show or tuple(regrouped.get(term, term) for term in self.show),
+            change.distinct or (self.distinct and not change.show),
+            () if change.show or change.order else _overridden(self.ask, change.ask),
+        )
+
+
+Operand = Known | Literal | bool | Term | Form
+
+
+def _overridden(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> tuple[Clause, ...]:
+    """A new test takes the place of those on the same path. One that excludes something only adds to them."""
+    replaced = {test.term.path for clause in new for test in clause if test.comparison != "is_not" and not test.negated}
+    return (*(clause for clause in old if clause[0].term.path not in replaced and clause not in new), *new)
+
+
+def naming(known: Known) -> Clause:
+    """The clause that says which things a form is about."""
+    return (Test(ITSELF, "is", (known,)),)
