@@ -9,7 +9,19 @@ from walktalk.graph.labels import loose_key
 from walktalk.query import Result, run
 from walktalk.understand.literals import literals
 from walktalk.understand.parser.catalog import Catalog, Field, Path
-from walktalk.understand.parser.form import ITSELF, LAST, Clause, Form, Known, NoForm, Operand, Term, Test, naming
+from walktalk.understand.parser.form import (
+    ITSELF,
+    LAST,
+    Clause,
+    Form,
+    Known,
+    NoForm,
+    Operand,
+    Term,
+    Test,
+    implied,
+    naming,
+)
 from walktalk.understand.parser.referents import answer_of, things_of
 from walktalk.understand.parser.to_query import query_of
 
@@ -171,6 +183,8 @@ class _Reader:
             return replace(inner, part=word.lower())
         steps = [] if word == "SELF" else _STEP.findall(word)
         paths = self._paths(start, steps, ())
+        if paths[1:]:  # there and back again
+            paths = [path for path in paths if start in path[-1].targets] or paths
         if len(paths) != 1:
             choices = ", ".join(field.name for field in self.catalog.fields_of(start) if field.name)
             raise NoForm(
@@ -244,6 +258,7 @@ class _Reader:
         found = [one for one in literals(self.text, self.now) if one.start < at + len(words) and at < one.end]
         alone = [(one.number, one.days) for one in literals(words, self.now)]
         same = [one for one in literals(self.text, self.now) if (one.number, one.days) in alone]
+        same = same or [one for one in implied(self.now) if (one.number, one.days) in alone]
         if not (fitting := [one for one in same if one in found] or same or (found if at >= 0 else [])):
             raise NoForm(f"{words!r} is not a number, date or period that the message spells out")
         return max(fitting, key=lambda one: one.end - one.start)

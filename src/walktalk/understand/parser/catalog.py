@@ -153,7 +153,9 @@ class Catalog:
 
     def _add_qualifiers(self) -> None:
         qualified = {
-            field.name: field for field in self.fields if field.about and field.about.qualifiers and field.name[0] != "~"
+            field.name: field
+            for field in self.fields
+            if field.about and field.about.qualifiers and field.name[0] != "~"
         }
         for name, link in qualified.items():
             for about in self.schema.qualifiers(name).values():

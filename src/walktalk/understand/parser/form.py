@@ -1,6 +1,7 @@
 """A form: a query in the flat shape that the parser writes, with one start and plain lists of tests."""
 
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from walktalk.query.result import Cell
 from walktalk.understand.literals import Literal
@@ -104,6 +105,11 @@ def _overridden(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> tuple[Claus
     """A new test takes the place of those on the same path. One that excludes something only adds to them."""
     replaced = {test.term.path for clause in new for test in clause if test.comparison != "is_not" and not test.negated}
     return (*(clause for clause in old if clause[0].term.path not in replaced and clause not in new), *new)
+
+
+def implied(now: datetime) -> list[Literal]:
+    """The constants that a message need not spell out: "sold out", "several", "overdue"."""
+    return [Literal(0, 0, "number", 0), Literal(0, 0, "number", 1), Literal(0, 0, "period", days=(now.date(),) * 2)]
 
 
 def naming(known: Known) -> Clause:
