@@ -29,6 +29,7 @@ class Understanding:
         routes: Sequence[tuple[Route, float]],
         scope: Scope,
         most: int,
+        given: bool = False,
     ) -> list[tuple[Route, float]]:
         """An untrained walker's `routes` from its `starts`, and those that the message asks for, the best first."""
         return list(routes)
