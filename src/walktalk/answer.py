@@ -1,7 +1,7 @@
 """What a `Bot` returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Status = Literal["answered", "unknown", "ambiguous", "no_entity"]
@@ -62,6 +62,15 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Alternative:
+    """Another way to understand a question. `Bot.query` runs its `query`."""
+
+    reading: str
+    query: dict[str, Any]
+    confidence: float
+
+
+@dataclass(frozen=True)
 class Answer:
     text: str
     status: Status
@@ -69,13 +78,14 @@ class Answer:
     total: int  # how many answers there are, listed or not
     paths: list[Path]
     evidence: list[list[str]]
-    confidence: float | None = None  # that the best answer to a specific question is right
+    confidence: float | None = None  # that a question was understood rightly
     sources: list[list[str]] = field(default_factory=list)  # of each fact of the evidence, if the graph has any
     graph_version: str = ""  # changes whenever the graph does
     table: Table | None = None  # of an answered question or query
     query: dict[str, Any] | None = None  # the query that was run, as plain JSON values
     reading: str | None = None  # that query in one line of English
     sampled: bool = False  # more facts lie behind the answer than `evidence` lists
+    alternatives: list[Alternative] = field(default_factory=list)  # the next likeliest readings of a question
 
     def as_json(self, reply: bool = True) -> dict[str, Any]:
         """The shape that `predict` and `ask --json` print."""
@@ -90,6 +100,7 @@ class Answer:
             "answers": [{"id": entity.id, "name": entity.name} for entity in self.answers],
             "total": self.total,
             "confidence": self.confidence,
+            "alternatives": [asdict(alternative) for alternative in self.alternatives],
             "graph_version": self.graph_version,
             "paths": [path.as_json() for path in self.paths],
         }

@@ -144,13 +144,15 @@ class Bot:
         relations: Names = None,
         types: Names = None,
         talk: bool = True,
+        now: datetime | None = None,
     ) -> Answer:
         """The next turn, with the facts behind it. `starts`, `relations` and `types` are those of `walk`.
 
         `talk=False` skips the talker: the status, answers and paths are the same, and no answer is put into words.
+        `now` is the day that "last month", ages and the present tense are reckoned from, and is today unless given.
         """
         model = self._model
-        return answer_of(model.graph, _turn(model, messages, starts, relations, types, talk))
+        return answer_of(model.graph, _turn(model, messages, starts, relations, types, talk, now))
 
     def query(
         self, query: AnyQuery, *, relations: Names = None, types: Names = None, now: datetime | None = None
@@ -179,6 +181,7 @@ class Bot:
         relations: Names = None,
         types: Names = None,
         talk: bool = False,
+        now: datetime | None = None,
     ) -> Retrieved:
         """Up to `k` facts behind the next turn, as sentences for a language model to read.
 
@@ -186,7 +189,7 @@ class Bot:
         """
         check_count("k", k)
         model = self._model
-        return retrieved(model, _turn(model, messages, starts, relations, types, talk), k, related)
+        return retrieved(model, _turn(model, messages, starts, relations, types, talk, now), k, related)
 
     def find_entities(self, name: str, limit: int = 10) -> list[FoundEntity]:
         """Up to `limit` entities, 100 at most, for an id or for a name that may be partial, unfinished or misspelt.
@@ -219,9 +222,11 @@ class Bot:
             self._browser = Browser(self._model)
 
 
-def _turn(model: Model, messages: Messages, starts: Names, relations: Names, types: Names, talk: bool) -> Outcome:
+def _turn(
+    model: Model, messages: Messages, starts: Names, relations: Names, types: Names, talk: bool, now: datetime | None
+) -> Outcome:
     scope = Scope.of(model.graph, relations, types)
-    return take_turn(model, history_of(messages), starts_of(model, starts), talk, scope)
+    return take_turn(model, history_of(messages), starts_of(model, starts), talk, scope, now)
 
 
 def _described(key: object, value: object) -> Described:

@@ -7,7 +7,7 @@ import torch
 
 from walktalk import Bot, WalktalkError
 from walktalk.explain import explain, first_questions
-from walktalk.explain.asking import question_for
+from walktalk.converse.asking import question_for
 from walktalk.explain.lettering import width
 from walktalk.read.dialogue import alternating, cut_turns, read_dialogues
 from walktalk.research.talkers.paper.talker import PaperMocha

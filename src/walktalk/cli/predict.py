@@ -67,7 +67,12 @@ def _answer(bot: "Bot", request: Request, reply: bool) -> dict[str, Any] | str:
     """The answer as it is printed, or what is wrong with the request."""
     try:
         answer = bot.reply(
-            request.messages, request.starts, relations=request.relations, types=request.types, talk=reply
+            request.messages,
+            request.starts,
+            relations=request.relations,
+            types=request.types,
+            talk=reply,
+            now=request.now,
         )
     except WalktalkError as error:
         return str(error)

@@ -1,10 +1,10 @@
 """Between a caller's messages, names and ids, and the numbers that a turn works with."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from walktalk.answer import Answer, Entity, Path
 from walktalk.converse.model import Model
-from walktalk.converse.tables import table_of_routes
 from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
 from walktalk.graph import Fact, Graph, Route
@@ -33,26 +33,23 @@ def starts_of(model: Model, starts: Names) -> list[int] | None:
 
 
 def answer_of(graph: Graph, outcome: Outcome) -> Answer:
-    answers, cited = answering(graph, outcome), cited_edges(graph, outcome)
-    brief = outcome.plan.brief
-    return Answer(
+    response = outcome.response
+    answer = response.exact
+    if answer is None:
+        ends = list(dict.fromkeys(graph.edge_tail[[route[-1] for route in response.routes]].tolist()))
+        entities = [Entity(graph.ids[entity], graph.names[entity]) for entity in ends[:MOST_ANSWERS]]
+        answer = Answer("", response.status, entities, len(ends), [], [], graph_version=graph.version)
+    if outcome.brief or not outcome.draft.text:  # a talker's reply rests on just the facts that it states
+        cited = cited_edges(graph, outcome)
+        evidence = [list(graph.triple(edge)) for edge in cited]
+        answer = replace(answer, evidence=evidence, sources=_sources(graph, cited), sampled=False)
+    return replace(
+        answer,
         text=outcome.draft.text,
-        status=outcome.plan.status,
-        answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MOST_ANSWERS]],
-        total=len(answers),
         paths=[path_of(graph, route, score) for route, score in outcome.ranked],
-        evidence=[list(graph.triple(edge)) for edge in cited],
-        confidence=outcome.plan.confidence,
-        sources=_sources(graph, cited),
-        graph_version=graph.version,
-        table=table_of_routes(graph, brief.answer, brief.counted) if brief and brief.specific else None,
+        confidence=outcome.confidence,
+        alternatives=list(outcome.alternatives),
     )
-
-
-def answering(graph: Graph, outcome: Outcome) -> list[int]:
-    """The entities that answer the turn, best first."""
-    brief = outcome.plan.brief
-    return list(dict.fromkeys(graph.edge_tail[[route[-1] for route in brief.answer]].tolist())) if brief else []
 
 
 def cited_edges(graph: Graph, outcome: Outcome) -> list[int]:

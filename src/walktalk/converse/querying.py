@@ -1,6 +1,7 @@
 """From a query to an `Answer`. It needs a graph and a wording, and no encoder."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -32,17 +33,34 @@ def answer_query(
 ) -> Answer:
     """Run a query and put its result into words. The sentence names up to `listed` rows."""
     query = parse(query)
-    now = datetime.now() if now is None else now
-    if not isinstance(now, datetime):
+    return answer_result(graph, query, run_for_sentence(graph, query, scope, checked_time(now)), wording, scope, listed)
+
+
+def checked_time(now: datetime | None) -> datetime:
+    """A caller's time, or else the clock's."""
+    if now is not None and not isinstance(now, datetime):
         raise WalktalkError(f"now must be a datetime, not {now!r}")
-    plan = check(graph, query, scope, now)
-    helped = _with_helping_columns(query, plan)
-    try:
-        result = run(graph, helped, scope, now)
-    except WalktalkError:
-        if helped == query:
-            raise
-        result = run(graph, query, scope, now)  # those columns may be all that took it past a limit
+    return now or datetime.now()
+
+
+def run_for_sentence(
+    graph: Graph, query: Query, scope: Scope | None, now: datetime, known: Result | None = None
+) -> Result:
+    """A query's result with the further columns that its sentence needs. `known` is its result without them."""
+    helped = _with_helping_columns(query, known.plan if known else check(graph, query, scope, now))
+    if helped != query:
+        with suppress(WalktalkError):  # those columns may be all that takes it past a limit
+            return run(graph, helped, scope, now)
+    return known or run(graph, query, scope, now)
+
+
+def answer_result(
+    graph: Graph, query: Query, result: Result, wording: Wording, scope: Scope | None, listed: int = LISTED
+) -> Answer:
+    """Put what `run_for_sentence` gave into words."""
+    plan, now = result.plan, result.plan.now
+    if result.query != query:
+        plan = check(graph, query, scope, now)
     # The helping columns are for the sentence. The table has them only if the query left its columns open.
     width = len(result.columns) if query.show is None else len(query.show)
     table = Table(
@@ -51,15 +69,15 @@ def answer_query(
     unknown = plan.shape == "ask" and result.verdict is None
     asks_figure = None if result.verdict is None else _figure_asked_about(query, plan)
     figure = None if asks_figure is None else run(graph, asks_figure, scope, now)
-    answers = _answers(result)
+    answers, (evidence, sources) = _answers(result), cited(graph, result.evidence)
     return Answer(
         text=sentence(graph, result, wording, listed, figure),
         status="unknown" if unknown else "answered",
         answers=[Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MAX_ROWS].tolist()],
         total=len(answers),
         paths=[],
-        evidence=_facts(graph, result.evidence),
-        sources=_sources(graph, result.evidence),
+        evidence=evidence,
+        sources=sources,
         graph_version=graph.version,
         table=None if unknown else table,
         query=query.to_json(),
@@ -103,6 +121,11 @@ def _value_of(part: Value) -> Value:
 def _answers(result: Result) -> Ints:
     """The things behind the rows, and for a count the set. A "no" and an "unknown" have none."""
     return result.entities if result.plan.shape != "ask" or result.verdict else result.entities[:0]
+
+
+def cited(graph: Graph, evidence: Evidence) -> tuple[list[list[str]], list[list[str]]]:
+    """An answer's `evidence` and its `sources`."""
+    return _facts(graph, evidence), _sources(graph, evidence)
 
 
 def _facts(graph: Graph, evidence: Evidence) -> list[list[str]]:

@@ -11,7 +11,6 @@ from typing import Any
 
 from walktalk.answer import Status
 from walktalk.converse.model import Model
-from walktalk.converse.naming import answering
 from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph, Route
@@ -66,7 +65,9 @@ def retrieved(model: Model, outcome: Outcome, k: int, related: bool) -> Retrieve
         RetrievedFact(**vars(worded(graph, wording, routes)), score=score, is_answer=is_answer)
         for routes, score, is_answer in islice(_ranked(graph, outcome, related), min(k, sys.maxsize))
     ]
-    return Retrieved(outcome.plan.status, outcome.draft.text, len(answering(graph, outcome)), facts)
+    response = outcome.response
+    total = response.exact.total if response.exact else len(response.routes)
+    return Retrieved(response.status, outcome.draft.text, total, facts)
 
 
 def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
@@ -94,19 +95,20 @@ def _ranked(graph: Graph, outcome: Outcome, related: bool) -> Iterator[tuple[lis
 
     An answer's routes include those from the question's other names. A related path must say something new.
     """
-    plan, walked = outcome.plan, dict(outcome.ranked)
+    response, walked = outcome.response, dict(outcome.ranked)
     said: set[tuple[int, int, int]] = set()
-    if plan.brief:
-        support: dict[int, list[Route]] = defaultdict(list)
-        for route in plan.brief.support:
-            support[int(graph.edge_tail[route[-1]])].append(route)
-        for route in plan.brief.answer:
-            routes = list(dict.fromkeys([route, *support[int(graph.edge_tail[route[-1]])]]))
-            said |= {graph.fact(edge) for one in routes for edge in one}
-            belief = walked.get(route, 0.0) if plan.confidence is None else plan.confidence
-            yield routes, ANSWERS_FROM + (1 - ANSWERS_FROM) * belief, True
-    if related and plan.status != "no_entity":
-        for route, score in outcome.ranked:
-            if score >= FAINTEST * outcome.ranked[0][1] and not said >= (facts := set(map(graph.fact, route))):
+    further: dict[int, list[Route]] = defaultdict(list)
+    for route in response.further:
+        further[int(graph.edge_tail[route[-1]])].append(route)
+    for route in response.routes:
+        routes = list(dict.fromkeys([route, *further[int(graph.edge_tail[route[-1]])]]))
+        said |= {graph.fact(edge) for one in routes for edge in one}
+        belief = walked.get(route, 0.0) if outcome.confidence is None else outcome.confidence
+        yield routes, ANSWERS_FROM + (1 - ANSWERS_FROM) * belief, True
+    if related and response.status != "no_entity":
+        own = set(response.routes) if response.exact else set()
+        others = [(route, score) for route, score in outcome.ranked if route not in own]
+        for route, score in others:
+            if score >= FAINTEST * others[0][1] and not said >= (facts := set(map(graph.fact, route))):
                 said |= facts
                 yield [route], ANSWERS_FROM * min(score, 0.999), False

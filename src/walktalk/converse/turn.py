@@ -1,33 +1,49 @@
-"""One turn through a model: link and walk, plan, talk, check."""
+"""One turn through a model: understand, walk, respond, talk, check."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime, time
 
 import numpy as np
 
+from walktalk.answer import Alternative
+from walktalk.converse import declines
+from walktalk.converse.answering import answer, with_true_names
+from walktalk.converse.decide import OPEN, Decision, Setting
+from walktalk.converse.help import help_with
 from walktalk.converse.model import Model
+from walktalk.converse.offer import offer
+from walktalk.converse.profile import profile
+from walktalk.converse.querying import checked_time
+from walktalk.converse.replay import replay
+from walktalk.converse.response import Response
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Message
 from walktalk.talk import Draft
+from walktalk.talk.answers import reading
 from walktalk.talk.grounding import Grounding
 from walktalk.talk.plain import PlainTalker
 from walktalk.talk.talker import Brief, Ranked
-from walktalk.understand import Plan, Situation, clarified
-from walktalk.understand.planner import Understood
 from walktalk.walk import Flow, Walk
 from walktalk.walk.ranking import leading
 
 TARGETS = 25  # a turn's routes reach this many different entities
+ALTERNATIVES = 3
+UNLIKELY = 0.01  # the confidence below which a reading is not worth listing
+STATED = 6  # routes that stand for an exact reply's evidence in a picture
 
 
 @dataclass(frozen=True)
 class Outcome:
     ranked: Ranked
-    plan: Plan
+    response: Response
     draft: Draft
+    brief: Brief | None = None  # if the talker was asked to word the response
     faults: Sequence[str] = ()  # of the drafts that the check turned down
     fell_back: bool = False  # to the plain sentence
     reordered: bool = False  # the question, and not the walker, put `ranked` in order
+    confidence: float | None = None  # of a question's reading
+    alternatives: Sequence[Alternative] = ()
 
 
 def find_routes(
@@ -41,8 +57,13 @@ def find_routes(
     """The `k` best routes or, with `targets`, the best until `k` different entities end one."""
     if model.walker.trained:
         return model.walker.walk(history, starts, k, targets=targets, scope=scope)
-    turn, _ = situate(model, history, starts, scope, max(k, TARGETS))
-    return Walk(turn.starts, list(_leading(model, turn.ranked, k, targets)))
+    setting = _setting(model, scope, None)
+    decision = _decision(setting, history, starts)
+    walk = _walk(setting, history, starts, decision, max(k, TARGETS))
+    ranked: Ranked = walk.routes
+    if decision and (parse := decision.parse) and parse.intent == "question":
+        ranked = _answers_first(answer(setting, parse, decision.skip), parse.confidence, ranked, max(k, TARGETS))
+    return Walk(walk.starts, list(_leading(model, ranked, k, targets)))
 
 
 def take_turn(
@@ -51,40 +72,65 @@ def take_turn(
     starts: Sequence[int] | None,
     talk: bool = True,
     scope: Scope | None = None,
+    now: datetime | None = None,
 ) -> Outcome:
-    turn, understood = situate(model, *_resumed(model, history, starts), scope, TARGETS)
-    reordered = not model.walker.trained and understood.weighed is not None
-    plan = model.planner.plan(turn, understood, model.settings.confidence)
-    if not talk or plan.brief is None:
-        return Outcome(turn.ranked, plan, Draft(plan.text, ()), reordered=reordered)
-    return Outcome(turn.ranked, plan, *_write(model, plan.brief, turn.scope), reordered=reordered)
+    setting = _setting(model, scope, now)
+    decision = _decision(setting, history, starts)
+    ranked: Ranked = _walk(setting, history, starts, decision, TARGETS).routes
+    if decision is None:  # the messages end with the assistant's, so this is the user's likely next turn
+        response = offer(setting, history, ranked, starts is not None, requested=False)
+        return _worded(setting, history, Outcome(ranked, response, Draft("", ())), talk)
+    response, parse = _response(setting, history, decision, ranked, starts is not None), decision.parse
+    confidence = _confidence(decision)
+    if leads := bool(response.exact and response.routes and parse):
+        ranked = _answers_first(response, parse.confidence if parse else 0.0, ranked, TARGETS)
+        ranked = _leading(model, ranked, TARGETS, targets=True)
+    reordered = leads or (not model.walker.trained and any(own.result for own in decision.parses))
+    outcome = Outcome(ranked, response, Draft("", ()), reordered=reordered, confidence=confidence)
+    outcome = _worded(setting, _resumed(history, None, decision)[0], outcome, talk)
+    if parse is not None and outcome.draft.text and not decision.skip:
+        text = with_true_names(model.graph, parse, outcome.draft.text)
+        outcome = replace(outcome, draft=replace(outcome.draft, text=text))
+    return replace(outcome, alternatives=_alternatives(setting, decision))
 
 
 def trace_turn(model: Model, history: Sequence[Message], starts: Sequence[int] | None) -> list[Flow]:
     """The walker's attention in the walk that `take_turn` takes."""
-    return model.walker.walk(*_resumed(model, history, starts), 1, trace=True).trace or []
+    decision = _decision(_setting(model, None, None), history, starts)
+    return model.walker.walk(*_resumed(history, starts, decision), 1, trace=True).trace or []
 
 
-def situate(
-    model: Model, history: Sequence[Message], starts: Sequence[int] | None, scope: Scope | None, k: int
-) -> tuple[Situation, Understood]:
-    """Walk, and read the question. A walker that no dialogues have taught takes its order from that reading."""
-    scope = scope or Scope.of(model.graph)
-    walk = model.walker.walk(history, starts, k, targets=True, scope=scope)
-    turn = Situation(history, walk.starts, walk.routes, starts is not None, scope)
-    understood = model.planner.understand(turn)
-    if not model.walker.trained:
-        turn = replace(turn, ranked=_leading(model, model.planner.rerank(turn, understood, k), k, targets=True))
-    return turn, understood
+def _setting(model: Model, scope: Scope | None, now: datetime | None) -> Setting:
+    """Only the day counts, so that a conversation is understood once and not again a second later."""
+    return Setting(model, scope or Scope.of(model.graph), datetime.combine(checked_time(now).date(), time()))
+
+
+def _decision(setting: Setting, history: Sequence[Message], starts: Sequence[int] | None) -> Decision | None:
+    return replay(setting, history, starts) if history[-1].role == "user" else None
 
 
 def _resumed(
-    model: Model, history: Sequence[Message], starts: Sequence[int] | None
+    history: Sequence[Message], starts: Sequence[int] | None, decision: Decision | None
 ) -> tuple[Sequence[Message], Sequence[int] | None]:
-    """A message that says which entity was meant takes up the question that was held up."""
-    if starts is None and (picked := clarified(history, model.graph, model.linker)) is not None:
-        return history[:-2], [picked]
-    return history, starts
+    """A message that says what was meant takes up the question that was held up."""
+    if decision is None:
+        return history, starts
+    asked = max(at for at, message in enumerate(history) if message.content == decision.text)
+    return history[: asked + 1], sorted(decision.picked) or starts
+
+
+def _walk(
+    setting: Setting, history: Sequence[Message], starts: Sequence[int] | None, decision: Decision | None, k: int
+) -> Walk:
+    """A walker that no dialogues have taught takes its order from the message's readings."""
+    model, scope = setting.model, setting.scope
+    history, starts = _resumed(history, starts, decision)
+    walk = model.walker.walk(history, starts, k, targets=True, scope=scope)
+    if model.walker.trained or decision is None:
+        return walk
+    given = {"given": True} if starts is not None else {}
+    ranked = model.understanding.rerank(decision.text, decision.parses, walk.starts, walk.routes, scope, k, **given)
+    return Walk(walk.starts, list(_leading(model, ranked, k, targets=True)))
 
 
 def _leading(model: Model, ranked: Ranked, k: int, targets: bool) -> Ranked:
@@ -92,15 +138,76 @@ def _leading(model: Model, ranked: Ranked, k: int, targets: bool) -> Ranked:
     return [ranked[at] for at in leading(np.array([score for _, score in ranked]), ends, k, targets).tolist()]
 
 
-def _write(model: Model, brief: Brief, scope: Scope) -> tuple[Draft, list[str], bool]:
-    """The talker's first draft that passes, or else the plain sentence, which is its evidence put into words."""
+def _answers_first(response: Response, confidence: float, ranked: Ranked, most: int) -> Ranked:
+    """The routes to the answers share the reading's confidence, and the walker's others follow with what is left."""
+    own = dict.fromkeys(response.routes[:most])
+    if not own:
+        return ranked
+    each = max(confidence, UNLIKELY) / len(own)
+    others = [(route, score) for route, score in ranked if route not in own]
+    scale = min(1 - confidence, 0.99 * each / others[0][1]) if others and others[0][1] else 0.0
+    return [*((route, each) for route in own), *((route, score * max(scale, 1e-6)) for route, score in others)]
+
+
+def _response(
+    setting: Setting, history: Sequence[Message], decision: Decision, ranked: Ranked, given: bool
+) -> Response:
+    parse = decision.parse
+    if decision.choice is not None:
+        return Response("ambiguous", decision.choice.text())
+    if parse is None:
+        return declines.NOT_UNDERSTOOD
+    if parse.intent in OPEN:
+        return offer(setting, history, ranked, given, parse.intent == "suggestion" or parse is not decision.parses[0])
+    if parse.result is not None:
+        has_profile = parse.intent == "profile" and len(parse.result.entities)
+        return (profile if has_profile else answer)(setting, parse, decision.skip)
+    match parse.intent:
+        case "help":
+            return help_with(setting)
+        case "courtesy":
+            return declines.courtesy(decision.text)
+        case "missing":
+            return declines.missing(setting, parse, decision.text)
+        case "unknown":
+            return declines.unknown_name(setting, parse)
+        case "unsupported":
+            return declines.unsupported(setting, parse, decision.text)
+    return declines.INVITATION  # "more", with nothing to go on with
+
+
+def _confidence(decision: Decision) -> float | None:
+    """That of the reading that was answered or, if a question was declined, of its best query."""
+    if decision.parse is not None and decision.parse.intent not in ("missing", "unsupported"):
+        return decision.parse.confidence if decision.parse.intent == "question" else None
+    return max((parse.confidence for parse in decision.parses if parse.intent == "question"), default=0.0)
+
+
+def _alternatives(setting: Setting, decision: Decision) -> list[Alternative]:
+    others = [parse for parse in decision.parses if parse is not decision.parse and parse.intent == "question"]
+    return [
+        Alternative(reading(setting.graph, result.plan, setting.wording), result.query.to_json(), parse.confidence)
+        for parse in others[:ALTERNATIVES]
+        if (result := parse.result) is not None and parse.confidence >= UNLIKELY
+    ]
+
+
+def _worded(setting: Setting, history: Sequence[Message], outcome: Outcome, talk: bool) -> Outcome:
+    """With the talker's first draft that passes the check, or else the plain sentence."""
+    model, response = setting.model, outcome.response
+    plain = Draft(response.text, response.routes[:STATED])
+    if not talk:
+        return replace(outcome, draft=Draft("" if response.status == "answered" else response.text, ()))
+    is_plain = isinstance(model.talker, PlainTalker)
+    if not response.for_talker or (is_plain and response.exact):
+        return replace(outcome, draft=plain)
+    brief = Brief(history, outcome.ranked, response.routes, also=response.also, specific=response.exact is not None)
+    grounding = Grounding(model.graph, model.linker, model.understanding.vocabulary)
     faults: list[str] = []
-    trusted = not model.settings.check or isinstance(model.talker, PlainTalker)
-    grounding = Grounding(model.graph, model.linker, model.planner.vocabulary)
     for draft in model.talker.drafts(brief):
-        if not all(map(scope.may_cite, draft.evidence)):
+        if not all(map(setting.scope.may_cite, draft.evidence)):
             continue
-        if trusted or (fault := grounding.fault(draft, brief)) is None:
-            return draft, faults, False
+        if is_plain or not model.settings.check or (fault := grounding.fault(draft, brief)) is None:
+            return replace(outcome, draft=draft, brief=brief, faults=faults)
         faults.append(fault)
-    return next(model.plain.drafts(brief)), faults, True
+    return replace(outcome, draft=next(model.plain.drafts(brief)), brief=brief, faults=faults, fell_back=True)

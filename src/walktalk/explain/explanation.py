@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from walktalk.answer import Answer
@@ -46,12 +47,18 @@ class Explanation:
 
 
 def explain(
-    bot: Bot, messages: Messages, starts: Names = None, *, relations: Names = None, types: Names = None
+    bot: Bot,
+    messages: Messages,
+    starts: Names = None,
+    *,
+    relations: Names = None,
+    types: Names = None,
+    now: datetime | None = None,
 ) -> Explanation:
     """Answer as `Bot.reply` does, and keep how the answer came about."""
     model, messages = bot.model, list(messages) if isinstance(messages, Iterator) else messages
     graph, history, given = model.graph, history_of(messages), starts_of(model, starts)
-    outcome = take_turn(model, history, given, True, Scope.of(graph, relations, types))
+    outcome = take_turn(model, history, given, True, Scope.of(graph, relations, types), now)
     # The walker's attention knows nothing of a scope, nor of what the question did to the order.
     traced = [] if outcome.reordered or relations or types else trace_turn(model, history, given)
     ranked = outcome.ranked or [(route, 1.0) for route in outcome.draft.evidence if route]
@@ -91,20 +98,20 @@ def _step(hop: int, step: Flow, part: Subgraph) -> Json:
 
 
 def _caption(outcome: Outcome, traced: bool) -> str:
-    brief = outcome.plan.brief
+    response = outcome.response
     if not (outcome.ranked or outcome.draft.evidence):
-        unnamed = outcome.plan.status == "no_entity"
+        unnamed = response.status == "no_entity"
         return f"{'Nothing in the graph was named' if unnamed else 'No path was found'}, so there is no walk to draw."
     what = "This is the walker's attention." if traced else "Attention is the share of the ranked paths' scores."
     if not outcome.draft.evidence:
         return f"{what} The reply states none of these facts."
-    if brief and brief.specific and not any(route in brief.answer for route, _ in outcome.ranked[:1]):
+    if response.exact:
         return f"{what} The evidence, outlined, was chosen by what the question asks."
     return f"{what} The evidence is outlined."
 
 
 def _talker(model: Model, outcome: Outcome) -> Json:
-    brief = outcome.plan.brief
+    brief = outcome.brief
     tokens = model.talker.weights(brief, outcome.draft) if brief and not outcome.fell_back else []
     note = "Under each word is the gate: the chance that a name would come there, and not a word." if tokens else ""
     if outcome.fell_back:

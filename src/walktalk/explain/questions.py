@@ -5,9 +5,9 @@ from itertools import islice
 import numpy as np
 
 from walktalk.bot import Bot
+from walktalk.converse.asking import question_for
 from walktalk.converse.model import Model
 from walktalk.converse.turn import take_turn
-from walktalk.explain.asking import question_for
 from walktalk.explain.lettering import printable
 from walktalk.graph import Route
 from walktalk.read.dialogue import Message
@@ -47,8 +47,7 @@ def first_questions(bot: Bot) -> list[str]:
 
 
 def _answers(model: Model, text: str) -> list[Route]:
-    brief = take_turn(model, [Message(role="user", content=text)], None, talk=False).plan.brief
-    return list(brief.answer) if brief else []
+    return list(take_turn(model, [Message(role="user", content=text)], None, talk=False).response.routes)
 
 
 def _subjects(model: Model) -> list[int]:

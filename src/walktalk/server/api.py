@@ -68,7 +68,7 @@ async def explain(turn: Turn, http: Request) -> Response:
 
     def work() -> Response:
         with service.live.now.checked_bot() as bot:
-            found = explained(bot, turn.messages, turn.starts, relations=turn.relations, types=turn.types)
+            found = explained(bot, turn.messages, turn.starts, relations=turn.relations, types=turn.types, now=turn.now)
         service.record(turn, found.answer.as_json())
         return Json({"id": turn.id, **found.as_json()})
 

@@ -1,10 +1,11 @@
 """The bodies of the HTTP API. Those of responses only describe: `Answer.as_json` makes them."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from walktalk.answer import Cell, Entity, Status
+from walktalk.answer import Alternative, Cell, Entity, Status
 from walktalk.query import Query
 from walktalk.read.dialogue import Message
 from walktalk.read.dialogue.request import Request
@@ -24,6 +25,9 @@ Names = Annotated[list[str], Field(max_length=MOST_ITEMS)]
 Starts = Annotated[Names | None, Field(description="Ids or names to walk from, in place of linking.")]
 Relations = Annotated[Names | None, Field(description="The only relations to walk: both ways, unless with `~`.")]
 Types = Annotated[Names | None, Field(description="The only types to end in.")]
+Now = Annotated[
+    datetime | None, Field(description="What ages and words such as `now` are reckoned from. By default, the clock.")
+]
 Triple = Annotated[list[str], Field(min_length=3, max_length=3, description="Head, relation and tail.")]
 Sources = Annotated[list[list[str]], Field(description="The sources of each fact, if the graph has a source column.")]
 
@@ -37,6 +41,7 @@ class Turn(Request):
     starts: Starts = None
     relations: Relations = None
     types: Types = None
+    now: Now = None
     id: Any = Field(None, description="Any JSON value. The answer repeats it.")
 
 
@@ -48,6 +53,7 @@ class QueryRequest(BaseModel):
     query: SkipValidation[Query]  # `Bot.query` checks it, with errors that name the nearest valid fields
     relations: Relations = None
     types: Types = None
+    now: Now = None
     id: Any = Field(None, description="Any JSON value. The answer repeats it.")
 
 
@@ -70,9 +76,8 @@ class AnswerFields(BaseModel):
     status: Status
     answers: list[Entity]
     total: int = Field(description="How many answers there are, listed or not.")
-    confidence: float | None = Field(
-        description="For a specific question, the probability that its best answer is right."
-    )
+    confidence: float | None = Field(description="For a question, the probability that its best reading is right.")
+    alternatives: list[Alternative] = Field(description="The next likeliest readings. `/v1/query` runs their queries.")
     graph_version: str = Field(description="A digest of the graph that answered.")
     table: Table | None = Field(description="The rows of an answered question or query.")
     query: dict[str, Any] | None = Field(description="The query that was run.")

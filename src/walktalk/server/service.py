@@ -27,7 +27,12 @@ class Service:
         """Take a turn with the model that is now serving, and give its answer as JSON values."""
         with self.live.now.checked_bot() as bot:
             turn = bot.reply(
-                request.messages, request.starts, relations=request.relations, types=request.types, talk=talk
+                request.messages,
+                request.starts,
+                relations=request.relations,
+                types=request.types,
+                talk=talk,
+                now=request.now,
             )
         answer = turn.as_json(talk)
         self.record(request, answer)
@@ -36,7 +41,9 @@ class Service:
     def query(self, request: QueryRequest) -> dict[str, Any]:
         """Run a query on the model that is now serving, and give its answer as JSON values."""
         with self.live.now.checked_bot() as bot:
-            answer = bot.query(request.query, relations=request.relations, types=request.types).as_json()
+            answer = bot.query(
+                request.query, relations=request.relations, types=request.types, now=request.now
+            ).as_json()
         self._record(answer["reading"], answer)
         return answer
 

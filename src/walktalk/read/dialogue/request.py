@@ -1,5 +1,7 @@
 """What to answer: a line of `predict`'s input, or the body of an HTTP request."""
 
+from datetime import datetime
+
 from pydantic import BaseModel
 
 from walktalk.read.dialogue.messages import Message
@@ -10,3 +12,4 @@ class Request(BaseModel, coerce_numbers_to_str=True):
     starts: list[str] | None = None
     relations: list[str] | None = None
     types: list[str] | None = None
+    now: datetime | None = None

@@ -17,6 +17,12 @@ from walktalk.talk.english.wording import listed
 WHOLE_RANKING = 10  # a top ten is listed in full
 
 
+def rows_named(plan: Plan, total: int, most: int) -> int:
+    """How many of `total` rows a sentence names. "And 1 more" would be no shorter than the name."""
+    most = max(most, WHOLE_RANKING) if plan.limit and plan.order else most
+    return total if total <= most + 1 else most
+
+
 class Listing(PlanWords):
     """A row is named by its `keys`, which are the thing or the group, and the other columns follow in parentheses."""
 
@@ -44,9 +50,7 @@ class Listing(PlanWords):
         return [self.plan.show[at] for at in columns]
 
     def shown_of(self, total: int) -> int:
-        """How many are named. "And 1 more" would be no shorter than the name."""
-        most = max(self.most, WHOLE_RANKING) if self.plan.limit and self.plan.order else self.most
-        return total if total <= most + 1 else most
+        return rows_named(self.plan, total, self.most)
 
     def rows(self, labelled: bool) -> str:
         """`labelled` puts each value's heading before it. A thing's rows are said as one if only one column varies."""

@@ -6,7 +6,7 @@ from walktalk.graph import Graph
 from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow, aggregates_in, paths_in
 from walktalk.query.result import Result
 from walktalk.talk.answers.labels import extreme, is_place_number, is_plural_noun
-from walktalk.talk.answers.listing import upper_first_word
+from walktalk.talk.answers.listing import Listing, upper_first_word
 from walktalk.talk.answers.lookup import LookUp
 from walktalk.talk.answers.phrase import full_stop, how_many, number_word, pluralised, spaced, upper_first
 from walktalk.talk.answers.reading import definite
@@ -38,6 +38,13 @@ def sentence(graph: Graph, result: Result, wording: Wording, most: int = LISTED,
         rest.append(f"For {how_many(result.undecided, words.each(plan).noun)}, the graph lacks the facts to tell")
     rest += [f"Note: {note}" for note in plan.notes]
     return " ".join(map(full_stop, [first, *rest]))
+
+
+def next_rows(graph: Graph, result: Result, wording: Wording, most: int) -> str:
+    """Go on with a list. `result` has the rows that are left."""
+    words = Listing(graph, wording, result, most)
+    opening = "The rest" if words.shown_of(result.total) == result.total else "Next"
+    return full_stop(f"{opening}: {words.rows(labelled=len(words.others) > 1)}")
 
 
 class Sentences(LookUp):

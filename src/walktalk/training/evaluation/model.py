@@ -20,10 +20,10 @@ def score_model(model: Model, turns: Sequence[Turn], reply: bool = True) -> dict
         return scores
     spoken = [turn for turn in turns if turn.labels and turn.reply]
     outcomes = [take_turn(model, turn.history, None) for turn in track(spoken, "replying")]
-    written = [outcome for outcome in outcomes if outcome.plan.brief]
+    written = [outcome for outcome in outcomes if outcome.brief]
     return scores | {
         "replies": score_replies(model.graph, model.linker, spoken, [outcome.draft.text for outcome in outcomes]),
-        "statuses": dict(Counter(outcome.plan.status for outcome in outcomes)),
+        "statuses": dict(Counter(outcome.response.status for outcome in outcomes)),
         "check": {
             "replies": len(written),
             "first_draft_failed": sum(bool(outcome.faults) for outcome in written),

@@ -1,0 +1,18 @@
+"""What a turn calls for, before a talker writes any of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from walktalk.answer import Answer, Status
+from walktalk.graph import Route
+
+
+@dataclass(frozen=True)
+class Response:
+    status: Status
+    text: str = ""  # the reply, unless the talker words `routes`
+    routes: Sequence[Route] = ()  # to the answers
+    further: Sequence[Route] = ()  # to the same answers, from the question's other names
+    exact: Answer | None = None  # a query's or a profile's own answer, with its table and its evidence
+    for_talker: bool = False  # the routes say all that there is to say
+    also: bool = False  # other answers were given earlier
