@@ -104,7 +104,7 @@ def test_talker(name, train, model, few_dialogues, saved, tmp_path, caplog):
     assert after.walk(QUESTION) == Bot.load(model).walk(QUESTION)
 
     histories = [spoken(dialogue.messages[:1]) for dialogue in read_dialogues(few_dialogues)[:4]]
-    briefs = [take_turn(after.model, history, None, talk=False).plan.brief for history in histories]
+    briefs = [take_turn(after.model, history, None).brief for history in histories]
     loaded, kept = ([list(m.talker.drafts(brief)) for brief in briefs if brief] for m in (after.model, saved[-1]))
     assert any(loaded)
     assert loaded == kept

@@ -69,7 +69,7 @@ class Choice:
             return ()
         places = [_PLACES[word] for word in rest if word in _PLACES]
         if found and not places and not (words(text[found[0].start : found[0].end]) == ["one"] and rest):
-            places = [int(found[0].number)] if found[0].number in range(1, len(listed) + 1) else []
+            places = [place for place in range(1, len(listed) + 1) if place == found[0].number]
         return [listed[place - (place > 0)] for place in places[:1] if "not" not in rest]
 
 

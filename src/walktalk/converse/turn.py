@@ -128,8 +128,9 @@ def _walk(
     walk = model.walker.walk(history, starts, k, targets=True, scope=scope)
     if model.walker.trained or decision is None:
         return walk
-    given = {"given": True} if starts is not None else {}
-    ranked = model.understanding.rerank(decision.text, decision.parses, walk.starts, walk.routes, scope, k, **given)
+    ranked = model.understanding.rerank(
+        decision.text, decision.parses, walk.starts, walk.routes, scope, k, starts is not None
+    )
     return Walk(walk.starts, list(_leading(model, ranked, k, targets=True)))
 
 
