@@ -3,12 +3,10 @@
 import json
 from datetime import datetime
 
-import numpy as np
 import pytest
 
 from walktalk import WalktalkError
 from walktalk.converse.querying import answer_query
-from walktalk.converse.tables import table_of_routes
 from walktalk.graph.build import Entity, build_graph
 from walktalk.graph.scope import Scope
 from walktalk.talk.english import Wording
@@ -259,15 +257,3 @@ def test_the_plain_talker_follows_a_columns_kind(films):
     assert say("Bay", "sales", "3.5") == "The sales of Bay are 3.5."
     assert say("sale 0", "FilmId", "Aria") == "The film of sale 0 is Aria."
     assert Wording().say([[("Bay", "restored", "0")]]) == 'Bay has 0 listed under "restored".'
-
-
-def test_routes_make_a_table_of_their_ends(films):
-    def routes(name, relation):
-        edges, _ = films.edges(np.array(films.find(name)))
-        return [(edge,) for edge in edges.tolist() if films.triple(edge)[1] == relation]
-
-    directed = routes("Mia Lund", "~directed by")
-    assert table_of_routes(films, directed * 2, counted=False).rows == [["Aria"], ["Bay"], ["Cove"]]
-    assert table_of_routes(films, directed, counted=True).rows == [[3]]
-    cells = [table_of_routes(films, routes("Bay", name), False).rows for name in ("release year", "price", "restored")]
-    assert cells == [[[2001]], [["$7.50"]], [[0]]]

@@ -55,7 +55,7 @@ def unknown_name(setting: Setting, parse: Parse) -> Response:
 
 
 def missing(setting: Setting, parse: Parse, text: str) -> Response:
-    """ "There is no height for a person; there is a weight and an age." """
+    """What the graph lacks, and the nearest things that it has."""
     schema, vocabulary = setting.graph.schema, Vocabulary(setting.graph, setting.wording)
     about = parse.about if parse.about in schema.types else None
     properties = [own for own in schema.properties(about).values() if setting.scope.allows(own.name)]

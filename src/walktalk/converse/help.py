@@ -1,4 +1,4 @@
-""" "What can I ask?": what this graph holds, and questions that it is known to answer."""
+"""Help: what this graph holds, and questions that it is known to answer."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -1,4 +1,4 @@
-""" "Tell me about X": what X is and its most telling facts, a few at a time, with all of them in the table."""
+"""A profile of X: what X is and its most telling facts, a few at a time, with all of them in the table."""
 
 import re
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 
@@ -19,12 +20,15 @@ from walktalk.errors import WalktalkError
 from walktalk.graph.property import Property
 from walktalk.query import run
 from walktalk.query.limits import MAX_ROWS
+from walktalk.query.plan import paths_in
 from walktalk.query.result import Evidence, Result
 from walktalk.talk.answers import reading, sentence
-from walktalk.talk.answers.cells import shortened
-from walktalk.talk.answers.phrase import with_apostrophe
-from walktalk.talk.answers.vocabulary import Vocabulary, marked
+from walktalk.talk.answers.cells import written
+from walktalk.talk.answers.labels import is_plural_noun
+from walktalk.talk.answers.phrase import full_stop, with_apostrophe
+from walktalk.talk.answers.vocabulary import Vocabulary
 from walktalk.talk.english.inflect import indefinite
+from walktalk.talk.english.lexicon import LABELS
 from walktalk.talk.english.wording import listed
 from walktalk.understand.parse import Parse
 
@@ -32,8 +36,23 @@ FACTS = 5  # relations that one reply states,
 SENTENCES = 3  # in up to this many sentences
 NAMED = 3  # values of one relation
 THINGS = 3  # of several things, those that one reply describes
-LONG = 80  # characters, from which a value is prose or an address and no telling fact
+LONG = 60  # characters, from which a word is an address or data,
+PROSE = 300  # and from which a value is too long to say
+UNSAID = 1000.0  # the cost of a fact that is only in the table
+ROLES = LABELS | {"title", "job", "position", "kind", "class"}  # relations that say what a thing is
 VARIETY = 0.7  # how far each fact of a kind pushes back the next of that kind
+
+
+Form = Literal["predicate", "value", "sentence"]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A look-up of one relation. The lowest `cost` is told first."""
+
+    relation: str
+    result: Result
+    cost: float
 
 
 @dataclass(frozen=True)
@@ -80,77 +99,85 @@ def profile(setting: Setting, parse: Parse, page: int = 0) -> Response:
     return Response("answered", exact.text, routes, exact=exact)
 
 
-def _facts(setting: Setting, thing: int) -> list[tuple[Property, Result]]:
-    """The result of looking up each of a thing's relations, the most telling first. What has ended is left out."""
+def _facts(setting: Setting, thing: int) -> list[Fact]:
+    """Each of a thing's relations, the most telling first. What has ended is left out."""
     graph, schema = setting.graph, setting.graph.schema
     types: Sequence[str | None] = schema.types_of(thing)
     relations = np.unique(graph.edge_relation[graph.offsets[thing] : graph.offsets[thing + 1]]).tolist()
     names = [graph.relation_name(relation) for relation in relations]
     names += [own.name for type_ in types[:1] for own in schema.properties(type_).values() if not own.walked]
-    found = []
-    for name in dict.fromkeys(names):
+    columns = {name: at for at, name in enumerate(schema.properties(types[0]) if types else ())}
+    found, seen = [], Counter[float]()
+    for name in sorted(dict.fromkeys(names), key=lambda name: columns.get(name, len(columns))):
         with suppress(WalktalkError):  # outside the scope
             query = {"entities": [graph.ids[thing]], "show": [{"path": [name]}], "at": "now"}
             result = run(graph, query, setting.scope, setting.now)
-            column = result.plan.show[0].column
+            column = paths_in(*result.plan.show)[0][0].column
             if column is not None and result.rows[:1] not in ([], [[None]], [[graph.names[thing]]]):
-                found.append((column.property, replace(result, plan=replace(result.plan, at=None))))
-    seen, costs = Counter[int](), []
-    for about, result in found:
-        kind = _dullness(about, result.rows[0][0])
-        costs.append(kind + VARIETY * seen[kind])
-        seen[kind] += 1
-    return [found[at] for at in np.argsort(costs, kind="stable")]
+                kind = _dullness(column.property, result.rows[0][0])
+                found.append(
+                    Fact(name, replace(result, plan=replace(result.plan, at=None)), kind + VARIETY * seen[kind])
+                )
+                seen[kind] += 1
+    return sorted(found, key=lambda fact: fact.cost)
 
 
-def _dullness(about: Property, cell: Cell) -> int:
-    """Links and categories say most about a thing; then its dates, its numbers, and what only identifies it."""
-    if not about.walked or len(str(cell)) > LONG or "://" in str(cell):
-        return 6
+def _dullness(about: Property, cell: Cell) -> float:
+    """Its role, links and categories say most about a thing; then its dates, its numbers, and what identifies it."""
+    if not about.walked or len(str(cell)) > PROSE or any(len(word) > LONG for word in str(cell).split()):
+        return UNSAID
     if about.kind == "link":
-        return int(about.backwards)
-    if about.kind == "text":
-        return 0 if about.distinct < 0.9 * about.facts and not re.search(r"[\d@]", str(cell)) else 4
-    return {"year": 1, "date": 1, "truth": 4}.get(about.kind, 2)
+        return 0 if not about.backwards else 1.1 if len(about.targets) == 1 else 3
+    if about.kind != "text":
+        return {"year": 1, "date": 1, "truth": 4}.get(about.kind, 1.5)
+    is_category = about.distinct < 0.9 * about.facts and not re.search(r"[\d@]", str(cell))
+    is_role = about.label.rpartition(" ")[2] in ROLES and len(str(cell)) <= LONG
+    return -1 if is_role else 0.3 if is_category else 4
 
 
-def _pages(setting: Setting, thing: int, facts: list[tuple[Property, Result]], most: int) -> Iterator[Page]:
-    """Facts that begin with the name are joined into one sentence, and so are those that say "The age of X is"."""
+def _pages(setting: Setting, thing: int, facts: Sequence[Fact], most: int) -> Iterator[Page]:
+    """Up to `most` sentences each. Facts that can be said as "was born in Oslo" share one, and so do "age is 40"."""
     graph, words = setting.graph, Vocabulary(setting.graph, setting.wording)
     name, noun = graph.names[thing], words.type_noun(graph.schema.types_of(thing)[:1], "")
-    either = f"(?:{re.escape(name)}|{re.escape(marked(name))})(?: \\(id .*?\\))?"
-    left = [result for _, result in facts]
+    left = [fact.result for fact in facts if fact.cost < UNSAID]
     if not left:
-        yield Page([f"{name} is {indefinite(noun)}." if noun else f"The graph has {name}, and no facts about it."], [])
+        yield Page([f"{name} is {indefinite(noun)}." if noun else f"The graph has {name}."], [])
     while left:
-        predicates, values, others, told = list[str](), list[str](), list[str](), list[Result]()
+        parts: dict[Form, list[str]] = {"predicate": [], "value": [], "sentence": []}
+        told: list[Result] = []
         for result in left[:FACTS]:
-            text = sentence(graph, result, setting.wording, NAMED).removesuffix(".")
-            if result.total == 1 and (match := re.fullmatch(rf"{either} (?!')(.+)", text, re.DOTALL)):
-                group, part = predicates, match[1]
-            elif result.total == 1 and (match := re.fullmatch(rf"The (.+?) of {either} (is .+)", text, re.DOTALL)):
-                group, part = values, f"{match[1]} {match[2]}"
-            else:
-                group, part = others, text
-            count = bool(noun or predicates) + bool(values) + len(others)
-            is_new = group is others or not (group or (group is predicates and noun))
-            if count + is_new <= most or not (told or noun):
-                group.append(shortened(part) if result.total == 1 else part)
-                told.append(result)
-        opening = f"{name} is {indefinite(noun)}" if noun else name
-        joint = f" {words.subject(noun).relative_pronoun} " if noun else " "
-        sentences = [opening + joint + listed(predicates)] if predicates else [opening] * bool(noun)
-        sentences += [f"{with_apostrophe(name)} {listed(values)}"] * bool(values) + others
-        yield Page([text if text.endswith((".", "!", "?", "…")) else f"{text}." for text in sentences], told)
+            form, text = _said(words, name, result)
+            longer = parts | {form: [*parts[form], text]}
+            if bool(noun or longer["predicate"]) + bool(longer["value"]) + len(longer["sentence"]) <= most:
+                parts, told = longer, [*told, result]
+        sentences = [f"{name} is {indefinite(noun)}"] if noun else []
+        if parts["predicate"]:
+            opening = f"{sentences[0]} {words.subject(noun).relative_pronoun}" if noun else name
+            sentences = [f"{opening} {listed(parts['predicate'])}"]
+        if parts["value"]:
+            sentences.append(f"{with_apostrophe(name)} {listed(parts['value'])}")
+        yield Page([full_stop(text) for text in (*sentences, *parts["sentence"])], told)
         left, noun = [result for result in left if not any(result is own for own in told)], ""
 
 
-def _table(setting: Setting, facts: dict[int, list[tuple[Property, Result]]], named: bool) -> Table:
+def _said(words: Vocabulary, name: str, result: Result) -> tuple[Form, str]:
+    hop = paths_in(*result.plan.show)[0][0]
+    relation, is_plain = words.relation(hop), words.wording.override(hop.name) is None and hop.kind != "truth"
+    if result.total == 1 and is_plain and relation.is_noun and not hop.backwards:
+        verb = "are" if is_plural_noun(relation.noun) else "is"
+        return "value", f"{relation.noun} {verb} {written(words.graph, result, 0, 0)}"
+    text = sentence(words.graph, result, words.wording, NAMED)
+    if result.total == 1 and text.startswith(f"{name} ") and not text.startswith(f"{name} ("):
+        return "predicate", text.removeprefix(f"{name} ").removesuffix("." * (not str(result.rows[0][0]).endswith(".")))
+    return "sentence", text
+
+
+def _table(setting: Setting, facts: dict[int, list[Fact]], named: bool) -> Table:
     rows = [
-        [*[setting.graph.names[thing]] * named, about.name, row[0]]
+        [*[setting.graph.names[thing]] * named, fact.relation, row[0]]
         for thing, own in facts.items()
-        for about, result in own
-        for row in result.rows
+        for fact in own
+        for row in fact.result.rows
     ]
-    total = sum(result.total for own in facts.values() for _, result in own)
+    total = sum(fact.result.total for own in facts.values() for fact in own)
     return Table([*["name"] * named, "relation", "value"], rows[:MAX_ROWS], total)

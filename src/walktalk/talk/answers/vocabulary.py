@@ -102,7 +102,9 @@ class Vocabulary:
         name = graph.names[first]
         if len(constant.entities) > 1:
             return f"{marked(name)} ({len(constant.entities):,} of that name)"
-        if constant.given == graph.ids[first] != name and len(graph.find_any_case(name)) > 1:
+        # A cell that repeats a typed thing's name is no namesake.
+        alike = [own for own in graph.find_any_case(name) if graph.type_of[own] >= 0 or graph.type_of[first] < 0]
+        if constant.given == graph.ids[first] != name and len(alike) > 1:
             return f"{marked(name)} (id {marked(graph.ids[first])})"
         return marked(name)
 
