@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from walktalk.answer import Answer, Entity, Path, Step, Table
+from walktalk.answer import Alternative, Answer, Entity, Path, Step, Table
 from walktalk.errors import WalktalkError
 
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from walktalk.store.updating import update
     from walktalk.training.pipeline import train
 
-__all__ = ["Answer", "Bot", "Entity", "Path", "Step", "Table", "WalktalkError", "train", "update"]
+__all__ = ["Alternative", "Answer", "Bot", "Entity", "Path", "Step", "Table", "WalktalkError", "train", "update"]
 _LAZY = {
     "Bot": "walktalk.bot",
     "train": "walktalk.training.pipeline",

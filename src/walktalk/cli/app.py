@@ -17,6 +17,7 @@ from walktalk.cli.options import (
     Configuring,
     Json,
     Mending,
+    Now,
     OnlyRelation,
     OnlyType,
     Reading,
@@ -86,12 +87,13 @@ def ask(
     start: Start = None,
     only_relation: OnlyRelation = None,
     only_type: OnlyType = None,
+    now: Now = None,
     json: Json = False,
 ) -> None:
     """Answer once."""
     from walktalk.read.dialogue import alternating
 
-    answer = load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type)
+    answer = load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type, now=now)
     if json:
         print_json({"id": None, **answer.as_json()})
     else:

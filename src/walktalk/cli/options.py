@@ -4,6 +4,7 @@ import functools
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, is_dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,6 +14,7 @@ Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Texts = Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")]
 Start = Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")]
 OnlyRelation = Annotated[list[str] | None, Option(help="Walk this relation alone; may be repeated.")]
+Now = Annotated[datetime | None, Option(help='The time of "now" and of ages; by default, the clock\'s.')]
 OnlyType = Annotated[list[str] | None, Option(help="End in this type alone; may be repeated.")]
 
 
@@ -58,7 +60,7 @@ class Configuring:
 @dataclass(frozen=True)
 class Answering(Reading, Mending, Configuring):
     talker: Annotated[str | None, Option(help="Reply with plain or llm instead of the model's own talker.")] = None
-    confidence: Annotated[float | None, Option(help="From 0 to 1: a specific question gets `unknown` below it.")] = None
+    confidence: Annotated[float | None, Option(help="From 0 to 1: a question is declined below it.")] = None
     check: Annotated[bool | None, Option("--check/--no-check", help="Check each reply against its evidence.")] = None
 
 

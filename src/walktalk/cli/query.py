@@ -2,13 +2,12 @@
 
 import os
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from walktalk.cli.options import Json, OnlyRelation, OnlyType, Reading
+from walktalk.cli.options import Json, Now, OnlyRelation, OnlyType, Reading
 from walktalk.cli.source import Source, check_exists
 from walktalk.cli.terminal import print_json, print_result
 from walktalk.errors import WalktalkError
@@ -25,7 +24,7 @@ def query(
     only_relation: OnlyRelation = None,
     only_type: OnlyType = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings, for its [wording].")] = None,
-    now: Annotated[datetime | None, Option(help='The time of "now" and of ages; by default, the clock\'s.')] = None,
+    now: Now = None,
     rows: Annotated[int, Option(min=0, help="The most rows to print. --json has up to 10,000.")] = 50,
     json: Json = False,
 ) -> None:

@@ -10,6 +10,7 @@ from unicodedata import combining, east_asian_width
 
 from walktalk.answer import Answer, Cell, with_arrows
 
+MOST_PATHS = 8  # that are printed under a reply
 WIDEST = 80  # characters that are printed of one cell
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
@@ -35,7 +36,7 @@ def print_json(value: object) -> None:
 
 
 def print_answer(answer: Answer, prompt: str = "") -> None:
-    """The reply, and under it each path that it rests on with its score."""
+    """The reply, and under it the first paths that it rests on, with their scores."""
     print(prompt + safe(answer.text))
     left = list(answer.evidence)
     walks: list[tuple[list[list[str]], str]] = []
@@ -44,12 +45,15 @@ def print_answer(answer: Answer, prompt: str = "") -> None:
             walks.append((path.triples, f"   {path.score:.2f}"))
             left = [triple for triple in left if triple not in path.triples]
     walks += [([triple], "") for triple in left]
-    for triples, score in sorted(walks, key=lambda walk: answer.evidence.index(walk[0][-1])):
+    walks.sort(key=lambda walk: answer.evidence.index(walk[0][-1]))
+    for triples, score in walks[:MOST_PATHS]:
         sources = (
             [s for triple in triples for s in answer.sources[answer.evidence.index(triple)]] if answer.sources else []
         )
         cited = f"   [{safe('; '.join(dict.fromkeys(sources)))}]" * bool(sources)
         print(" " * (len(prompt) or 2) + safe(with_arrows(triples)) + score + cited)
+    if len(walks) > MOST_PATHS:
+        print(" " * (len(prompt) or 2) + ("and more" if answer.sampled else f"and {len(walks) - MOST_PATHS} more"))
 
 
 def print_result(answer: Answer, most: int) -> None:

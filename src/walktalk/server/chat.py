@@ -15,7 +15,7 @@ from pydantic_core import to_json
 
 from walktalk.read.dialogue.messages import MAX_CHARACTERS, Message
 from walktalk.read.dialogue.request import Request
-from walktalk.server.schemas import EXAMPLE, Grounds, Relations, Starts, Types, refusals
+from walktalk.server.schemas import EXAMPLE, Grounds, Now, Relations, Starts, Types, refusals
 from walktalk.server.service import service_of
 from walktalk.server.settings import MOST_ITEMS
 from walktalk.server.wire import Json, JsonRoute
@@ -62,6 +62,7 @@ class Chat(BaseModel, coerce_numbers_to_str=True):
     starts: Starts = None
     relations: Relations = None
     types: Types = None
+    now: Now = None
 
     def request(self) -> Request:
         """What the user and the assistant said to each other. Of a very long message, the end."""
@@ -70,7 +71,7 @@ class Chat(BaseModel, coerce_numbers_to_str=True):
             text = "\n".join(part.text for part in message.content if part.text)[-MAX_CHARACTERS:]
             if message.role == "user" or (message.role == "assistant" and text and not message.tool_calls):
                 said.append(Message(role=message.role, content=text))
-        return Request(messages=said, starts=self.starts, relations=self.relations, types=self.types)
+        return Request(messages=said, starts=self.starts, relations=self.relations, types=self.types, now=self.now)
 
 
 class Choice(BaseModel):
