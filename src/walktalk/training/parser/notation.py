@@ -15,6 +15,7 @@ from walktalk.understand.parser.form import (
     Clause,
     Form,
     Known,
+    Label,
     NoForm,
     Operand,
     Term,
@@ -33,16 +34,6 @@ _AGGREGATES = {"COUNT": "count", "SUM": "sum", "AVG": "average", "MIN": "minimum
 _OPERATORS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _REFERENCE = re.compile(r"(THOSE|ANSWER)([23]?)")
 _PLAIN = ("MORE", "HELP", "COURTESY", "REMARK", "SUGGESTION", "UNSUPPORTED")
-
-
-@dataclass(frozen=True)
-class Label:
-    """What one message means."""
-
-    intent: str
-    form: Form | None = None  # with `again`, only what changes
-    again: bool = False
-    words: str = ""  # that are missing or unknown
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,16 @@ class Form:
         )
 
 
+@dataclass(frozen=True)
+class Label:
+    """What one message means."""
+
+    intent: str
+    form: Form | None = None  # with `again`, only what changes
+    again: bool = False
+    words: str = ""  # that are missing or unknown
+
+
 Operand = Known | Literal | bool | Term | Form
 
 

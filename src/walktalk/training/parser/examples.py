@@ -1,0 +1,174 @@
+"""From labelled turns to arrays, with the variations that teach the parser to decline and to bear with typing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+
+import numpy as np
+from numpy.typing import NDArray
+
+from walktalk.training.parser.actions import Speller, Unnamed, allowed_along, fields_in
+from walktalk.training.parser.noise import mistyped, renamed
+from walktalk.training.parser.notation import Turn
+from walktalk.training.parser.sources import Source
+from walktalk.training.parser.world import NOW
+from walktalk.understand.parse import Exchange
+from walktalk.understand.parser.context import Context, context_of
+from walktalk.understand.parser.features import Scene
+from walktalk.understand.parser.form import Known, Label, NoForm
+from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
+from walktalk.understand.parser.lexicon import MEANING, STEM, WORD_MEANING, Lexicon
+from walktalk.understand.parser.stage import Stage
+
+STEPS = 100  # a trait or a match is stored as a whole number of hundredths
+LONGEST = 40  # actions
+MOST_FIELDS = (28, 36, 48)  # a large schema is cut to one of these: small scenes are quicker to learn from
+UNRELATED = 0.3  # of the conversations follow another, so that a change of topic is learned
+DROPPED, RENAMED = 0.1, 0.05  # of the turns come again without a field that they need, and with an unknown name
+
+
+@dataclass(frozen=True)
+class Example:
+    vectors: NDArray[np.int32]  # [nodes, 2]: rows of the shard's table
+    traits: NDArray[np.int8]
+    relations: NDArray[np.uint8]
+    matches: NDArray[np.int8]
+    actions: NDArray[np.int16]
+    allowed: NDArray[np.bool_]  # [actions, KEYWORDS + nodes]
+    also: tuple[int, ...]  # other right first actions: any of the words that are not accounted for
+
+
+@dataclass
+class Shard:
+    """One source's examples, in passes: each pass goes over the source's turns under other labels and typing."""
+
+    table: NDArray[np.float16]
+    passes: list[list[Example]]
+    skipped: Counter[str] = field(default_factory=Counter)
+
+
+class Examples:
+    def __init__(self, source: Source, stage: Stage, seed: int) -> None:
+        self.source, self.stage, self.random = source, stage, Random(seed)
+        self._rows: dict[bytes, int] = {}
+        self.skipped = Counter[str]()
+
+    def shard(self, conversations: Sequence[list[Turn]], passes: int) -> Shard:
+        made = [self._pass(conversations, at) for at in range(passes)]
+        table = np.frombuffer(b"".join(self._rows), dtype=np.float16).reshape(len(self._rows) or -1, *self._width)
+        self._rows = {}
+        return Shard(table, made, self.skipped)
+
+    @property
+    def _width(self) -> tuple[int]:
+        return (self.stage.lexicon.label_vectors.shape[1],)
+
+    def _pass(self, conversations: Sequence[list[Turn]], number: int) -> list[Example]:
+        random, examples, lexicon = self.random, list[Example](), self.stage.lexicon
+        for at, turns in enumerate(conversations):
+            if self.source.renamed and (number or at) and at % 8 == 0:
+                lexicon = self.stage.relabelled(self.source.renamed(random))
+            before = random.choice(conversations)[:2] if random.random() < UNRELATED else []
+            history = [_exchange(turn) for turn in before if before[0] is not turns[0] and _stands_alone(turns[0])]
+            for turn in turns:
+                text = mistyped(turn.text, random) if random.random() < (0.2 if number else 0.04) else turn.text
+                try:
+                    examples += self._varied(text, turn.label, context_of(history, self.stage.catalog), lexicon)
+                except NoForm as error:
+                    self.skipped["no candidate" if isinstance(error, Unnamed) else str(error)] += 1
+                history.append(_exchange(turn))
+        return examples
+
+    def _varied(self, text: str, label: Label, context: Context, lexicon: Lexicon) -> list[Example]:
+        stage, random = self.stage, self.random
+        message, needed = stage.message(text), fields_in(label.form, stage.catalog)
+        candidates, numbers = stage.candidates(message, context, NOW), {own.number for own in needed}
+        size = random.choice(MOST_FIELDS)
+        scene = stage.scene(message, candidates, context, (), numbers, lexicon, size)
+        examples = [self._example(scene, label)]
+        if random.random() < DROPPED:
+            examples += self._without_field(scene, examples[0], label, lexicon, size)
+        if random.random() < RENAMED * (2 if self.source.renamed else 1):
+            examples += self._with_unknown_name(scene, examples[0], lexicon, size)
+        return examples
+
+    def _without_field(self, scene: Scene, example: Example, label: Label, lexicon: Lexicon, size: int) -> list[Example]:
+        """The same question, where the schema lacks a column that it asks about."""
+        catalog, first = self.stage.catalog, KEYWORDS + scene.first_field
+        earlier = fields_in(scene.context.form, catalog)
+        used = [at for at, own in enumerate(scene.fields) if first + at in example.actions and own not in earlier]
+        if not (used := [at for at in used if scene.fields[at].name]):
+            return []
+        at = self.random.choice(used)
+        dropped, item = scene.fields[at], len(scene.types) + at
+        if dropped.targets and len(catalog.types) > 1 and not self._has_rival(scene, at):
+            return []  # the things would still be linked in some other way, or the question would be about their type
+        # Whatever has the same label goes too, and so does the link's reverse.
+        said = lexicon.labels[len(catalog.types) :]
+        hidden = {f.number for f in catalog.fields if f.name and said[f.number] == said[dropped.number]}
+        match = scene.matches[:, item, [STEM, MEANING, WORD_MEANING]].sum(axis=1) * scene.message.is_content
+        words, candidates = set(np.flatnonzero(match >= max(0.8 * match.max(), 0.1)).tolist()), []
+        for action, one in enumerate(scene.candidates, KEYWORDS + scene.first_candidate):
+            if isinstance(one.value, Known) and one.holders and one.holders <= hidden:
+                if action in example.actions:
+                    words = set(range(*one.span)) | (words if match.max() > 1.5 else set())
+            else:
+                candidates.append(one)
+        if not words:
+            return []
+        without = self.stage.scene(scene.message, candidates, scene.context, hidden, (), lexicon, size)
+        return [self._packed(without, [KEYWORDS + min(words), K.MISSING], [KEYWORDS + word for word in words])]
+
+    def _has_rival(self, scene: Scene, at: int) -> bool:
+        link = scene.fields[at]
+        return any(f is not link and (f.owners, f.targets) == (link.owners, link.targets) for f in scene.fields)
+
+    def _with_unknown_name(self, scene: Scene, example: Example, lexicon: Lexicon, size: int) -> list[Example]:
+        """The same question about a name that the graph lacks, and that may be much like one that it has."""
+        message, first = scene.message, KEYWORDS + scene.first_candidate
+        used = [one for at, one in enumerate(scene.candidates, first) if at in example.actions]
+        if not (used := [one for one in used if one.traits.get("whole") and one.traits["confidence"] > 0.5]):
+            return []
+        first, stop = self.random.choice(used).span
+        name, new = renamed(message.surface(first, stop), self.random)
+        text = message.text[: message.words[first].start] + name + message.text[message.words[stop - 1].end :]
+        message = self.stage.message(text)
+        candidates = self.stage.candidates(message, scene.context, NOW)
+        at = message.span(text.find(new), text.find(new) + len(new))[0]
+        if any(one.span[0] <= at < one.span[1] and one.traits.get("confidence", 0) > 0.3 for one in candidates):
+            return []
+        scene = self.stage.scene(message, candidates, scene.context, (), (), lexicon, size)
+        return [self._example(scene, Label("unknown", words=name))]
+
+    def _example(self, scene: Scene, label: Label) -> Example:
+        speller = Speller(Grammar(scene, self.stage.catalog, NOW))
+        words = speller.words(label.words) if label.words else []
+        return self._packed(scene, [*words[-1:], *speller.actions(label)], words)
+
+    def _packed(self, scene: Scene, actions: Sequence[int], also: Sequence[int]) -> Example:
+        if len(actions) > LONGEST:
+            raise NoForm("too long")
+        allowed = np.zeros((len(actions), KEYWORDS + len(scene.traits)), dtype=bool)
+        for row, choices in zip(allowed, allowed_along(Grammar(scene, self.stage.catalog, NOW), actions), strict=True):
+            row[list(choices)] = True
+        halves = scene.vectors.astype(np.float16).reshape(-1, *self._width)
+        rows = [self._rows.setdefault(vector.tobytes(), len(self._rows)) for vector in halves]
+        return Example(
+            np.array(rows, dtype=np.int32).reshape(-1, 2),
+            np.rint(scene.traits * STEPS).clip(-127, 127).astype(np.int8),
+            scene.relations,
+            np.rint(scene.matches * STEPS).astype(np.int8),
+            np.array(actions, dtype=np.int16),
+            allowed,
+            tuple(also),
+        )
+
+
+def _exchange(turn: Turn) -> Exchange:
+    return Exchange(turn.text, turn.result and turn.result.query, turn.result)
+
+
+def _stands_alone(turn: Turn) -> bool:
+    """A bare "how many are there?" would mean something else after another question."""
+    return turn.label.intent != "more" and len(turn.text.split()) > 2

@@ -1,0 +1,66 @@
+"""Each source's examples, made once and kept in a work folder."""
+
+import logging
+import pickle
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from walktalk.errors import WalktalkError
+from walktalk.link import Linker
+from walktalk.progress import track
+from walktalk.settings import Settings
+from walktalk.text.embeddings import Embeddings
+from walktalk.text.encoder import Encoder
+from walktalk.text.names import NameVectors
+from walktalk.text.recent import RecentStates
+from walktalk.training.parser.examples import Examples, Shard
+from walktalk.training.parser.sources import Opener
+from walktalk.understand.glossary import Glossary
+from walktalk.understand.parser.catalog import Catalog
+from walktalk.understand.parser.message import TextVectors
+from walktalk.understand.parser.stage import Stage
+
+log = logging.getLogger(__name__)
+
+PASSES = {"world": 4}  # by the first word of a source's name; the others get one
+
+
+class Workshop:
+    """One encoder, and the words that it has encoded, for many graphs."""
+
+    def __init__(self) -> None:
+        self.exact = Encoder.fetch(Settings().encoder)
+        self.encoder = self.exact.quantised()
+        self.vectors = TextVectors(self.encoder)
+        self._person = NameVectors((), self.encoder).person  # type: ignore[arg-type]
+
+    def parts(self, catalog: Catalog) -> tuple[Linker, Embeddings]:
+        names = NameVectors(catalog.graph.names, self.encoder)
+        names.person = self._person
+        embeddings = Embeddings(self.exact, self.encoder, names, RecentStates(self.encoder))
+        return Linker(catalog.graph, embeddings), embeddings
+
+    def stage(self, catalog: Catalog) -> Stage:
+        return Stage(catalog, *self.parts(catalog), Glossary(), self.vectors)
+
+
+def prepare(sources: Iterable[tuple[str, Opener]], folder: Path, workshop: Workshop) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, opened in track(list(sources), "preparing"):
+        if (path := folder / f"{name}.pickle").exists():
+            continue
+        try:
+            source = opened()
+        except WalktalkError as error:
+            log.warning("%s is left out: %s", name, error)
+            continue
+        examples = Examples(source, workshop.stage(source.catalog), zlib.crc32(name.encode()))
+        shard = examples.shard(source.conversations, PASSES.get(name.partition("-")[0], 1))
+        path.with_suffix(".part").write_bytes(pickle.dumps(shard))
+        path.with_suffix(".part").replace(path)
+
+
+def prepared(folder: Path) -> dict[str, Shard]:
+    """These files are this program's own, in the folder that its user named."""
+    return {path.stem: pickle.loads(path.read_bytes()) for path in sorted(folder.glob("*.pickle"))}

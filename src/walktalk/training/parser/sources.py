@@ -1,0 +1,88 @@
+"""The labelled conversations that the parser learns from, one graph at a time."""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from random import Random
+
+from walktalk.errors import WalktalkError
+from walktalk.training.parser.from_sql import SqlLabels
+from walktalk.training.parser.notation import Turn, take
+from walktalk.training.parser.world import NOW, WORLDS, Conversation, World
+from walktalk.understand.parser.catalog import Catalog
+from walktalk.understand.parser.form import NoForm
+
+SQL_SETS = ("spider", "synonyms", "cosql")
+HELD_OUT = 14  # one source in so many is never trained on: those measure the parser, and calibrate it
+
+
+@dataclass
+class Source:
+    catalog: Catalog
+    conversations: list[list[Turn]]
+    renamed: Callable[[Random], dict[int, str]] | None = None  # other labels for the lexicon's items
+    generated: list[list[Turn]] = field(default_factory=list)
+
+
+Opener = Callable[[], Source]
+
+
+def is_held_out(name: str) -> bool:
+    return zlib.crc32(name.encode()) % HELD_OUT == 0
+
+
+def taken(conversations: Iterable[Conversation], catalog: Catalog) -> list[list[Turn]]:
+    """Each conversation as far as its forms run. After a turn with no form, it begins anew."""
+    found: list[list[Turn]] = []
+    for conversation in conversations:
+        found.append([])
+        for text, form in conversation:
+            try:
+                found.append([]) if not form else found[-1].append(take(text, form, found[-1], catalog, NOW))
+            except (NoForm, WalktalkError):
+                break
+    return [turns for turns in found if turns]
+
+
+def worlds() -> Iterator[tuple[str, Opener]]:
+    for path in sorted(WORLDS.glob("*/*.txt")):
+        yield f"world-{path.parent.name}-{path.stem}", partial(_world, path)
+
+
+def _world(path: Path) -> Source:
+    world = World(path)
+    catalog = Catalog(world.graph())
+    return Source(catalog, taken(world.conversations, catalog), partial(_other_labels, world, catalog))
+
+
+def _other_labels(world: World, catalog: Catalog, random: Random) -> dict[int, str]:
+    types, columns = world.other_names(random)
+    labels = {at: types.get(name, name) for at, name in enumerate(catalog.types)}
+    for at, own in enumerate(catalog.fields, len(catalog.types)):
+        backwards = own.name.startswith("~")
+        table = own.qualifies or (own.targets[0] if backwards else own.owners[0])
+        labels[at] = columns.get((table, own.name.lstrip("~@") or "name"), own.label)
+        if not own.name and random.random() < 0.3:  # as a name column is often headed
+            labels[at] = random.choice(("{}", "{} name", "title")).format(types.get(table, table))
+    if len(catalog.types) == 1 and random.random() < 0.25:
+        labels[0] = "row"
+    return labels
+
+
+def databases(data: Path) -> Iterator[tuple[str, Opener]]:
+    cases: dict[str, list[list[tuple[str, str]]]] = defaultdict(list)
+    for name in SQL_SETS:
+        for case in map(json.loads, (data / f"{name}.train.jsonl").read_text("utf-8").splitlines()):
+            if (turns := [(turn["question"], turn["sql"]) for turn in case["turns"]]) not in cases[case["source"]]:
+                cases[case["source"]].append(turns)
+    for source, conversations in cases.items():
+        yield f"sql-{Path(source).stem}", partial(_database, data / source, conversations)
+
+
+def _database(path: Path, conversations: list[list[tuple[str, str]]]) -> Source:
+    labels = SqlLabels(path)
+    return Source(labels.catalog, [turns for own in conversations for turns in labels.conversation(own) if turns])

@@ -1,0 +1,238 @@
+"""The values that a query may use: names and cells in the message, numbers and dates, and what was said before."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+import numpy as np
+
+from walktalk.errors import WalktalkError
+from walktalk.graph.arrays import Ints
+from walktalk.graph.kinds.dates import seconds_of
+from walktalk.graph.relations import inverse
+from walktalk.link import Linker
+from walktalk.link.index import Form as NameForm
+from walktalk.link.mention import Mention
+from walktalk.text.encoder import Floats
+from walktalk.text.names import NameVectors
+from walktalk.text.words import words
+from walktalk.understand.literals import Literal, literals
+from walktalk.understand.parser.catalog import Catalog, Field
+from walktalk.understand.parser.context import Referent
+from walktalk.understand.parser.form import Known
+from walktalk.understand.parser.message import Message
+
+MOST_NAMES, MOST_NEAR, MOST_LITERALS = 8, 4, 8
+FEW = 40  # a column with no more values than this has them matched by meaning: "drinks" for Beverages
+ALL_FEW = 2000  # such values in all
+NEAR = 0.5  # the cosine from which one is a candidate
+EDGES = 5000  # of an entity that are looked at for the fields that hold it
+ORDERED = ("number", "year", "date", "duration")
+_QUOTED = re.compile(r"(?<!\w)[\"'“‘]+([^\"“”]{1,80}?)[\"'”’]+(?!\w)")
+
+
+@dataclass
+class Candidate:
+    value: Known | Literal
+    span: tuple[int, int] = (0, 0)  # its words; none for a referent
+    types: tuple[str, ...] = ()  # of its entities
+    holders: frozenset[int] = frozenset()  # the fields that have it as a value
+    fits: frozenset[int] = frozenset()  # the fields that could: it is of their type, or within their range
+    traits: dict[str, float] = field(default_factory=dict)  # by the names in `features.py`
+
+
+class Candidates:
+    def __init__(self, catalog: Catalog, linker: Linker, names: NameVectors) -> None:
+        self.catalog, self._linker, self._names = catalog, linker, names
+        self._by_name: dict[str, list[Field]] = {}
+        self._leading_to: dict[str, set[int]] = {head: set() for head in catalog.family.values()}
+        for own in catalog.fields:
+            self._by_name.setdefault(own.name, []).append(own)
+            for target in own.targets:
+                self._leading_to[catalog.family[target]].add(own.number)
+
+    def of(self, message: Message, now: datetime, chosen: frozenset[int] = frozenset()) -> list[Candidate]:
+        found = [*self._named(message, chosen), *self._keys_in(message)]
+        found += self._near(message, found)
+        found += [self._literal(message, literal) for literal in literals(message.text, now)[:MOST_LITERALS]]
+        for quoted in list(_QUOTED.finditer(message.text))[:3]:
+            span = message.span(*quoted.span(1))
+            if not any(other.span == span and other.traits.get("whole") for other in found):
+                found.append(Candidate(Known(cells=(quoted[1],)), span, traits={"quoted": 1}))
+        return [candidate for candidate in found if candidate.span[1] or candidate.traits.get("code")]
+
+    def referred(self, referent: Referent) -> Candidate:
+        candidate = self._things(referent.known)
+        count = len(referent.known.entities or referent.known.cells)
+        candidate.traits = dict.fromkeys(referent.roles, 1.0) | {"referent": 1, "several": count > 1}
+        candidate.traits["person"] = self._personhood(referent.known.entities)
+        return candidate
+
+    def _personhood(self, entities: Sequence[int]) -> float:
+        return float(self._names.personhood(np.array(entities[:2])).mean()) if entities else 0.0
+
+    def _things(self, known: Known, span: tuple[int, int] = (0, 0)) -> Candidate:
+        catalog, types = self.catalog, self.catalog.types_of(known.entities)
+        holders = {number for entity in known.entities[:4] for number in self._holders(entity)}
+        holders |= {catalog.itself[name].number for name in types}
+        fits = {number for name in types for number in self._leading_to[catalog.family[name]]}
+        return Candidate(known, span, types, frozenset(holders), frozenset(fits - holders))
+
+    def _holders(self, entity: int) -> Iterator[int]:
+        """The fields that lead to an entity: each is the reverse of one of its own edges."""
+        graph, first, stop = self.catalog.graph, *self.catalog.graph.offsets[entity : entity + 2].tolist()
+        edges = np.arange(first, stop, (stop - first) // EDGES + 1)
+        heads = graph.edge_tail[edges]
+        kinds = graph.edge_relation[edges].astype(np.int64) * (len(graph.types) + 1) + graph.type_of[heads] + 1
+        own = set(graph.schema.types_of(entity))
+        for at in np.unique(kinds, return_index=True)[1].tolist():
+            fields = self._by_name.get(graph.relation_name(inverse(int(graph.edge_relation[edges[at]]))), [])
+            types = set(graph.schema.types_of(int(heads[at]))) if fields[1:] else None
+            for one in fields:
+                if types is None or (types & {*one.owners} and (not one.narrowed or own & {*one.targets})):
+                    yield one.number
+
+    def _named(self, message: Message, chosen: frozenset[int]) -> list[Candidate]:
+        """Entities that the same words name equally well, and that are of one kind, make one candidate."""
+        reading, graph = self._linker.read(message.text), self.catalog.graph
+        offset, groups = len(message.text) - len(reading.utterance.text), dict[object, list[Mention]]()
+        for mention in reading.mentions:
+            types = graph.schema.types_of(mention.entity)
+            kind = self.catalog.family[types[0]] if types else min(self._holders(mention.entity), default=-1)
+            if isinstance(kind, str) or (kind >= 0 and self.catalog.fields[kind].kind in ("text", "link")):
+                tier = mention.form if mention.form is not NameForm.PART else (mention.form, mention.spelling < 1)
+                groups.setdefault((mention.span, kind, tier), []).append(mention)
+        found = []
+        for mentions in list(groups.values())[:MOST_NAMES]:
+            best = mentions[0]
+            entities = [mention.entity for mention in mentions if mention.confidence >= 0.6 * best.confidence]
+            entities = [entity for entity in entities if entity in chosen] or entities
+            ends = reading.utterance.words[best.first].start, reading.utterance.words[best.stop - 1].end
+            known = Known(tuple(entities), tuple(graph.names[entity] for entity in entities))
+            found.append(self._things(known, message.span(ends[0] + offset, ends[1] + offset)))
+            found[-1].traits = {
+                "confidence": best.confidence,
+                "coverage": best.coverage,
+                "misspelt": min(1.0, 4 * (1 - best.spelling)),
+                "whole": best.form <= NameForm.SHORT and best.spelling == 1,
+                "marked": best.marked,
+                "nested": best.nested,
+                "several": len(entities) > 1,
+                "person": self._personhood(entities),
+            }
+        return found
+
+    @cached_property
+    def _keys(self) -> dict[str, dict[int, str]]:
+        """The cells that are no nodes of the graph, and so are unknown to the linker: keys, and qualifiers."""
+        keys: dict[str, dict[int, str]] = {}
+        for own in self.catalog.fields:
+            if own.about and own.kind == "text" and (own.qualifies or not own.about.walked):
+                for text in self.catalog.column(own).texts:
+                    if len(text) <= 60:
+                        keys.setdefault(" ".join(words(text)), {})[own.number] = text
+        return keys
+
+    def _keys_in(self, message: Message) -> list[Candidate]:
+        found = []
+        for first in range(len(message.words) if self._keys else 0):
+            for stop in range(first + 1, min(first + 4, len(message.words)) + 1):
+                if cells := self._keys.get(" ".join(message.folded[first:stop])):
+                    traits = {"confidence": float(message.is_content[first:stop].any()), "coverage": 1, "whole": 1}
+                    known = Known(cells=(next(iter(cells.values())),))
+                    found.append(Candidate(known, (first, stop), holders=frozenset(cells), traits=traits))
+        return sorted(found, key=lambda candidate: -candidate.traits["confidence"])[:MOST_NEAR]
+
+    @cached_property
+    def _few(self) -> tuple[Ints, Floats, dict[str, list[int]], list[int]]:
+        """The values of columns that have few; their vectors; the short ones by their letters; and one-letter codes."""
+        graph, nodes, codes = self.catalog.graph, dict[int, None](), dict[int, None]()
+        for own in self.catalog.fields:
+            about = own.about
+            if about and own.kind in ("text", "link") and about.distinct <= FEW and len(nodes) < ALL_FEW:
+                if about.backwards or (about.distinct == about.facts > 12):
+                    continue
+                values = [n for n in np.unique(self.catalog.column(own).nodes).tolist() if n >= 0]
+                nodes |= dict.fromkeys(node for node in values if len(graph.names[node]) <= 40)
+                if len(values) <= 3 and all(len(graph.names[node]) == 1 for node in values):
+                    codes |= dict.fromkeys(values)
+        short: dict[str, list[int]] = {}
+        for at, node in enumerate(nodes):
+            if len(name := graph.names[node].casefold()) <= 4 and name.isalpha():
+                short.setdefault(name[0], []).append(at)
+        entities = np.array(list(nodes), dtype=np.int32)
+        return entities, self._names[entities], short, list(codes)[:4]
+
+    def _near(self, message: Message, named: Sequence[Candidate]) -> list[Candidate]:
+        graph, (entities, vectors, short, codes) = self.catalog.graph, self._few
+        scores = (message.vectors @ vectors.T) * message.is_content[:, None]
+        shortened = np.zeros_like(scores)
+        for at, word in enumerate(message.folded):
+            initials = "".join(later[0] for later in message.folded[at : at + 3])
+            for place in short.get(word[0], ()):
+                name = graph.names[int(entities[place])].casefold()
+                begins = message.is_content[at] and (word.startswith(name) or (name[1:] and initials.startswith(name)))
+                shortened[at, place] = 1.0 if name == word else 0.5 * bool(begins)
+        taken = {entity for one in named if isinstance(one.value, Known) for entity in one.value.entities}
+        sure = [one.span for one in named if one.traits["whole"] and one.traits["confidence"] > 0.5]
+        ranked = np.maximum(scores, np.where(shortened > 0, 0.45 + scores / 2, 0))
+        ranked[[at for span in sure for at in range(*span)]] = 0
+        best = ranked.max(axis=0, initial=0)
+        found = []
+        for place in np.argsort(-best, kind="stable")[: MOST_NEAR + len(taken)].tolist():
+            if best[place] >= NEAR and (node := int(entities[place])) not in taken and len(found) < MOST_NEAR:
+                at = int(ranked[:, place].argmax())
+                found.append(self._things(Known((node,), (graph.names[node],)), (at, at + 1)))
+                found[-1].traits = {"near": 1, "cosine": float(scores[at, place]), "shortened": shortened[at, place]}
+                taken.add(node)
+        for node in codes:
+            if node not in taken:
+                found.append(self._things(Known((node,), (graph.names[node],))))
+                found[-1].traits = {"code": 1}
+        return found
+
+    @cached_property
+    def _values(self) -> list[tuple[Field, np.ndarray]]:
+        """The sorted values of each field that has an order."""
+        found = []
+        for own in self.catalog.fields:
+            if own.kind in ORDERED:
+                with suppress(WalktalkError):  # its cells cannot be compared
+                    numbers = self.catalog.column(own).numbers
+                    if len(values := np.unique(numbers[~np.isnan(numbers)])):
+                        found.append((own, values))
+        return found
+
+    def _literal(self, message: Message, literal: Literal) -> Candidate:
+        holders, fits = set(), set()
+        for own, values in self._values:
+            if own.kind == "date":
+                number = literal.days and seconds_of(datetime.combine(literal.days[0], datetime.min.time()))
+                if number is not None or literal.kind == "month":
+                    fits.add(own.number)
+            else:
+                number = literal.number if literal.number is not None else literal.days and literal.days[0].year
+            if number is None or (own.kind != "year" and literal.kind == "period" and own.kind != "date"):
+                continue
+            at = int(values.searchsorted(number))
+            if (at < len(values) and values[at] == number) or (own.kind == "date" and 0 < at < len(values)):
+                holders.add(own.number)
+            elif 0 < at < len(values) or (own.about and literal.unit and _same_measure(literal, own, self.catalog)):
+                fits.add(own.number)
+        traits = {literal.kind: 1.0, "unit": bool(literal.unit), "dated": literal.days is not None}
+        traits["small"] = literal.number is not None and literal.number in range(1, 21)
+        span = message.span(literal.start, literal.end)
+        return Candidate(literal, span, (), frozenset(holders), frozenset(fits - holders), traits)
+
+
+def _same_measure(literal: Literal, own: Field, catalog: Catalog) -> bool:
+    if not (own.about and (own.about.unit or own.kind == "duration")):
+        return False
+    try:
+        catalog.column(own).parse(f"{literal.number} {literal.unit}")
+    except WalktalkError:
+        return False
+    return True

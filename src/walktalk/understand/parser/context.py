@@ -1,0 +1,61 @@
+"""What the earlier turns leave for a follow-up: the last form, and the things and values that can be referred to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from walktalk.errors import WalktalkError
+from walktalk.understand.parse import Exchange
+from walktalk.understand.parser.catalog import Catalog
+from walktalk.understand.parser.form import Form, Known, NoForm
+from walktalk.understand.parser.from_query import form_of
+from walktalk.understand.parser.referents import answer_of, names_in, things_of
+
+TURNS = 3  # answered ones that can be referred to
+MOST_REFERENTS = 8
+
+
+@dataclass
+class Referent:
+    known: Known
+    back: int  # 0 for the last turn that had a query
+    roles: set[str]  # "things", "answer", "name"; each with the turn, as in "things0"
+
+
+@dataclass(frozen=True)
+class Context:
+    text: str = ""  # the message before this one
+    declined: bool = False  # that message had no query
+    form: Form | None = None  # of the last turn that had one
+    rows: int = 0  # of that turn
+    referents: tuple[Referent, ...] = ()
+
+
+def context_of(history: Sequence[Exchange], catalog: Catalog) -> Context:
+    answered = [exchange for exchange in history if exchange.query and exchange.result][-TURNS:]
+    referents: dict[object, Referent] = {}
+    forms: list[Form | None] = []
+    for back, exchange in enumerate(reversed(answered)):
+        assert exchange.query is not None and exchange.result is not None
+        try:
+            form = form_of(exchange.query.to_json(), catalog)
+        except (NoForm, WalktalkError):
+            forms.append(None)
+            found = [("things", Known(tuple(exchange.result.entities.tolist())))]
+        else:
+            forms.append(form)
+            found = [("things", things_of(form, exchange.result, catalog))]
+            found += [("answer", answer_of(form, exchange.result, catalog))]
+            found += [("name", known) for known in names_in(form)[:3] if known.entities]
+        for role, known in found:
+            if known.entities or known.cells:
+                referent = referents.setdefault(identity(known), Referent(known, back, set()))
+                referent.roles.add(f"{role}{back}")
+    if not history:
+        return Context()
+    rows = answered[-1].result.total if answered and answered[-1].result else 0
+    last = history[-1]
+    return Context(last.text, not last.query, next(iter(forms), None), rows, tuple(referents.values())[:MOST_REFERENTS])
+
+
+def identity(known: Known) -> frozenset[object]:
+    return frozenset(known.entities or map(str, known.cells))

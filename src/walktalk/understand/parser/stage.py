@@ -1,0 +1,56 @@
+"""All that is worked out once for a graph, and that turns a message into the network's input."""
+
+from collections.abc import Collection, Mapping
+from datetime import datetime
+
+from walktalk.link import Linker
+from walktalk.text.embeddings import Embeddings
+from walktalk.understand.glossary import Glossary
+from walktalk.understand.parser.candidates import Candidate, Candidates
+from walktalk.understand.parser.catalog import Catalog
+from walktalk.understand.parser.context import Context
+from walktalk.understand.parser.features import Scene, scene_of
+from walktalk.understand.parser.lexicon import Lexicon
+from walktalk.understand.parser.message import Message, TextVectors
+
+MOST_FIELDS = 48  # of a schema, in one scene
+
+
+class Stage:
+    def __init__(
+        self,
+        catalog: Catalog,
+        linker: Linker,
+        embeddings: Embeddings,
+        glossary: Glossary,
+        vectors: TextVectors | None = None,
+    ) -> None:
+        self.catalog, self._messages, self._glossary = catalog, embeddings.messages, glossary
+        self._vectors = vectors or TextVectors(embeddings.encoder)
+        self._candidates = Candidates(catalog, linker, embeddings.names)
+        self.lexicon = self.relabelled({})
+
+    def relabelled(self, labels: Mapping[int, str]) -> Lexicon:
+        return Lexicon(self.catalog, self._vectors, self._glossary, labels)
+
+    def message(self, text: str) -> Message:
+        return Message(text, self._messages([text])[0], self._vectors)
+
+    def candidates(
+        self, message: Message, context: Context, now: datetime, chosen: frozenset[int] = frozenset()
+    ) -> list[Candidate]:
+        return [*self._candidates.of(message, now, chosen), *map(self._candidates.referred, context.referents)]
+
+    def scene(
+        self,
+        message: Message,
+        candidates: list[Candidate],
+        context: Context,
+        hidden: Collection[int] = (),
+        needed: Collection[int] = (),
+        lexicon: Lexicon | None = None,
+        most_fields: int = MOST_FIELDS,
+    ) -> Scene:
+        earlier = self._messages([context.text])[0].pooled() if context.text else None
+        lexicon = lexicon or self.lexicon
+        return scene_of(message, candidates, context, lexicon, self._vectors, earlier, most_fields, hidden, needed)
