@@ -19,10 +19,10 @@ from walktalk.understand.parser.features import Scene
 from walktalk.understand.parser.form import Known, Label, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, STEM, WORD_MEANING, Lexicon
+from walktalk.understand.parser.search import LONGEST
 from walktalk.understand.parser.stage import Stage
 
 STEPS = 100  # a trait or a match is stored as a whole number of hundredths
-LONGEST = 40  # actions
 MOST_FIELDS = (28, 36, 48)  # a large schema is cut to one of these: small scenes are quicker to learn from
 UNRELATED = 0.3  # of the conversations follow another, so that a change of topic is learned
 DROPPED, RENAMED = 0.1, 0.05  # of the turns come again without a field that they need, and with an unknown name

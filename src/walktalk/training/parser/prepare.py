@@ -3,7 +3,7 @@
 import logging
 import pickle
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
@@ -11,19 +11,30 @@ from walktalk.link import Linker
 from walktalk.progress import track
 from walktalk.settings import Settings
 from walktalk.text.embeddings import Embeddings
-from walktalk.text.encoder import Encoder
+from walktalk.text.encoder import BULK, Encoded, Encoder
 from walktalk.text.names import NameVectors
 from walktalk.text.recent import RecentStates
 from walktalk.training.parser.examples import Examples, Shard
-from walktalk.training.parser.sources import Opener
+from walktalk.training.parser.sources import Opener, Source
 from walktalk.understand.glossary import Glossary
-from walktalk.understand.parser.catalog import Catalog
+from walktalk.text.words import words
 from walktalk.understand.parser.message import TextVectors
 from walktalk.understand.parser.stage import Stage
 
 log = logging.getLogger(__name__)
 
 PASSES = {"world": 4}  # by the first word of a source's name; the others get one
+
+
+class _AllStates(RecentStates):
+    """Keeps every message of one source, which are encoded together and so more quickly."""
+
+    def __init__(self, encoder: Encoder, texts: Sequence[str]) -> None:
+        super().__init__(encoder)
+        self._all = {texts[at]: encoded for at, encoded in encoder.run(texts, BULK)}
+
+    def __call__(self, texts: Sequence[str]) -> list[Encoded]:
+        return [self._all.get(text) or super(_AllStates, self).__call__([text])[0] for text in texts]
 
 
 class Workshop:
@@ -35,14 +46,17 @@ class Workshop:
         self.vectors = TextVectors(self.encoder)
         self._person = NameVectors((), self.encoder).person  # type: ignore[arg-type]
 
-    def parts(self, catalog: Catalog) -> tuple[Linker, Embeddings]:
+    def parts(self, source: Source) -> tuple[Linker, Embeddings]:
+        catalog, texts = source.catalog, {turn.text: None for turns in source.conversations for turn in turns}
         names = NameVectors(catalog.graph.names, self.encoder)
         names.person = self._person
-        embeddings = Embeddings(self.exact, self.encoder, names, RecentStates(self.encoder))
+        embeddings = Embeddings(self.exact, self.encoder, names, _AllStates(self.encoder, list(texts)))
         return Linker(catalog.graph, embeddings), embeddings
 
-    def stage(self, catalog: Catalog) -> Stage:
-        return Stage(catalog, *self.parts(catalog), Glossary(), self.vectors)
+    def stage(self, source: Source) -> Stage:
+        stage = Stage(source.catalog, *self.parts(source), Glossary(), self.vectors)
+        self.vectors([word for turns in source.conversations for turn in turns for word in words(turn.text)])
+        return stage
 
 
 def prepare(sources: Iterable[tuple[str, Opener]], folder: Path, workshop: Workshop) -> None:
@@ -55,7 +69,7 @@ def prepare(sources: Iterable[tuple[str, Opener]], folder: Path, workshop: Works
         except WalktalkError as error:
             log.warning("%s is left out: %s", name, error)
             continue
-        examples = Examples(source, workshop.stage(source.catalog), zlib.crc32(name.encode()))
+        examples = Examples(source, workshop.stage(source), zlib.crc32(name.encode()))
         shard = examples.shard(source.conversations, PASSES.get(name.partition("-")[0], 1))
         path.with_suffix(".part").write_bytes(pickle.dumps(shard))
         path.with_suffix(".part").replace(path)

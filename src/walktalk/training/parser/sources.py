@@ -4,7 +4,7 @@ import json
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -25,7 +25,6 @@ class Source:
     catalog: Catalog
     conversations: list[list[Turn]]
     renamed: Callable[[Random], dict[int, str]] | None = None  # other labels for the lexicon's items
-    generated: list[list[Turn]] = field(default_factory=list)
 
 
 Opener = Callable[[], Source]

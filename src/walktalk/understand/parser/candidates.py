@@ -28,7 +28,7 @@ from walktalk.understand.parser.message import Message
 MOST_NAMES, MOST_NEAR, MOST_LITERALS = 8, 4, 8
 FEW = 40  # a column with no more values than this has them matched by meaning: "drinks" for Beverages
 ALL_FEW = 2000  # such values in all
-NEAR = 0.5  # the cosine from which one is a candidate
+NEAR = 0.43  # the cosine from which one is a candidate
 EDGES = 5000  # of an entity that are looked at for the fields that hold it
 ORDERED = ("number", "year", "date", "duration")
 _QUOTED = re.compile(r"(?<!\w)[\"'“‘]+([^\"“”]{1,80}?)[\"'”’]+(?!\w)")

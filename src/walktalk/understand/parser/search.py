@@ -1,0 +1,82 @@
+"""Beam search over the actions that the grammar allows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from walktalk.text.activations import log_softmax
+from walktalk.text.encoder import Floats
+from walktalk.understand.parser.form import Label, NoForm
+from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K, Steps
+from walktalk.understand.parser.network import WIDTH, Network, Trail
+
+BEAM = 6
+LONGEST = 40  # actions
+FAINT = 0.004  # a sequence less likely than this is not followed up
+
+
+@dataclass(frozen=True)
+class Found:
+    label: Label
+    probability: float
+    actions: tuple[int, ...]
+
+
+@dataclass
+class _Partial:
+    actions: tuple[int, ...]
+    probability: float
+    state: Floats
+    trail: Trail
+    allowed: Sequence[int]
+    steps: Steps[Label] | None  # the grammar, stopped after these actions, until a continuation takes it over
+
+    def continued(self, grammar: Grammar) -> Steps[Label]:
+        steps, self.steps = self.steps, None
+        if steps is None:
+            next(steps := grammar.label())
+            for action in self.actions:
+                steps.send(action)
+        return steps
+
+
+def search(network: Network, grammar: Grammar) -> list[Found]:
+    """The likeliest labels first. The pointers at words count as one: the likeliest word, with the chance of all."""
+    memory, steps = network.encode(grammar.scene), grammar.label()
+    beam = [_Partial((), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)]
+    found: list[Found] = []
+    for _ in range(LONGEST):
+        if not beam:
+            break
+        last = [partial.actions[-1] if partial.actions else K.BEGIN for partial in beam]
+        states, seen = np.stack([one.state for one in beam]), np.stack([one.trail.seen for one in beam])
+        scores, states = network.step(memory, last, states, seen)
+        choices = [choice for at, partial in enumerate(beam) for choice in _choices(at, partial, scores[at], grammar)]
+        following: list[_Partial] = []
+        for probability, at, action in sorted(choices, reverse=True):
+            if len(following) == BEAM or (probability < FAINT and (found or following)):
+                break
+            steps, actions = beam[at].continued(grammar), (*beam[at].actions, action)
+            try:
+                allowed = steps.send(action)
+            except StopIteration as end:
+                found.append(Found(end.value, probability, actions))
+            except NoForm:
+                continue
+            else:
+                if allowed:
+                    trail = beam[at].trail.after(action, memory.pairs)
+                    following.append(_Partial(actions, probability, states[at], trail, allowed, steps))
+        beam = following
+    return sorted(found, key=lambda one: -one.probability)
+
+
+def _choices(at: int, partial: _Partial, scores: Floats, grammar: Grammar) -> list[tuple[float, int, int]]:
+    allowed = np.unique(np.array(partial.allowed, dtype=np.intp))
+    chances = np.exp(log_softmax(scores[allowed])) * partial.probability
+    if not partial.actions:
+        words = np.flatnonzero((allowed >= KEYWORDS) & (allowed < grammar.words.stop))
+        likeliest, total = words[chances[words].argmax()], chances[words].sum()
+        chances[words], chances[likeliest] = 0, total
+    return [(float(chances[own]), at, int(allowed[own])) for own in np.argsort(-chances)[:BEAM].tolist()]
