@@ -13,7 +13,6 @@ from walktalk.training.parser.noise import mistyped, renamed
 from walktalk.training.parser.notation import Turn
 from walktalk.training.parser.sources import Source
 from walktalk.training.parser.world import NOW
-from walktalk.understand.parse import Exchange
 from walktalk.understand.parser.context import Context, context_of
 from walktalk.understand.parser.features import Scene
 from walktalk.understand.parser.form import Known, Label, NoForm
@@ -70,14 +69,14 @@ class Examples:
             if self.source.renamed and (number or at) and at % 8 == 0:
                 lexicon = self.stage.relabelled(self.source.renamed(random))
             before = random.choice(conversations)[:2] if random.random() < UNRELATED else []
-            history = [_exchange(turn) for turn in before if before[0] is not turns[0] and _stands_alone(turns[0])]
+            history = [turn.exchange for turn in before if before[0] is not turns[0] and _stands_alone(turns[0])]
             for turn in turns:
                 text = mistyped(turn.text, random) if random.random() < (0.2 if number else 0.04) else turn.text
                 try:
                     examples += self._varied(text, turn.label, context_of(history, self.stage.catalog), lexicon)
                 except NoForm as error:
                     self.skipped["no candidate" if isinstance(error, Unnamed) else str(error)] += 1
-                history.append(_exchange(turn))
+                history.append(turn.exchange)
         return examples
 
     def _varied(self, text: str, label: Label, context: Context, lexicon: Lexicon) -> list[Example]:
@@ -163,10 +162,6 @@ class Examples:
             allowed,
             tuple(also),
         )
-
-
-def _exchange(turn: Turn) -> Exchange:
-    return Exchange(turn.text, turn.result and turn.result.query, turn.result)
 
 
 def _stands_alone(turn: Turn) -> bool:

@@ -3,7 +3,9 @@
 import logging
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 
@@ -15,7 +17,7 @@ from walktalk.training.parser.network import Network, loss_of
 
 log = logging.getLogger(__name__)
 
-BATCH, PIECES = 32, 3  # a step is of several batches, since a batch's examples are alike in size
+BATCH, PIECES = 20, 4  # a step is of several batches, since a batch's examples are alike in size
 WARM_UP, COOL_DOWN = 0.02, 0.7  # the shares of training in which the rate rises from nothing, and falls to it
 
 
@@ -28,23 +30,55 @@ def fit(
     checkpoint: Path | None = None,
     held_out: Mapping[str, Sequence[Item]] | None = None,
 ) -> None:
-    optimiser, done = Muon(network.named_parameters()), 0
+    with _workers() as pool:
+        _fit(network, epoch_of, epochs, rate, seed, checkpoint, held_out, pool)
+
+
+@contextmanager
+def _workers() -> Iterator[Executor]:
+    """The operations are too small to share among threads, so each thread takes a batch of its own."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with ThreadPoolExecutor(min(threads, PIECES), initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield pool
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _fit(
+    network: Network,
+    epoch_of: Callable[[int], Sequence[Item]],
+    epochs: int,
+    rate: float,
+    seed: int,
+    checkpoint: Path | None,
+    held_out: Mapping[str, Sequence[Item]] | None,
+    pool: Executor,
+) -> None:
+    optimiser, done = Muon(network.named_parameters(), pool), 0
     if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint)
         network.load_state_dict(saved["network"])
         optimiser.load_state_dict(saved["optimiser"])
         done = saved["epochs"]
+    parameters = list(network.parameters())
+
+    def gradients(items: Sequence[Item]) -> tuple[float, Sequence[torch.Tensor]]:
+        batch = batch_of(items)
+        loss = loss_of(network(batch), batch).sum()
+        return loss.item(), torch.autograd.grad(loss, parameters)
+
     for epoch in range(done, epochs):
         torch.manual_seed(seed + epoch)
         items, began, total = epoch_of(epoch), time.monotonic(), 0.0
         batches = batched(items, BATCH, Random(seed + epoch))
         network.train()
         for first in range(0, len(batches), PIECES):
-            network.zero_grad()
-            for batch in map(batch_of, batches[first : first + PIECES]):
-                loss = loss_of(network(batch), batch).sum()
-                (loss / (BATCH * PIECES)).backward()  # type: ignore[no-untyped-call]
-                total += loss.item()
+            losses, parts = zip(*pool.map(gradients, batches[first : first + PIECES]), strict=True)
+            for parameter, *own in zip(parameters, *parts, strict=True):
+                parameter.grad = torch.stack(own).sum(0) / (BATCH * PIECES)
+            total += sum(losses)
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
             progress = (epoch + (first + 1) / len(batches)) / epochs
             optimiser.step(rate * min(1, progress / WARM_UP, max(1 - progress, 0) / COOL_DOWN))

@@ -4,6 +4,7 @@ torch's own Muon computes in bfloat16, which most CPUs do many times more slowly
 """
 
 from collections.abc import Iterable
+from concurrent.futures import Executor
 from typing import Any
 
 import torch
@@ -23,9 +24,15 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return x.T if tall else x
 
 
+def _direction(matrix: Tensor, momentum: Tensor) -> Tensor:
+    assert matrix.grad is not None
+    momentum.lerp_(matrix.grad, 1 - MOMENTUM)
+    return orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+
+
 class Muon:
-    def __init__(self, parameters: Iterable[tuple[str, nn.Parameter]]) -> None:
-        named = dict(parameters)
+    def __init__(self, parameters: Iterable[tuple[str, nn.Parameter]], pool: Executor) -> None:
+        named, self._pool = dict(parameters), pool
         large = [name for name, own in named.items() if own.ndim == 2 and min(own.shape) >= 64 and "keyw" not in name]
         self.matrices = [named.pop(name) for name in large]
         self.momenta = [torch.zeros_like(matrix) for matrix in self.matrices]
@@ -34,10 +41,7 @@ class Muon:
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """A matrix's step is scaled to the size of AdamW's, so that one learning rate serves both."""
-        for matrix, momentum in zip(self.matrices, self.momenta, strict=True):
-            assert matrix.grad is not None
-            momentum.lerp_(matrix.grad, 1 - MOMENTUM)
-            direction = orthogonalised(matrix.grad.lerp(momentum, MOMENTUM))
+        for matrix, direction in zip(self.matrices, self._pool.map(_direction, self.matrices, self.momenta), strict=True):
             matrix.mul_(1 - rate * DECAY).add_(direction, alpha=-rate * 0.2 * max(matrix.shape) ** 0.5)
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()

@@ -8,6 +8,7 @@ from datetime import datetime
 from walktalk.graph.labels import loose_key
 from walktalk.query import Result, run
 from walktalk.understand.literals import literals
+from walktalk.understand.parse import Exchange
 from walktalk.understand.parser.catalog import Catalog, Field, Path
 from walktalk.understand.parser.form import (
     ITSELF,
@@ -44,6 +45,10 @@ class Turn:
     label: Label
     form: Form | None = None
     result: Result | None = None
+
+    @property
+    def exchange(self) -> Exchange:
+        return Exchange(self.text, self.result.query if self.result else None, self.result)
 
 
 def take(text: str, written: str, earlier: Sequence[Turn], catalog: Catalog, now: datetime) -> Turn:

@@ -1,0 +1,163 @@
+"""From a message to its likeliest meanings, each with its query run and its confidence."""
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache, cached_property
+from pathlib import Path
+from typing import cast
+
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+from walktalk.errors import WalktalkError
+from walktalk.graph import Graph
+from walktalk.graph.scope import Scope
+from walktalk.link import Linker
+from walktalk.query import run
+from walktalk.text.activations import sigmoid
+from walktalk.text.embeddings import Embeddings
+from walktalk.text.encoder import Encoder, Floats
+from walktalk.understand.glossary import Glossary
+from walktalk.understand.parse import Exchange, Intent, Name, Parse
+from walktalk.understand.parser.catalog import Catalog
+from walktalk.understand.parser.confidence import Reading, evidence, used_candidates
+from walktalk.understand.parser.context import context_of
+from walktalk.understand.parser.form import Known, NoForm
+from walktalk.understand.parser.grammar import KEYWORDS, Grammar
+from walktalk.understand.parser.lexicon import MEANING
+from walktalk.understand.parser.network import Network, Weights
+from walktalk.understand.parser.results import covers, with_helping_columns
+from walktalk.understand.parser.search import Found, search
+from walktalk.understand.parser.stage import Stage
+from walktalk.understand.parser.to_query import query_of
+
+WEIGHTS = Path(__file__).with_name("parser.safetensors")  # written by `python -m walktalk.training.parser`
+CALIBRATION = "calibration"  # among the weights
+MOST_RUN = 5  # queries for one message
+WORTH_RUNNING = 0.02  # of the likeliest query's probability
+DECLINES = ("missing", "unknown", "unsupported")
+
+
+def shipped_weights(encoder: Encoder) -> Weights | None:
+    """None if they were trained on another encoder."""
+    digest, weights = _shipped()
+    return weights if digest == encoder.digest else None
+
+
+@cache
+def _shipped() -> tuple[str, Weights]:
+    with safe_open(WEIGHTS, "np") as stored:
+        return stored.metadata()["encoder"], load_file(WEIGHTS)
+
+
+class Parser:
+    def __init__(
+        self, graph: Graph, linker: Linker, embeddings: Embeddings, glossary: Glossary, weights: Weights
+    ) -> None:
+        self.graph, self.linker, self.embeddings, self.glossary = graph, linker, embeddings, glossary
+        self.weights = weights
+
+    @cached_property
+    def stage(self) -> Stage:
+        return Stage(Catalog(self.graph), self.linker, self.embeddings, self.glossary)
+
+    @cached_property
+    def _network(self) -> Network:
+        return Network(self.weights)
+
+    def parse(
+        self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()
+    ) -> list[Parse]:
+        """The likeliest first. `chosen` are the entities that were picked among namesakes."""
+        return [parse for parse, _ in self.weighed(text, history, scope, now, chosen)]
+
+    def weighed(
+        self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()
+    ) -> list[tuple[Parse, Floats | None]]:
+        """Each question comes with the evidence that its confidence rests on."""
+        stage, catalog = self.stage, self.stage.catalog
+        message, context = stage.message(text), context_of(history, catalog)
+        barred = catalog.fields if scope.columns is not None else ()
+        hidden = {field.number for field in barred if field.name and not scope.allows(field.qualifies or field.name)}
+        scene = stage.scene(message, stage.candidates(message, context, now, chosen), context, hidden)
+        grammar = Grammar(scene, catalog, now)
+        labels = search(self._network, grammar)
+        chances = Counter[str]()
+        for found in labels:
+            chances[found.label.intent] += found.probability  # type: ignore[assignment]
+        declined = sum(chances[intent] for intent in DECLINES)
+        readings = self._readings(labels, grammar, scope, now)
+        ranked: list[tuple[float, Parse, Floats | None]] = []
+        for reading in readings:
+            intent, confidence, known = cast(Intent, reading.found.label.intent), reading.support, None
+            if intent == "question":
+                rival = max((other.support for other in readings if other is not reading), default=0)
+                known = evidence(reading, rival, declined, grammar)
+                confidence = float(sigmoid(known @ self.weights[CALIBRATION]))
+            parse = Parse(intent, confidence, reading.result.query, reading.result, _names(reading.found, grammar))
+            ranked.append((reading.support, parse, known))
+        for found in {found.label.intent: found for found in reversed(labels) if not found.label.form}.values():
+            chance = min(1.0, chances[found.label.intent])
+            ranked.append((chance, _without_query(found, chance, grammar), None))
+        ranked.sort(key=lambda one: -one[0])
+        if not ranked or (ranked[0][0] < 0.2 and not readings):  # the likely labels did not run
+            return [(Parse("unsupported", 0.0), None)]
+        return [(parse, known) for _, parse, known in ranked]
+
+    def _readings(self, labels: Sequence[Found], grammar: Grammar, scope: Scope, now: datetime) -> list[Reading]:
+        """The labels that run, with those that show the same rows merged."""
+        ran: list[Reading] = []
+        for found in labels:
+            form, earlier = found.label.form, grammar.scene.context.form
+            if form is None or len(ran) == MOST_RUN:
+                continue
+            if ran and found.probability < WORTH_RUNNING * ran[0].found.probability:
+                break
+            form = earlier.changed(form) if found.label.again and earlier else form
+            try:
+                result = run(self.graph, query_of(with_helping_columns(form), grammar.catalog), scope, now)
+            except (NoForm, WalktalkError):
+                continue
+            ran.append(Reading(found, form, result))
+        merged = []
+        while ran:
+            likely = [one for one in ran if one.found.probability >= 0.3 * ran[0].found.probability]
+            best = max(likely, key=lambda one: sum(own.found.probability for own in ran if _shows(one, own)))
+            best.support = min(1.0, sum(own.found.probability for own in ran if _shows(best, own)))
+            merged.append(best)
+            ran = [own for own in ran if not _shows(best, own)]
+        return merged
+
+
+def _shows(reading: Reading, other: Reading) -> bool:
+    return reading.found.label.intent == other.found.label.intent and covers(reading.result, other.result)
+
+
+def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:
+    return tuple(
+        Name(grammar.scene.message.surface(*one.span), one.value.entities, bool(one.traits.get("whole")))
+        for one in used_candidates(found, grammar)
+        if isinstance(one.value, Known) and one.value.entities and one.span[1]
+    )
+
+
+def _without_query(found: Found, chance: float, grammar: Grammar) -> Parse:
+    scene, intent = grammar.scene, cast(Intent, found.label.intent)
+    if not found.label.words:
+        return Parse(intent, chance)
+    message, first = scene.message, found.actions[0] - KEYWORDS
+    stop = first + 1
+    if intent == "unknown":  # the whole name, of which a part may be known
+        parts = {at for one in scene.candidates if one.traits.get("confidence") for at in range(*one.span)}
+        parts |= {at for at, word in enumerate(message.words) if at and message.text[word.start].isupper()}
+        while first - 1 in parts:
+            first -= 1
+        while stop in parts:
+            stop += 1
+    named = [one for one in scene.candidates if one.types and one.traits.get("confidence", 0) >= 0.5]
+    matched = scene.matches[:, : len(scene.types), MEANING].max(axis=0, initial=0).tolist()
+    kinds = [one.types[0] for one in named] + [name for name, m in zip(scene.types, matched, strict=True) if m > 0.7]
+    kinds += [one.types[0] for one in scene.candidates if one.types and one.traits.get("things0")]
+    about = next(iter(kinds or scene.types * (len(scene.types) == 1)), None)
+    return Parse(intent, chance, words=message.surface(first, stop), about=about)
