@@ -1,8 +1,10 @@
 """Aliases and example questions: two tables with which a user mends a miss."""
 
+import json
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -12,24 +14,30 @@ from walktalk.graph import Graph
 from walktalk.graph.edit import with_aliases
 from walktalk.graph.relations import undirected
 from walktalk.graph.routes import routes_between
-from walktalk.read.dialogue import Message
+from walktalk.link import Reading
+from walktalk.query import Query, check, parse
 from walktalk.read.table import heading
-from walktalk.understand.anchors import anchors_of, masked, start_span
-from walktalk.understand.examples import ExampleQuestion
-from walktalk.understand.question import understand
+from walktalk.understand.clauses import asking_part, names_in
+from walktalk.understand.examples import ExampleQuestion, along, example_of
+from walktalk.understand.glossary import Glossary
 from walktalk.understand.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
 
 MOST_EXAMPLES = 2000
-_ALIAS_COLUMNS = ({"entity", "id", "name"}, {"alias", "aliases", "synonym", "synonyms", "alsoknownas"})
-_EXAMPLE_COLUMNS = ({"question", "questions"}, {"answer", "answers"}, {"relation"})
+_NAMED = ("entity", "id", "name", "relation", "column", "type", "value")  # a row's first filled one counts
+_ALIASES = ("alias", "aliases", "synonym", "synonyms", "alsoknownas")
+_QUESTIONS, _ANSWERS = ("question", "questions"), ("query", "answer", "answers")
+
+Pairs = tuple[tuple[str, str], ...]
 
 
 class Hints(BaseModel, frozen=True):
-    """By id and by relation name, so that they outlast an update of the graph."""
+    """By id and by stored name, so that they outlast an update of the graph."""
 
-    aliases: tuple[tuple[str, str], ...] = ()
+    aliases: Pairs = ()  # of entities and values
+    relation_aliases: Pairs = ()
+    type_aliases: Pairs = ()
     examples: tuple[ExampleQuestion, ...] = ()
 
     def naming(self, graph: Graph) -> Graph:
@@ -39,57 +47,129 @@ class Hints(BaseModel, frozen=True):
         )
         return with_aliases(graph, pairs)
 
+    def glossary(self) -> Glossary:
+        return Glossary(_grouped(self.relation_aliases), _grouped(self.type_aliases))
+
     def with_aliases(self, table: object, graph: Graph) -> "Hints":
-        """Each row has an entity's id or name, and then one further name or several."""
-        added = []
-        for where, (entity, *aliases) in _rows(table, _ALIAS_COLUMNS):
-            if not (found := graph.find(entity)):
-                log.warning("%s: skipped, since no entity has the id or name %r", where, entity)
-            added += [(graph.ids[one], alias) for one in found for alias in aliases if alias]
-        if table is not None and not added:
-            raise WalktalkError(f"{_name(table)} gives no alias: a row has an entity of the graph, and then its alias")
-        return self.model_copy(update={"aliases": tuple(dict.fromkeys([*self.aliases, *added]))})
+        """Each row has an entity, a value, a relation or a type, and then one further name or several."""
+        if table is None:
+            return self
+        added: dict[str, list[tuple[str, str]]] = {"aliases": [], "relation_aliases": [], "type_aliases": []}
+        for where, header, cells in _rows(table, _NAMED, _ALIASES):
+            name, *aliases = [_first(header, cells, _NAMED), *_under(header, cells, _ALIASES)] if header else cells
+            found = {
+                "aliases": [graph.ids[entity] for entity in graph.find(name) or _coded(graph, name)],
+                "relation_aliases": graph.relation_finder.matches(name),
+                "type_aliases": graph.schema.type_finder.matches(name),
+            }
+            if not any(found.values()):
+                log.warning("%s: skipped, since the graph has no entity, value, relation or type %r", where, name)
+            for kind, names in found.items():
+                added[kind] += [(one, alias) for one in names for alias in aliases if alias]
+        if not any(added.values()):
+            raise WalktalkError(
+                f"{_name(table)} gives no alias: a row has an entity, value, relation or type of the graph, "
+                "and then its alias"
+            )
+        merged = {kind: tuple(dict.fromkeys([*getattr(self, kind), *pairs])) for kind, pairs in added.items()}
+        return self.model_copy(update=merged)
 
     def with_examples(self, table: object, graph: Graph, vocabulary: Vocabulary) -> "Hints":
-        """Each row has a question, one right answer or none, and the relation if several lead there."""
-        rows = list(_rows(table, _EXAMPLE_COLUMNS))
+        """Each row has a question, and its query, one right answer or nothing; and the relation if several lead there."""
+        rows = list(_rows(_with_queries_as_text(table), _QUESTIONS, _ANSWERS))
         if len(rows) > MOST_EXAMPLES:
             raise WalktalkError(f"{_name(table)} has {len(rows):,} examples: the limit is {MOST_EXAMPLES:,}")
-        added = [_example(where, cells, graph, vocabulary) for where, cells in rows]
-        latest = {example.question: example for example in (*self.examples, *added)}
+        added = []
+        for where, header, cells in rows:
+            if header:
+                cells = [_first(header, cells, names) for names in (_QUESTIONS, _ANSWERS, ["relation"])]
+            text, answer, relation, *_ = (*cells, "", "")
+            reading = vocabulary.read(text)
+            try:
+                added.append(example_of(reading, _query(reading, answer, relation, graph), graph))
+            except WalktalkError as error:
+                raise WalktalkError(f"{where}: {error}") from error
+        latest = {example.wording: example for example in (*self.examples, *added)}
         return self.model_copy(update={"examples": tuple(latest.values())})
 
 
-def _example(where: str, cells: list[str], graph: Graph, vocabulary: Vocabulary) -> ExampleQuestion:
-    text, answer, relation, *_ = (*cells, "", "")
-    question = understand([Message(role="user", content=text)], vocabulary.read)
-    if not (anchors := anchors_of(question)):
-        raise WalktalkError(f"{where}: the question names no entity of the graph; give the name that it uses an alias")
+def _coded(graph: Graph, name: str) -> list[int]:
+    """The values that `column=cell` names. An id may be spelled like a cell, so the cell alone may not say enough."""
+    relation, _, cell = (part.strip() for part in name.partition("="))
+    with suppress(WalktalkError):
+        if cell:
+            nodes = set(graph.schema.column(None, relation).nodes.tolist())
+            return [entity for entity in graph.find_any_case(cell) if entity in nodes]
+    return []
+
+
+def _query(reading: Reading, answer: str, relation: str, graph: Graph) -> Query | None:
+    """An example's own query, or that of the shortest walk from its names to its answer."""
+    if not reading.utterance.words:
+        raise WalktalkError("the question is empty")
     if not answer:
-        return ExampleQuestion(masked(question, anchors[0].span), ())
+        return None
+    if answer.lstrip().startswith("{") and not graph.find(answer):
+        check(graph, query := parse(answer))
+        return query
+    names = names_in(reading, asking_part(reading), doubtful=True).values()
+    if not (starts := [entity for name in names for entity in name.entities]):
+        raise WalktalkError(
+            "the question names no entity of the graph; give it a query, or give the name that it uses an alias"
+        )
     if not (targets := graph.find(answer)):
-        raise WalktalkError(f"{where}: no entity has the id or name {answer!r}; give one answer to a row")
-    routes = routes_between(graph, [entity for anchor in anchors for entity in anchor.entities], targets, 2, 200)
+        raise WalktalkError(f"no entity has the id or name {answer!r}; give one answer to a row, or a query")
     named = {undirected(found) for found in graph.find_relation(relation)}
     routes = [
-        route for route in routes if not relation or named & {*(undirected(graph.edge_relation[list(route)])).tolist()}
+        route
+        for route in routes_between(graph, starts, targets, 2, 200)
+        if not relation or named & {*(undirected(graph.edge_relation[list(route)])).tolist()}
     ]
     if not routes:
         by = f" by {relation!r}" * bool(relation)
-        raise WalktalkError(f"{where}: no walk of one or two hops leads from the question's names to {answer!r}{by}")
+        raise WalktalkError(f"no walk of one or two hops leads from the question's names to {answer!r}{by}")
     start = graph.head(routes[0][0])
     shortest = (route for route in routes if len(route) == len(routes[0]) and graph.head(route[0]) == start)
     ways = list(dict.fromkeys(tuple(graph.triple(edge)[1] for edge in route) for route in shortest))
     if len(ways) > 1:
         choices = "; ".join(", then ".join(way) for way in ways[:5])
-        raise WalktalkError(f"{where}: several walks lead to {answer!r} ({choices}); name one in a `relation` column")
-    return ExampleQuestion(masked(question, start_span(question, anchors, start)), ways[0])
+        raise WalktalkError(f"several walks lead to {answer!r} ({choices}); name one in a `relation` column")
+    return parse(along(graph.ids[start], ways[0]))
 
 
-def _rows(table: object, columns: Sequence[set[str]]) -> Iterator[tuple[str, list[str]]]:
-    """Where each row is, and its cells. A header, under a title or not, may put the columns in any order."""
-    if table is None:
-        return
+def _with_queries_as_text(table: object) -> object:
+    """The table readers take an object within a row for more columns, so a query becomes a cell of JSON first."""
+
+    def cell(value: object) -> object:
+        return (
+            json.dumps(value.to_json() if isinstance(value, Query) else value)
+            if isinstance(value, dict | Query)
+            else value
+        )
+
+    rows = table
+    if isinstance(table, str | os.PathLike) and Path(table).suffix.lower() in (".json", ".jsonl"):
+        with suppress(OSError, ValueError):  # the table readers say what is wrong with it
+            text = Path(table).read_text("utf-8-sig")
+            is_lines = Path(table).suffix.lower() == ".jsonl"
+            rows = [json.loads(line) for line in text.splitlines() if line.strip()] if is_lines else json.loads(text)
+    written = rows
+    if isinstance(rows, dict):
+        written = {question: cell(answer) for question, answer in rows.items()}
+    elif isinstance(rows, list | tuple):
+        written = [
+            {key: cell(value) for key, value in row.items()}
+            if isinstance(row, dict)
+            else type(row)(map(cell, row))
+            if type(row) in (list, tuple)
+            else row
+            for row in rows
+        ]
+    return table if written == rows else written
+
+
+def _rows(table: object, first: Sequence[str], second: Sequence[str]) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Where each row is, the header if there is one, and the cells. A header has one of `first` and of `second`."""
     from walktalk.read.formats.sources import grids_of
 
     if isinstance(table, Mapping):
@@ -97,15 +177,29 @@ def _rows(table: object, columns: Sequence[set[str]]) -> Iterator[tuple[str, lis
     for grid in grids_of(Path(table) if isinstance(table, str | os.PathLike) else table, {}, 2):
         rows: list[tuple[int, list[str]]] = grid.rows.select("line", "cells").rows()
         header: list[str] = []
-        for at, (_, cells) in enumerate(rows[:5]):
-            if all(not names.isdisjoint(map(heading, cells)) for names in columns[:2]):
+        for at, (_, cells) in enumerate(rows[:5]):  # there may be a title above it
+            if all(not set(names).isdisjoint(map(heading, cells)) for names in (first, second)):
                 header, rows = cells, rows[at + 1 :]
                 break
-        order = [at for names in columns for at, cell in enumerate(header) if heading(cell) in names]
-        order = order[:1] + [at for at in order[1:] if heading(header[at]) not in columns[0]]
         for line, cells in rows:
             if cells != header:
-                yield grid.origin.at(line), [(*cells, *[""] * len(header))[at] for at in order] if header else cells
+                yield grid.origin.at(line), list(map(heading, header)), cells
+
+
+def _under(header: list[str], cells: list[str], names: Sequence[str]) -> list[str]:
+    """The filled cells under these headings, in their order."""
+    return [cell for name in names for own, cell in zip(header, cells, strict=False) if own == name and cell]
+
+
+def _first(header: list[str], cells: list[str], names: Sequence[str]) -> str:
+    return next(iter(_under(header, cells, names)), "")
+
+
+def _grouped(pairs: Pairs) -> dict[str, tuple[str, ...]]:
+    groups: dict[str, tuple[str, ...]] = {}
+    for name, alias in pairs:
+        groups[name] = (*groups.get(name, ()), alias)
+    return groups
 
 
 def _name(table: object) -> str:

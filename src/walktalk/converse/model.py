@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 from walktalk.converse.hints import Hints
@@ -18,8 +17,9 @@ from walktalk.talk.plain import PlainSettings, PlainTalker
 from walktalk.talk.talker import TrainedTalker
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
-from walktalk.understand import Planner
+from walktalk.understand.parser import Weights
 from walktalk.understand.understanding import Understanding
+from walktalk.understand.usage import Usage
 from walktalk.walk import Walker, WalkSettings, walker_class
 
 log = logging.getLogger(__name__)
@@ -61,16 +61,12 @@ class Model:
     embeddings: Embeddings
     linker: Linker
     walker: Walker
-    planner: Planner
+    understanding: Understanding
     talker: Talker
     plain: PlainTalker  # speaks when the talker has no reply that passes the check
     hints: Hints = field(default_factory=Hints)
     metrics: dict[str, Any] = field(default_factory=dict)  # what its training run measured
     selection: dict[str, list[str]] = field(default_factory=dict)  # the `include` and `exclude` it was read with
-
-    @cached_property
-    def understanding(self) -> Understanding:
-        return Understanding(self.graph, self.planner.vocabulary)
 
     @classmethod
     def untrained(cls, graph: Graph, settings: Settings, aliases: object = None, cached: bool = False) -> "Model":
@@ -82,7 +78,7 @@ class Model:
             settings = settings.model_copy(update={"encoder": MULTILINGUAL_ENCODER})
         graph = hints.naming(graph)
         embeddings = Embeddings.of(graph.names, Encoder.fetch(settings.encoder), settings, cached=cached)
-        return replace(cls.assembled(settings, graph, embeddings, Linker(graph, embeddings)), hints=hints)
+        return cls.assembled(settings, graph, embeddings, Linker(graph, embeddings)).with_hints(hints)
 
     @classmethod
     def assembled(cls, settings: Settings, graph: Graph, embeddings: Embeddings, linker: Linker) -> "Model":
@@ -96,8 +92,8 @@ class Model:
         plain = PlainTalker(graph, talk if isinstance(talk, PlainSettings) else stand_in)
         # A folder states every setting, so that it means the same when the defaults change.
         full = {"walk": walk.model_dump(mode="json"), "talk": talk.model_dump(mode="json", exclude={"wording"})}
-        planner = Planner(graph, linker, embeddings)
-        return cls(settings.model_copy(update=full), graph, embeddings, linker, walker, planner, talker, plain)
+        understanding = Understanding.of(graph, linker, embeddings)
+        return cls(settings.model_copy(update=full), graph, embeddings, linker, walker, understanding, talker, plain)
 
     def with_talker(self, settings: Settings) -> "Model":
         """This model with a new talker, as `settings` has it."""
@@ -121,7 +117,7 @@ class Model:
             embeddings=embeddings,
             linker=linker,
             walker=walker,
-            planner=self.planner.after(change, linker, embeddings),
+            understanding=self.understanding.after(change, linker, embeddings),
             talker=talker,
             plain=PlainTalker(change.new, self.plain.settings),
         )
@@ -130,13 +126,27 @@ class Model:
         if table is None:
             return self
         hints = self.hints.with_aliases(table, self.graph)
-        return replace(self.after(Change.by_edit(self.graph, hints.naming(self.graph))), hints=hints)
+        return self.after(Change.by_edit(self.graph, hints.naming(self.graph))).with_hints(hints)
 
     def with_examples(self, table: object) -> "Model":
         if table is None:
             return self
-        hints = self.hints.with_examples(table, self.graph, self.planner.vocabulary)
-        return replace(self, planner=self.planner.taught(hints.examples), hints=hints)
+        return self.with_hints(self.hints.with_examples(table, self.graph, self.understanding.vocabulary))
+
+    def with_hints(self, hints: Hints) -> "Model":
+        """With these in place of its own. The graph must have their entities' aliases already."""
+        vocabulary = self.understanding.vocabulary
+        vocabulary = vocabulary.taught(hints.glossary(), vocabulary.usage)
+        understanding = replace(self.understanding, vocabulary=vocabulary, examples=hints.examples)
+        return replace(self, understanding=understanding, hints=hints)
+
+    def with_usage(self, usage: Usage) -> "Model":
+        """With the words that dialogues taught."""
+        vocabulary = self.understanding.vocabulary.taught(self.hints.glossary(), usage)
+        return replace(self, understanding=replace(self.understanding, vocabulary=vocabulary))
+
+    def with_parser(self, adapted: Weights) -> "Model":
+        return replace(self, understanding=replace(self.understanding, adapted=adapted))
 
     def with_selection(self, layout: Mapping[str, Any]) -> "Model":
         """Remember which tables and columns `layout` left out, so that `update` does not bring them back."""

@@ -21,7 +21,10 @@ ABANDONED_AFTER = 600  # seconds without a write, after which a staging folder t
 
 _PENDING_MANIFEST = "manifest.json.new"  # left by the writers of formats 1 and 2
 _IN_EVERY_MODEL = {"graph", "hints.json"}
-_PART_NAMES = _IN_EVERY_MODEL | {"encoder", "index", "names", "profile", "reader", "talker", "vocabulary", "walker"}
+_OF_EARLIER_FORMATS = {"profile", "reader"}
+_PART_NAMES = (
+    _IN_EVERY_MODEL | _OF_EARLIER_FORMATS | {"encoder", "index", "names", "parser", "talker", "vocabulary", "walker"}
+)
 
 log = logging.getLogger(__name__)
 

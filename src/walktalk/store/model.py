@@ -6,20 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
 
-from walktalk.converse.hints import Hints
 from walktalk.converse.model import ANSWERING, Model, learns_from_dialogues, part_settings
 from walktalk.errors import WalktalkError
 from walktalk.link import Linker, NameIndex
 from walktalk.settings import Settings, checked
 from walktalk.store.folder import EncoderInfo, Manifest, damaged, publish, read_consistently, read_manifest
 from walktalk.store.migration import migrated_graph, migrated_manifest
+from walktalk.store.teaching import migrated_hints, migrated_usage
 from walktalk.talk.talker import TrainedTalker
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
-from walktalk.understand import Planner
 
 log = logging.getLogger(__name__)
+
+ADAPTED = "parser/weights.safetensors"  # only after `train --graph`; the shipped weights are not copied
 
 
 def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
@@ -30,7 +32,12 @@ def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
     model.linker.index.save(parts / "index", model.graph)
     model.embeddings.save(parts)
     model.walker.save(parts / "walker")
-    model.planner.save(parts)
+    vocabulary = model.understanding.vocabulary
+    vocabulary.save(parts / "vocabulary")
+    (parts / "vocabulary" / "words.json").write_text(vocabulary.usage.model_dump_json(), "utf-8")
+    if model.understanding.adapted is not None:
+        (parts / ADAPTED).parent.mkdir()
+        save_file(model.understanding.adapted, parts / ADAPTED)
     (parts / "hints.json").write_text(model.hints.model_dump_json(), "utf-8")
     if isinstance(model.talker, TrainedTalker):
         model.talker.save(parts / "talker")
@@ -60,15 +67,18 @@ def _load(folder: Path, changes: dict[str, Any] | None) -> Model:
         graph = migrated_graph(parts / "graph", manifest.format_version)
         embeddings = Embeddings.load(parts, graph.names, encoder, settings)
         linker = Linker(graph, embeddings, NameIndex.load(parts / "index", graph))
-        hints = Hints.model_validate_json((parts / "hints.json").read_bytes())
         model = Model.assembled(settings, graph, embeddings, linker)
-        planner = Planner.load(graph, linker, embeddings, parts, hints.examples)
+        model.understanding.vocabulary.load(parts / "vocabulary")
+        model = model.with_hints(migrated_hints(parts / "hints.json", manifest.format_version))
+        model = model.with_usage(migrated_usage(parts / "vocabulary" / "words.json", manifest.format_version, encoder))
+        if (parts / ADAPTED).exists():
+            model = model.with_parser(load_file(parts / ADAPTED))
         model.walker.load(parts / "walker")
         if isinstance(model.talker, TrainedTalker):
             model.talker.load(parts / "talker")
     except (FileNotFoundError, KeyError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
         raise damaged(folder, f"its parts do not fit its settings ({str(error).splitlines()[0]})") from error
-    return replace(model, planner=planner, hints=hints, metrics=manifest.metrics, selection=manifest.selection)
+    return replace(model, metrics=manifest.metrics, selection=manifest.selection)
 
 
 def _changed(stored: Settings, changes: dict[str, Any]) -> Settings:

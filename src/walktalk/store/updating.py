@@ -1,7 +1,6 @@
 """Give a model folder a newer graph, with no retraining."""
 
 import gc
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack, cast
 
@@ -48,9 +47,10 @@ def _replace_graph(
     change = Change.between(old.graph, hints.naming(new))
     report = change.report()
     selected = old.with_selection(layout)
-    if change.new.version == change.old.version and examples is None and selected.selection == old.selection:
+    same = change.new.version == change.old.version and hints == old.hints and selected.selection == old.selection
+    if same and examples is None:
         return report
-    updated = replace(selected.after(change), hints=hints).with_examples(examples)
+    updated = selected.after(change).with_hints(hints).with_examples(examples)
     if not force:
         _check_losses(report, folder)
     save_model(updated, folder, staged)

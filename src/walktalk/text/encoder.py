@@ -135,6 +135,11 @@ class Encoder:
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
         return [text.ids for text in self._tokenizer.encode_batch(list(texts))]
 
+    def known_words(self) -> list[str]:
+        """The tokenizer's vocabulary, the commonest first."""
+        ids = self._tokenizer.get_vocab()
+        return sorted(ids, key=ids.__getitem__)
+
     def save(self, folder: Path) -> None:
         """Write the pretrained model into a new folder."""
         folder.mkdir()

@@ -32,6 +32,16 @@ PARTICIPLES = {
     "chose": "chosen",
     "began": "begun",
 }
+# Words that a question may gain or lose and still ask the same.
+FILLERS = ARTICLES | _set("""
+    what which who whom whats whos s is are was were be do does did has have had of in on at for there that
+    so ok okay hi hey please can could would you me us i we want need tell show give list find know
+""")
+# Words that narrow, rank or count, so that no plain look-up answers a question that has one.
+QUALIFYING = _set("""
+    not t no never without except besides else other than more less fewer most least before after since until over under
+    above below between first last average total
+""")
 FUNCTION = (
     ARTICLES
     | PRONOUNS

@@ -1,4 +1,4 @@
-"""The stages of a run that need torch: the walker, the reader and the talker, each trained and then exported."""
+"""The stages of a run that need torch: the walker, the parser and the talker, each trained and then exported."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -20,9 +20,9 @@ from walktalk.training.learners import Lesson, TalkerLearner, WalkerLearner
 from walktalk.training.loop import fit
 from walktalk.training.mocha.learner import MochaLearner
 from walktalk.training.nn.learner import Learner
+from walktalk.training.parser.adapt import adapt
 from walktalk.training.processes import ProcessGroup
-from walktalk.training.reader.adapt import adapted
-from walktalk.understand.matcher import Keys
+from walktalk.understand.usage import Usage
 from walktalk.walk import Walker
 from walktalk.walk.attnio.walker import AttnIO
 
@@ -45,11 +45,11 @@ def trained(
     keep_walker: bool,
     epochs: int | None,
 ) -> Model:
-    """With no dialogues it trains the reader alone, for `epochs`. Checkpoints go in `folder`."""
+    """With no dialogues it adapts the parser alone, for `epochs`. Checkpoints go in `folder`."""
     run = _Run(data, store, folder, processes, model.settings.seed)
     with torch.random.fork_rng(devices=[]):
         if not data.train:
-            return run.train_reader(model, epochs)
+            return run.adapt_parser(model, epochs)
         model = model if keep_walker else run.train_walker(model)
         return run.train_talker(model, model.talker) if isinstance(model.talker, TrainedTalker) else model
 
@@ -78,21 +78,18 @@ class _Run:
         data, store = self.data, self.store
         learner: WalkerLearner = learner_for(model.walker, self.seed)
         learner.fit_statistics(data.train, store)
-        model.planner.vocabulary.learn(data.train)
+        model = model.with_usage(Usage.learned(data.train, model.graph, model.linker))
         train, valid = learner.examples(data.train, store, True), learner.examples(data.valid, store, False)
         if not train:
             raise WalktalkError("the walker has nothing to learn: no label can be reached from what the dialogues name")
         metrics = self._fit("walker", learner, train, valid, model.walker.settings)
         return replace(model, walker=learner.exported(), metrics=model.metrics | metrics)
 
-    def train_reader(self, model: Model, epochs: int | None) -> Model:
-        reader, embeddings = model.planner.keys.reader, model.embeddings
-        if reader is None:
+    def adapt_parser(self, model: Model, epochs: int | None) -> Model:
+        if (parser := model.understanding.parser) is None:
             return model
         torch.manual_seed(self.seed)
-        checkpoint = self.folder / "reader.safetensors"
-        weights = adapted(reader, model.graph, embeddings.exact, epochs, self.seed, checkpoint, self.processes)
-        return replace(model, planner=model.planner.taught(model.hints.examples, Keys(embeddings.encoder, weights)))
+        return model.with_parser(adapt(parser, self.seed, epochs, self.folder / "parser.safetensors", self.processes))
 
     def train_talker(self, model: Model, talker: TrainedTalker) -> Model:
         data, store = self.data, self.store

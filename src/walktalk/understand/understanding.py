@@ -1,25 +1,76 @@
 """All that a model reads a message with: the user's examples, and then the parser or the matcher."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from walktalk.graph import Graph, Route
+from walktalk.graph.change import Change
 from walktalk.graph.scope import Scope
-from walktalk.understand.lookup import Matcher
+from walktalk.link import Linker
+from walktalk.text.embeddings import Embeddings
+from walktalk.understand.clauses import asking_part, has_question_mark, names_in
+from walktalk.understand.examples import ExampleQuestion, Examples
+from walktalk.understand.foreign import has_facts, in_another_script, may_be_foreign
+from walktalk.understand.matcher import Matcher
 from walktalk.understand.parse import Exchange, Parse
+from walktalk.understand.parser import Parser, Weights, shipped_weights
+from walktalk.understand.rerank import Ranked, by_lookups, by_parses
 from walktalk.understand.vocabulary import Vocabulary
 
+SURE = 0.5  # the confidence from which the parser keeps a question that may be in another language
+STARTS = 4  # of the walker's likeliest, from which look-ups are ranked
 
+
+@dataclass(frozen=True, eq=False)
 class Understanding:
-    def __init__(self, graph: Graph, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
-        self._matcher = Matcher(graph, vocabulary)
+    graph: Graph
+    linker: Linker
+    embeddings: Embeddings
+    vocabulary: Vocabulary
+    examples: tuple[ExampleQuestion, ...] = ()
+    adapted: Weights | None = None  # the parser's weights after `train --graph`; None for the shipped ones
+
+    @classmethod
+    def of(cls, graph: Graph, linker: Linker, embeddings: Embeddings) -> "Understanding":
+        return cls(graph, linker, embeddings, Vocabulary(graph, linker, embeddings.encoder))
+
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Understanding":
+        vocabulary = self.vocabulary.after(change, linker)
+        return replace(self, graph=change.new, linker=linker, embeddings=embeddings, vocabulary=vocabulary)
+
+    @cached_property
+    def parser(self) -> Parser | None:
+        """None if no parser was trained for the model's encoder."""
+        weights = self.adapted or shipped_weights(self.embeddings.encoder)
+        return Parser(self.graph, self.linker, self.embeddings, self.vocabulary.glossary, weights) if weights else None
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.graph, self.vocabulary)
+
+    @cached_property
+    def _examples(self) -> Examples:
+        return Examples(self.examples, self.graph, self.vocabulary)
 
     def parse(
         self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()
     ) -> list[Parse]:
         """The readings of a message, the likeliest first, with their queries run. `chosen` narrows namesakes."""
-        return self._matcher.parse(text, history, scope, now, chosen)
+        if self.examples:
+            subjects = self._matcher.subjects(text, history)
+            if taught := self._examples.parse(text, subjects, scope, now, chosen):
+                return taught
+        words = self._unnamed_words(text)
+        if self.parser is None or in_another_script(words):
+            return self._matcher.parse(text, history, scope, now, chosen)
+        parses = self.parser.parse(text, history, scope, now, chosen)
+        foreign = has_question_mark(text) and may_be_foreign(words) and any(map(self.vocabulary.is_unknown, words))
+        if foreign and not _is_sure(parses[0]):
+            matched = self._matcher.parse(text, history, scope, now, chosen)
+            return matched if _is_sure(matched[0]) else parses
+        return parses
 
     def rerank(
         self,
@@ -30,6 +81,31 @@ class Understanding:
         scope: Scope,
         most: int,
         given: bool = False,
-    ) -> list[tuple[Route, float]]:
-        """An untrained walker's `routes` from its `starts`, and those that the message asks for, the best first."""
-        return list(routes)
+    ) -> Ranked:
+        """An untrained walker's `routes` from its `starts`, and those that the message asks for, the best first.
+
+        Each reading adds up to `most`. If the caller has `given` the starts, every route begins at one of them.
+        """
+        if parses[0].intent in ("courtesy", "help") or not (has_question_mark(text) or parses[0].intent != "remark"):
+            return list(routes)
+        reading = self.vocabulary.read(text)
+        named = [entity for name in names_in(reading, asking_part(reading)).values() for entity in name.entities]
+        subjects = dict(starts)
+        if not given:
+            kept = [start for start in starts if start in named or has_facts(self.graph, start)] or list(starts)
+            subjects = {start: starts[start] for start in kept[:STARTS]}
+            subjects |= dict.fromkeys(named[:STARTS], max(subjects.values(), default=1.0))
+        lookups, _ = self._matcher.lookups(text, subjects, scope)
+        ranked = by_lookups(list(routes), lookups, starts, scope, most)
+        # The matcher's own readings are in that order already, and from better starts.
+        parsed = self.examples or (self.parser is not None and not in_another_script(self._unnamed_words(text)))
+        return by_parses(ranked, parses, list(starts) if given else None, scope, most) if parsed else ranked
+
+    def _unnamed_words(self, text: str) -> list[str]:
+        reading = self.vocabulary.read(text)
+        named = {at for mention in reading.sure for at in range(*mention.span)}
+        return [reading.utterance.folded[at] for at in asking_part(reading) if at not in named]
+
+
+def _is_sure(parse: Parse) -> bool:
+    return parse.intent == "question" and parse.confidence >= SURE

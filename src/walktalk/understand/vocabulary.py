@@ -1,79 +1,116 @@
-"""How well a word fits each relation and type of a graph."""
+"""The words for a graph's relations and types: their names, the user's aliases, and what dialogues taught."""
 
-import json
-from collections import Counter
 from collections.abc import Sequence
-from copy import copy
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 import numpy as np
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import extractOne
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import is_in, load_arrays, save_arrays
+from walktalk.graph.arrays import load_arrays, save_arrays
 from walktalk.graph.change import Change
 from walktalk.graph.relations import undirected
 from walktalk.link import CLEAR, Linker, Mention, Reading
-from walktalk.read.dialogue import Turn
 from walktalk.talk.english.inflect import past_base
 from walktalk.talk.english.roots import root, roots
 from walktalk.text.encoder import Encoder, Floats, products
 from walktalk.text.words import readable
-from walktalk.understand.foreign import is_foreign, without_stated
-from walktalk.understand.question import Wants, understand
+from walktalk.understand.foreign import in_another_script, without_stated
+from walktalk.understand.glossary import Glossary
+from walktalk.understand.usage import Usage
 
-FEWEST = 2  # turns in which a word must have led to a relation, to be taken as asking for it
-SMALLEST_SHARE = 0.08  # of the turns that have the word
-OVERRULING = 0.45
-COMMON_USES = 10  # a name is a common noun if this many messages used it unmarked,
-COMMON_SHARE = 0.1  # and labels dwelt on it for less than this share of them
+OVERRULING = 0.45  # the share from which a relation's own verb is taken to ask for another relation
+GLOSSED = 0.5  # the share of its turns from which a word from dialogues becomes a label of a relation,
+MOST_GLOSSED = 3  # for so many words a relation
 
 
 class Vocabulary:
-    """Columns are the graph's relations, then its types, then one of zeros for "no type"."""
+    """Columns are the graph's relations, and then its types. Each has its name and its aliases for labels."""
 
-    def __init__(self, graph: Graph, linker: Linker, encoder: Encoder) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        linker: Linker,
+        encoder: Encoder,
+        aliases: Glossary | None = None,
+        usage: Usage | None = None,
+    ) -> None:
         self._graph, self._linker, self._encoder = graph, linker, encoder
+        self.aliases, self.usage = aliases or Glossary(), usage or Usage()
+        self.common = self.usage.common
         self._names = (*graph.relations, *graph.types)
-        self._taught: dict[str, dict[int, float]] = {}
-        self.common: frozenset[int] = frozenset()  # entities whose names dialogues used as common nouns: "book"
+        further = [self.aliases.relations.get(name, ()) for name in graph.relations]
+        further += [self.aliases.types.get(name, ()) for name in graph.types]
+        self.labels = [(readable(name), *map(readable, more)) for name, more in zip(self._names, further, strict=True)]
+        self._known: dict[str, Floats] = {}  # vectors of labels
         self.vector = lru_cache(maxsize=4096)(partial(_vector, encoder))
 
+    def taught(self, aliases: Glossary, usage: Usage) -> "Vocabulary":
+        return self._sharing(Vocabulary(self._graph, self._linker, self._encoder, aliases, usage))
+
+    def after(self, change: Change, linker: Linker) -> "Vocabulary":
+        return self._sharing(Vocabulary(change.new, linker, self._encoder, self.aliases, self.usage.after(change)))
+
+    def _sharing(self, other: "Vocabulary") -> "Vocabulary":
+        other._known, other.vector = dict(self._known), self.vector
+        return other
+
     @cached_property
-    def vectors(self) -> Floats:
-        return self._encoder.vectors([readable(name) for name in self._names])
+    def glossary(self) -> Glossary:
+        """The aliases, and the words that mostly asked for one relation in dialogues and are no label already."""
+        learned: dict[int, list[tuple[float, str]]] = {}
+        for cue, word in self.usage.spellings.items():
+            shares = self.usage.shares.get(cue, {})
+            if shares and cue not in self.spelled and max(shares.values()) >= GLOSSED:
+                relation = max(shares, key=shares.__getitem__)
+                merit = shares[relation] * float(self.likeness([word])[0, undirected(relation)])
+                learned.setdefault(undirected(relation), []).append((-merit, word))
+        relations = dict(self.aliases.relations)
+        for column, found in learned.items():
+            name = self._names[column]
+            relations[name] = (*relations.get(name, ()), *(word for _, word in sorted(found)[:MOST_GLOSSED]))
+        return replace(self.aliases, relations=relations)
 
     @cached_property
     def spelled(self) -> dict[str, list[int]]:
-        """The columns whose name has each root."""
+        """The columns whose labels have each root."""
         columns: dict[str, list[int]] = {}
-        for column, name in enumerate(self._names):
-            for part in sorted(roots(name)):
+        for column, labels in enumerate(self.labels):
+            for part in sorted({part for label in labels for part in roots(label)}):
                 columns.setdefault(part, []).append(column)
         return columns
 
     def likeness(self, texts: Sequence[str]) -> Floats:
-        """Cosines with the names: [texts, columns]."""
-        found = np.zeros((len(texts), len(self._names) + 1), dtype=np.float32)
-        if texts:
-            found[:, :-1] = products(np.stack([self.vector(text) for text in texts]), self.vectors)
-        return found
+        """Cosines with each column's nearest label: [texts, columns]."""
+        if not texts or not self.labels:
+            return np.zeros((len(texts), len(self.labels)), dtype=np.float32)
+        cosines = products(np.stack([self.vector(text) for text in texts]), self._vectors)
+        return np.maximum.reduceat(cosines, self._firsts, axis=1)
 
     def fit(self, words: Sequence[str]) -> Floats:
-        """`likeness`, but 1 where a name has the word itself."""
+        """`likeness`, but 1 where a label has the word itself."""
         found = self.likeness(words)
         for row, word in enumerate(words):
             found[row, self.spelled.get(root(word), [])] = 1
         return found
 
+    def asks_for(self, word: str, beside: Sequence[str] = ()) -> dict[int, float]:
+        """The directed relations that dialogues walked after a word, each with its share of the word's turns."""
+        shares = self.usage.asked_by(word, beside)
+        # Replies stray. A verb that is a relation's own, such as "directed", seldom asks for another.
+        own = past_base(word) is not None and root(word) in self.spelled
+        return {relation: share for relation, share in shares.items() if not own or share >= OVERRULING}
+
+    def is_unknown(self, word: str) -> bool:
+        """Whether the encoder lacks a word, as it does one that is misspelt or of another language."""
+        return word.isalpha() and self._encoder.rarity(word) == 1
+
     def read(self, text: str) -> Reading:
         """The linker's reading, without the names that serve as common nouns or as a relation's word."""
-        reading = self._respelled(self._linker.read(text))
+        reading = self._linker.read(text)
         folded = reading.utterance.folded
-        if is_foreign(folded):
+        if in_another_script(folded):
             reading = without_stated(reading, self._graph)
 
         def is_word(mention: Mention) -> bool:
@@ -81,90 +118,29 @@ class Vocabulary:
             relation = any(c < len(self._graph.relations) for c in self.spelled.get(root(folded[mention.first]), ()))
             return one and (mention.entity in self.common or (relation and mention.confidence < CLEAR))
 
-        kept = (self._as_value(mention, folded) for mention in reading.mentions if not is_word(mention))
-        return replace(reading, mentions=tuple(kept))
-
-    def _respelled(self, reading: Reading) -> Reading:
-        """With a misspelled word of a relation or type put right: "publsher"."""
-        named = {at for mention in reading.mentions if mention.confidence >= CLEAR for at in range(*mention.span)}
-        folded = [word if at in named else self._spelling(word) for at, word in enumerate(reading.utterance.folded)]
-        if folded == reading.utterance.folded:
-            return reading
-        utterance = copy(reading.utterance)
-        utterance.folded = folded
-        return replace(reading, utterance=utterance)
+        return replace(reading, mentions=tuple(mention for mention in reading.mentions if not is_word(mention)))
 
     @cached_property
-    def _words(self) -> list[str]:
-        return sorted({word for name in self._names for word in readable(name).split() if len(word) >= 4})
+    def _firsts(self) -> list[int]:
+        """Each column's first row in `_vectors`."""
+        firsts: list[int] = np.cumsum([0, *map(len, self.labels)])[:-1].tolist()
+        return firsts
 
-    def _spelling(self, word: str) -> str:
-        """The encoder knows real words whole. The first letter must be right, or "unlicensed" would be a slip."""
-        pool = [other for other in self._words if other[0] == word[0]]
-        if len(word) < 4 or not word.isascii() or root(word) in self.spelled or self._encoder.rarity(word) < 1:
-            return word
-        near = extractOne(word, pool, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 10))
-        return near[0] if near and word.isalpha() else word
-
-    def _as_value(self, mention: Mention, folded: Sequence[str]) -> Mention:
-        """A small number is a name after all beside its own relation's word: "on floor 2", "with 3 bedrooms"."""
-        if mention.confidence >= CLEAR or not folded[mention.first].isdigit() or mention.nested:
-            return mention
-        graph, beside = self._graph, folded[max(mention.first - 2, 0) : mention.stop + 2]
-        own = undirected(graph.edge_relation[graph.offsets[mention.entity] : graph.offsets[mention.entity + 1]])
-        spelled = [column for word in beside for column in self.spelled.get(root(word), ())]
-        return replace(mention, confidence=0.8) if is_in(spelled, own).any() else mention
-
-    def asks_for(self, word: str, wants: Wants = "any") -> dict[int, float]:
-        """The directed relations that dialogues walked after a word, each with its share of the word's turns."""
-        shares = self._taught.get(root(word), {}) | self._taught.get(f"{root(word)} {wants}", {})
-        # Replies stray. A verb that is a relation's own, such as "directed", seldom asks for another.
-        own = past_base(word) is not None and root(word) in self.spelled
-        return {relation: share for relation, share in shares.items() if not own or share >= OVERRULING}
-
-    def learn(self, turns: Sequence[Turn]) -> None:
-        """Note which names serve as common nouns, and which relations the labelled replies walked after each word."""
-        graph = self._graph
-        texts = {message.content for turn in turns for message in (turn.history[-1], turn.reply) if message}
-        mentions = (mention for text in texts for mention in self._linker.read(text).sure)
-        used = Counter(m.entity for m in mentions if not m.marked and m.stop - m.first == 1)
-        dwelt = Counter(e for turn in turns for label in turn.labels for e in (*label.starts, *label.targets))
-        frequent = (entity for entity, count in used.items() if count >= max(COMMON_USES, dwelt[entity] / COMMON_SHARE))
-        self.common = frozenset(entity for entity in frequent if not graph.names[entity].isdigit())
-
-        seen: Counter[str] = Counter()
-        led: Counter[tuple[str, int]] = Counter()
-        for turn in turns:
-            walked = {int(graph.edge_relation[e]) for label in turn.labels for route in label.routes for e in route}
-            if walked and (question := understand(turn.history, self.read)).requests:
-                cues = sorted({root(word) for word in question.words})
-                cues += [f"{cue} {question.wants}" for cue in cues if question.wants != "any"]
-                seen.update(cues)
-                led.update((cue, relation) for cue in cues for relation in sorted(walked))
-        self._taught = {}
-        for (cue, relation), count in led.items():
-            if count >= FEWEST and count >= SMALLEST_SHARE * seen[cue]:
-                self._taught.setdefault(cue, {})[relation] = round(count / seen[cue], 3)
-
-    def after(self, change: Change, linker: Linker) -> "Vocabulary":
-        moved = Vocabulary(change.new, linker, self._encoder)
-        moved._taught = {cue: change.by_relation(shares) for cue, shares in self._taught.items()}
-        moved.common, moved.vector = change.survivors(self.common), self.vector
-        known = dict(zip(self._names, self.vectors, strict=True))
-        new = [name for name in moved._names if name not in known]
-        known |= dict(zip(new, self._encoder.vectors([readable(name) for name in new]), strict=True))
-        moved.vectors = np.stack([known[name] for name in moved._names])
-        return moved
+    @cached_property
+    def _vectors(self) -> Floats:
+        """[labels, dim]"""
+        texts = [label for labels in self.labels for label in labels]
+        new = [text for text in dict.fromkeys(texts) if text not in self._known]
+        self._known = self._known | dict(zip(new, self._encoder.vectors(new), strict=True))
+        return np.array([self._known[text] for text in texts], dtype=np.float32).reshape(-1, self._encoder.dim)
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder, {"vectors": self.vectors})
-        (folder / "words.json").write_text(json.dumps({"taught": self._taught, "common": sorted(self.common)}), "utf-8")
+        """Write the vectors of the names, which a wide schema takes a while to encode."""
+        save_arrays(folder, {"vectors": self._vectors[self._firsts]})
 
     def load(self, folder: Path) -> None:
-        self.vectors = np.array(load_arrays(folder)["vectors"])
-        stored = json.loads((folder / "words.json").read_bytes())
-        self._taught = {cue: {int(r): share for r, share in shares.items()} for cue, shares in stored["taught"].items()}
-        self.common = frozenset(stored["common"])
+        vectors = np.array(load_arrays(folder)["vectors"])
+        self._known = {labels[0]: vector for labels, vector in zip(self.labels, vectors, strict=True)}
 
 
 def _vector(encoder: Encoder, text: str) -> Floats:

@@ -29,7 +29,7 @@ from walktalk.training.mocha.network import TRANSE, Inputs, Network
 from walktalk.training.mocha.script import retold, sentences, spoken_routes
 from walktalk.training.nn.learner import arrays_of
 from walktalk.training.nn.meta_paths import MetaPaths
-from walktalk.understand.vocabulary import Vocabulary
+from walktalk.understand.usage import common_nouns
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,7 @@ class MochaLearner(TalkerLearner):
         embeddings = self._talker.embeddings
         self.meta_paths = MetaPaths(self._graph.size, TRANSE, self.settings.dim)
         self.meta_paths.fit_statistics(turns, self._graph, self._linker, embeddings.exact)
-        vocabulary = Vocabulary(self._graph, self._linker, embeddings.encoder)
-        vocabulary.learn(turns)
-        self._common = vocabulary.common
+        self._common = common_nouns(turns, self._graph, self._linker)
 
     def learns_from(self, turn: Turn) -> bool:
         said, named = self._linker.named(turn.history), self._linker.named([turn.reply] if turn.reply else [])
