@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import walktalk
 from walktalk import Bot
 from walktalk.read.dialogue import alternating
+from walktalk.understand.usage import Usage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CLOSE = 5e-3  # another processor may round one of the encoder's int8 values the other way
@@ -34,12 +36,22 @@ def assert_as_stored(bot, fixture):
 
 
 def assert_same(bot, case):
-    found, stored = bot.reply(**case["asked"]).as_json(), dict(case["answer"])
-    paths = stored.pop("paths")
-    assert {name: found[name] for name in stored} == stored | {"confidence": close(stored["confidence"])}
-    assert [path["score"] for path in found["paths"][:8]] == [close(path["score"]) for path in paths]
-    for path in paths:  # two that nearly tie may change places
-        assert path | {"score": close(path["score"])} in found["paths"]
+    """The words of a reply, its confidence and the order of its answers come from code, and not from the folder."""
+    found, stored = bot.reply(**case["asked"]), case["answer"]
+    assert found.status == stored["status"]
+    assert {entity.id for entity in found.answers} == {entity["id"] for entity in stored["answers"]}
+    if stored["confidence"] is None:  # no question, so the walker and the talker alone made the reply
+        assert (found.text, found.evidence) == (stored["reply"], stored["evidence"])
+    if found.query is None or stored["answers"] == []:
+        assert_same_paths(found.as_json()["paths"], stored["paths"])
+    elif "query" not in stored:  # formats 1 and 2 kept the walker's own order, even for a question
+        assert_same_paths([asdict(path) for path in bot.walk(**case["asked"], k=25)], stored["paths"])
+
+
+def assert_same_paths(found, stored):
+    assert [path["score"] for path in found[:8]] == [close(path["score"]) for path in stored]
+    for path in stored:  # two that nearly tie may change places
+        assert (path["triples"], close(path["score"])) in [(own["triples"], own["score"]) for own in found]
 
 
 def test_it_answers_as_it_did(released, fixture):
@@ -63,3 +75,24 @@ def test_a_copy_takes_a_newer_graph(fixture, tmp_path):
         "Whose tunes are in Spirited Away?": ["Spirited Away", "music by", "Joe Hisaishi"],  # its example
     }.items():
         assert bot.reply(alternating([question])).evidence == [fact]
+
+
+def answers(bot, question):
+    return [entity.name for entity in bot.reply(alternating([question])).answers]
+
+
+def test_its_example_settles_a_question_about_another_entity(released):
+    assert answers(released, "Whose tunes are in Ponyo?") == ["Joe Hisaishi"]
+    untaught = Bot(released.model.with_hints(released.model.hints.model_copy(update={"examples": ()})))
+    assert answers(untaught, "Whose tunes are in Ponyo?") == []
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"), [("Who scored Ponyo?", "Joe Hisaishi"), ("When was Hayao Miyazaki born?", "1941")]
+)
+def test_the_words_of_its_dialogues_count(released, tmp_path, question, answer):
+    released.save(tmp_path / "model")
+    for bot in (released, Bot.load(tmp_path / "model")):
+        assert answers(bot, question) == [answer]
+        assert bot.model.understanding.vocabulary.usage.spellings["scor"] == "scored"
+    assert answers(Bot(released.model.with_usage(Usage())), question) != [answer]

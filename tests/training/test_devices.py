@@ -12,7 +12,6 @@ from walktalk.talk import TALKERS
 from walktalk.text.device import chosen_device
 from walktalk.training import stages
 from walktalk.training.nn.device import computing_on
-from walktalk.training.reader import adapt
 from walktalk.walk import WALKERS, walker_class
 
 DEVICE = torch.device(chosen_device("auto"))
@@ -54,21 +53,18 @@ def learner(request, train, model, tiny_albert, tmp_path, monkeypatch):
     def catch(part, examples, *_):
         raise Caught(part, examples[:3])
 
-    for module in (stages, adapt):
-        monkeypatch.setattr(module, "fit", catch)
+    monkeypatch.setattr(stages, "fit", catch)
     if (name := request.param) in WALKERS:
         toml = f"[walk]\nencoder = '{tiny_albert}'" * ("encoder" in walker_class(name).Settings.model_fields)
         options = {"walker": name, "talker": "plain"}
-    elif name in TALKERS:
-        toml, options = f"[talk]\n{SMALL.get(name, 'hidden = 16')}", {"talker": name, "walker_from": model}
     else:
-        toml, options = "", {"dialogues": None}
+        toml, options = f"[talk]\n{SMALL.get(name, 'hidden = 16')}", {"talker": name, "walker_from": model}
     with pytest.raises(Caught) as caught:
         train(tmp_path / "model", toml, **options)
     return caught.value.args
 
 
-@pytest.mark.parametrize("learner", [*WALKERS, *filter(learns_from_dialogues, TALKERS), "reader"], indirect=True)
+@pytest.mark.parametrize("learner", [*WALKERS, *filter(learns_from_dialogues, TALKERS)], indirect=True)
 def test_the_loss_keeps_to_one_device_and_is_near_in_mixed_precision(learner):
     model, batch = learner
     expected = model.eval()(batch).item()

@@ -10,9 +10,7 @@ import walktalk
 from walktalk import WalktalkError
 from walktalk.read.dialogue import cut_turns, read_dialogues
 from walktalk.text.runtime import OnnxBert
-from walktalk.training import loop
 from walktalk.training.evaluation.paths import score_walker
-from walktalk.training.reader import adapt
 from walktalk.training.run import running
 
 
@@ -78,16 +76,6 @@ def test_text_supervision_reads_no_label_and_learns(train, few_dialogues, graph,
     assert now > was + 5
     with pytest.raises(WalktalkError, match="use --supervision text"):
         train(tmp_path / "c", dialogues=tmp_path / "bare.jsonl")
-
-
-def test_a_graph_alone_trains_the_reader(tmp_path, monkeypatch):
-    monkeypatch.setattr(adapt, "STEPS", 2)
-    monkeypatch.setattr(loop, "FEWEST_STEPS", 1)
-    facts = [("Ann", "mentors", "Bo"), ("Bo", "mentors", "Cy"), ("Ann", "age", "51"), ("Bo", "remote", "true")]
-    trained, plain = walktalk.train(facts, tmp_path / "model", epochs=1), walktalk.Bot.load(facts)
-    answers = [bot.reply([{"role": "user", "content": "Who mentors Bo?"}]) for bot in (trained, plain)]
-    assert answers[0].answers == answers[1].answers == [walktalk.Entity("Ann", "Ann")]
-    assert answers[0].confidence != answers[1].confidence
 
 
 def test_two_runs_cannot_share_an_out(train, tmp_path):

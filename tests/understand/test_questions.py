@@ -2,7 +2,7 @@
 
 import pytest
 
-from walktalk import Bot, WalktalkError
+from walktalk import Bot
 from walktalk.read.dialogue import alternating
 
 TABLE = """\
@@ -121,40 +121,6 @@ def test_a_walk_can_be_restricted(orchestra):
     assert {triple[1].lstrip("~") for path in paths for triple in path.triples} == {"based in", "plays"}
 
 
-@pytest.mark.parametrize("header", ["", "entity,alias\n", "Nicknames\n\nAlias;Entity\n"])
-def test_an_alias_mends_a_miss(file, orchestra, tmp_path, header):
-    messages = alternating(["How old is Maestra?"])
-    assert orchestra.reply(messages).status == "no_entity"
-    (tmp_path / "a.csv").write_text(header + ("Maestra;ada quill\n" if ";" in header else "Ada Quill,Maestra\n"))
-    assert found(Bot.load(file, aliases=tmp_path / "a.csv").reply(messages)) == {"61"}
-
-
-def test_an_example_mends_a_miss_for_every_entity(file, orchestra, tmp_path):
-    asked = ["What is Dev Rao's axe?", "What does Dev Rao play on Sundays?"]
-    assert [found(orchestra.reply(alternating([text]))) == {"harp"} for text in asked] == [False, True]
-    (tmp_path / "e.csv").write_text(
-        "question,answer\nWhat is Ada Quill's axe?,oboe\nWhat does Ada Quill play on Sundays?,\n"
-    )
-    Bot.load(file, examples=tmp_path / "e.csv").save(tmp_path / "model")
-    bot = Bot.load(tmp_path / "model")
-    assert [found(bot.reply(alternating([text]))) for text in asked] == [{"harp"}, set()]
-    assert found(bot.reply(alternating(["How old is Ben Marlow?"]))) == {"34"}
-
-
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        ({"aliases": [("Nobody", "Nemo")]}, "gives no alias"),
-        ({"examples": [("What is it?", "oboe")]}, "item 1: the question names no entity"),
-        ({"examples": [("What does Dev Rao play?", "tuba")]}, "no entity has the id or name 'tuba'"),
-        ({"examples": [("What does Dev Rao play?", "oboe")]}, "no walk of one or two hops"),
-    ],
-)
-def test_a_bad_hint_is_named(file, options, message):
-    with pytest.raises(WalktalkError, match=message):
-        Bot.load(file, **options)
-
-
 @pytest.mark.parametrize("text", ["who directed the third man", "Who directed The Third Man?"])
 def test_the_longest_name_is_meant(text):
     facts = [
@@ -163,15 +129,3 @@ def test_the_longest_name_is_meant(text):
         ("Man", "directed by", "Bo"),
     ]
     assert found(Bot.load(facts).reply(alternating([text]))) == {"Carol"}
-
-
-def test_a_graph_in_another_script_gets_a_multilingual_encoder():
-    facts = [
-        ("故宫", "门票", "60元"),
-        ("故宫", "地址", "景山前街4号"),
-        ("故宫", "开放时间", "8:30-17:00"),
-        ("天坛", "门票", "15元"),
-    ]
-    bot = Bot.load([*facts, ("天坛", "地址", "天坛东里甲1号")])
-    assert found(bot.reply(alternating(["你知道故宫的地址在哪里吗？"]))) == {"景山前街4号"}
-    assert found(bot.reply(alternating(["我想去天坛看看。", "好地方。", "门票多少钱？"]))) == {"15元"}

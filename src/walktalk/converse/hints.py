@@ -75,7 +75,7 @@ class Hints(BaseModel, frozen=True):
         return self.model_copy(update=merged)
 
     def with_examples(self, table: object, graph: Graph, vocabulary: Vocabulary) -> "Hints":
-        """Each row has a question, and its query, one right answer or nothing; and the relation if several lead there."""
+        """Each row has a question, then its query, one right answer or nothing, and perhaps the relation."""
         rows = list(_rows(_with_queries_as_text(table), _QUESTIONS, _ANSWERS))
         if len(rows) > MOST_EXAMPLES:
             raise WalktalkError(f"{_name(table)} has {len(rows):,} examples: the limit is {MOST_EXAMPLES:,}")

@@ -32,6 +32,10 @@ PARTICIPLES = {
     "chose": "chosen",
     "began": "begun",
 }
+# Words that open a question, even one without its question mark.
+ASKING = _set("""
+    who whom whose whos what whats which when where why how is are was were do does did list name show give tell find
+""")
 # Words that a question may gain or lose and still ask the same.
 FILLERS = ARTICLES | _set("""
     what which who whom whats whos s is are was were be do does did has have had of in on at for there that

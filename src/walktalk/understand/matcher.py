@@ -12,7 +12,8 @@ from datetime import datetime
 from functools import cached_property, lru_cache
 
 import numpy as np
-from rapidfuzz import fuzz, process
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
@@ -22,7 +23,7 @@ from walktalk.link import Reading
 from walktalk.query import Query, run
 from walktalk.talk.english.roots import root, roots
 from walktalk.text.encoder import Floats, products
-from walktalk.text.everyday import EVERYDAY, FUNCTION, QUALIFYING
+from walktalk.text.everyday import ARTICLES, ASKING, EVERYDAY, FUNCTION, QUALIFYING
 from walktalk.text.words import is_unspaced
 from walktalk.understand.clauses import asking_part, has_question_mark, last_clause, names_in
 from walktalk.understand.foreign import has_facts, in_another_script, may_be_foreign
@@ -33,22 +34,27 @@ READINGS = 4
 RIVAL = 0.3  # the share of the likeliest namesake's chance from which another may be meant as well
 REMEMBERED = 6  # earlier turns in which a subject is looked for
 FADING = 0.3  # of a subject's weight, with each turn
+LIKELY = 0.5
+KEYWORDS = 6  # the most words, besides names, of a question with no sign of being one
+NEAR = 4  # words after a name, among which its relation may end
 SHORTEST_CLAUSE = 3  # words
-MISSPELT = 80  # the likeness, in percent, from which two long words are one
 EXPLAINED = 0.45  # the fit from which a relation accounts for a word
 
 # Logits, for a cosine or a share of 1.
 SENTENCE = 10.0  # the question without its names, against a relation's label
 WORD = 4.0  # its nearest word, against that label
 SPELLED = 5.0  # the share of the label that it spells, or of a word's turns in dialogues that led to the relation
+TAUGHT = 3.0  # the latter again, since dialogues know a word better than its spelling does
 TYPED = 1.5  # it spells the type that the relation leads to
-ORDER = 2.0  # the words stand as they do in the fact
+BACKWARDS = 0.5  # against following a fact backwards, and more so if the entity has that relation both ways
+REVERSED = 12.0  # against a relation between things of one type, if the words stand the other way round
 LEFT_OVER = 3.0  # against a relation, for each word that it does not account for
 NOTHING = 6.5  # of "it asks for something that the graph lacks"
 OTHER = 14.0  # the question against one of `_OTHERS`
 
 # A multilingual encoder brings the same in any language near to these.
 _OTHERS: dict[str, Intent] = {
+    "thanks": "courtesy",
     "thank you": "courtesy",
     "hello": "courtesy",
     "goodbye": "courtesy",
@@ -91,26 +97,25 @@ class Matcher:
         """The readings of a message, the likeliest first."""
         reading = self._vocabulary.read(text)
         names = tuple(names_in(reading, asking_part(reading), chosen).values())
+        names = tuple(name for name in names if not self._is_type(name)) or names
         starts = {entity: 1.0 for name in names for entity in name.entities} or self.subjects(text, history)
-        lookups, other = self.lookups(text, starts, scope)
         asked = self._asked(text)
-        spells = asked.spelled[: len(self._graph.relations)].max(initial=0) == 1 or asked.taught.max(initial=0) > 0.5
-        asks = has_question_mark(text) or (spells and not text.rstrip().endswith(("!", "！", "。")))
-        if not asked.words and len(names) == 1:
+        lookups, other = self.lookups(text, starts, scope)
+        if names and (relation := self._repeated(asked.words, history)) is not None:
+            lookups, other = [replace(one, chance=1 / len(starts)) for one in lookups if one.relation == relation], 0.0
+        elif len(names) == 1 and not asked.words:
             return [self._other("profile", 1.0, names, scope, now)]
-        intent = [*_OTHERS.values()][int(asked.others.argmax())]
-        if other > 0.5 and not (intent in ("courtesy", "help") and names):
-            return [self._other(intent, other, names, scope, now)]
-        if not asks:
+        elif other > LIKELY and asked.words:
+            return [self._other([*_OTHERS.values()][int(asked.others.argmax())], other, names, scope, now)]
+        elif not self._asks(text, asked):
             return [Parse("remark", 1.0, names=names)]
-        if strange := self._strange_name(reading, names):
+        if not names and (strange := self._strange_name(reading)):
             return [Parse("unknown", 1.0, words=strange)]
-        if not lookups:
+        if not (questions := list(self._questions(lookups, names, asked, scope, now))):
             return [Parse("missing" if starts else "unknown", 1.0, names=names)]
-        questions = list(self._questions(lookups, names, scope, now))
-        if len(names) > 1 or self._is_qualified(asked.words, lookups[0].relation):
-            return [Parse("unsupported", 1.0, names=names), *(replace(one, confidence=0.0) for one in questions)]
-        return questions or [Parse("missing", 1.0, names=names)]
+        if len(names) > 1 or self._asks_for_more(asked, lookups[0].relation):
+            return [replace(question, confidence=0.0) for question in questions]
+        return questions
 
     def subjects(self, text: str, history: Sequence[Exchange]) -> dict[int, float]:
         """What a question that names nothing may be about, each with a weight: what was last named or answered."""
@@ -126,8 +131,10 @@ class Matcher:
         return weights
 
     def lookups(self, text: str, starts: Mapping[int, float], scope: Scope) -> tuple[list[Lookup], float]:
-        """The look-ups from these weighted entities, the likeliest first, and the chance that the message does something
-        else. What is left of 1 says that it asks for what they lack."""
+        """The look-ups from these weighted entities, the likeliest first, and the chance of one of `_OTHERS`.
+
+        What is left of 1 says that the message asks for something that they lack.
+        """
         graph, asked, reading = self._graph, self._asked(text), self._vocabulary.read(text)
         pairs, logits, top = [], [], max(starts.values(), default=1.0)
         had = np.zeros(len(graph.relations), dtype=bool)
@@ -135,15 +142,18 @@ class Matcher:
             edges, _ = graph.edges(np.array([start]))
             edges = edges[scope.holds(edges[:, None])]
             relations, firsts = np.unique(graph.edge_relation[edges], return_index=True)
-            types = graph.type_of[graph.edge_tail[edges[firsts]]]
             had[undirected(relations)] = True
-            for relation, type_ in zip(relations.tolist(), types.tolist(), strict=True):
+            for relation, edge in zip(relations.tolist(), edges[firsts].tolist(), strict=True):
+                type_ = int(graph.type_of[graph.edge_tail[edge]])
+                reversible = type_ == graph.type_of[start] and not graph.edge_value[edge]
                 pairs.append((start, relation))
                 logits.append(
                     asked.logits[undirected(relation)]
                     + SPELLED * max(asked.spelled[undirected(relation)], asked.taught[relation])
+                    + TAUGHT * asked.taught[relation]
                     + TYPED * (type_ >= 0 and asked.spelled[len(graph.relations) + type_] == 1)
-                    + self._order(reading, start, relation, inverse(relation) in relations)
+                    - BACKWARDS * is_backwards(relation) * (1 + 3 * (inverse(relation) in relations))
+                    - REVERSED * (reversible and self._is_reversed(reading, start, relation))
                     + np.log(max(weight / top, 1e-9))
                 )
         lacking = np.r_[(asked.logits + SPELLED * asked.spelled[: len(had)])[~had].max(initial=-np.inf), NOTHING]
@@ -156,7 +166,8 @@ class Matcher:
         vocabulary, count = self._vocabulary, len(self._graph.relations)
         reading = vocabulary.read(text)
         part, folded = asking_part(reading), reading.utterance.folded
-        named = {at for span in names_in(reading, part) for at in range(*span)}
+        spans = names_in(reading, part)
+        named = {at for span in [s for s in spans if not self._is_type(spans[s])] or spans for at in range(*span)}
         if in_another_script(folded) and len(clause := last_clause(reading, part)) >= SHORTEST_CLAUSE:
             part = clause
         words = [folded[at] for at in part if at not in named]
@@ -169,13 +180,15 @@ class Matcher:
                 taught[row, relation] = share
         spaced = [row for row, word in enumerate(content) if not is_unspaced(word)]
         fits = vocabulary.fit([self._respelled(content[row]) for row in spaced])
-        logits += WORD * fits[:, :count].max(axis=0) if spaced else logits * WORD / SENTENCE
+        fits[:, :count] = np.maximum(fits[:, :count], taught[spaced].reshape(len(spaced), count, 2).max(axis=2))
+        if content:  # where no spaces set words apart, the sentence stands in for them
+            logits += WORD * (fits[:, :count].max(axis=0) if spaced else logits / SENTENCE)
+        others = OTHER * products(vocabulary.vector(sentence)[None], self._others)[0]
         if not may_be_foreign(words):  # elsewhere we cannot tell a word that matters from one that does not
             for row, fit in zip(spaced, fits, strict=True):
                 if content[row] not in EVERYDAY and fit[count:].max(initial=0) < 1:
-                    explained = np.maximum(fit[:count], taught[row].reshape(-1, 2).max(axis=1))
-                    logits -= LEFT_OVER * (1 - explained / EXPLAINED).clip(0, 1)
-        others = OTHER * products(vocabulary.vector(sentence)[None], self._others)[0]
+                    logits -= LEFT_OVER * (1 - fit[:count] / EXPLAINED).clip(0, 1)
+                    others -= LEFT_OVER
         return _Asked(words, logits, self._spelled(content), taught.max(axis=0, initial=0), others)
 
     def _spelled(self, words: Sequence[str]) -> Floats:
@@ -187,58 +200,93 @@ class Matcher:
         return shares
 
     def _respelled(self, word: str) -> str:
-        """The label's word that this is a slip for, or another form of. "Unlicensed" is neither, by its first letter."""
-        if len(word) < 5 or word in EVERYDAY or root(word) in self._vocabulary.spelled:
+        """The label's word that this is a slip for. The first letter must be right, or "unlicensed" would be one."""
+        vocabulary = self._vocabulary
+        if len(word) < 5 or root(word) in vocabulary.spelled or not vocabulary.is_unknown(word):
             return word
-        near = process.extractOne(word, self._label_words.get(word[0], ()), scorer=fuzz.ratio, score_cutoff=MISSPELT)
+        known = self._label_words.get(word[0], ())
+        near = process.extractOne(word, known, scorer=OSA.distance, score_cutoff=1 + (len(word) >= 10))
         return near[0] if near else word
 
-    def _order(self, reading: Reading, start: int, relation: int, both_ways: bool) -> float:
-        """A name straight after a relation's last word is its tail: "reports to Ann", and not "Ann reports to"."""
+    def _is_reversed(self, reading: Reading, start: int, relation: int) -> bool:
+        """Whether the words stand the other way round. Ann is the tail of "reports to Ann", and else the head."""
         last = root(self._vocabulary.labels[undirected(relation)][0].split()[-1])
-        firsts = [mention.first for mention in reading.sure if mention.entity == start and mention.first]
-        is_tail = any(root(reading.utterance.folded[first - 1]) == last for first in firsts)
-        if is_backwards(relation) == is_tail:
-            return 0.0
-        return -ORDER * (2 if both_ways or is_tail else 0.25)
+        folded = reading.utterance.folded
+        for first, stop in (mention.span for mention in reading.sure if mention.entity == start):
+            before = [word for word in folded[max(first - 2, 0) : first] if word not in ARTICLES]
+            if before and root(self._respelled(before[-1])) == last:
+                return not is_backwards(relation)
+            if not is_unspaced(last) and last in (root(self._respelled(word)) for word in folded[stop : stop + NEAR]):
+                return bool(is_backwards(relation))
+        return False
 
-    def _is_qualified(self, words: Sequence[str], relation: int) -> bool:
-        """Whether a number, or a word such as "not", asks for more than a look-up gives."""
-        own = {word for label in self._vocabulary.labels[undirected(relation)] for word in label.split()}
-        return any((word.isdigit() or word in QUALIFYING) and word not in own for word in words)
+    def _asks(self, text: str, asked: _Asked) -> bool:
+        """By its question mark or first word, or because it is little more than a name and a relation."""
+        if has_question_mark(text) or not ASKING.isdisjoint(asked.words[:1]):
+            return True
+        spells = asked.spelled[: len(self._graph.relations)].max(initial=0) == 1
+        return bool(spells) and len(asked.words) <= KEYWORDS and {"i", "we"}.isdisjoint(asked.words)
 
-    def _strange_name(self, reading: Reading, names: Sequence[Name]) -> str:
-        """Words that are written as a name, in a question that names nothing of the graph."""
+    def _repeated(self, words: Sequence[str], history: Sequence[Exchange]) -> int | None:
+        """The last turn's relation, if the message only gives it another name: "And Ponyo?"."""
+        path = history[-1].query.path if history and history[-1].query else None
+        is_bare = (len(words) == 1 and root(words[0]) not in self._vocabulary.spelled) or [*words[1:]] == ["about"]
+        if is_bare and path and len(path) == 1 and isinstance(path[0], str):
+            return next(iter(self._graph.find_relation(path[0])), None)
+        return None
+
+    def _asks_for_more(self, asked: _Asked, relation: int) -> bool:
+        """Whether a number, a word such as "not", or a second relation asks for more than this look-up gives."""
+        labels, count = self._vocabulary.labels, len(self._graph.relations)
+        own = {root(word) for label in labels[undirected(relation)] for word in label.split()}
+        own.update(root(w) for w in asked.words if self._vocabulary.asks_for(w, asked.words).get(relation, 0) > LIKELY)
+        if any((word.isdigit() or word in QUALIFYING) and root(word) not in own for word in asked.words):
+            return True
+        spelled = [(column, roots(labels[column][0])) for column in np.flatnonzero(asked.spelled == 1).tolist()]
+        own.update(part for column, parts in spelled if column >= count for part in parts)  # a type is no relation
+        return any(not parts <= own for _, parts in spelled)
+
+    def _is_type(self, name: Name) -> bool:
+        """A table's column of types makes each of them an entity too."""
+        return all(self._graph.names[entity] in self._graph.types for entity in name.entities)
+
+    def _wanted(self, asked: _Asked, start: int, relation: int) -> str | None:
+        """The type that the answers must have: "which films". The "produced" of "who produced it" is no type."""
+        graph, own = self._graph, roots(self._graph.relations[undirected(relation)])
+        spelled = (graph.types[at] for at in np.flatnonzero(asked.spelled[len(graph.relations) :] == 1).tolist())
+        return next((n for n in spelled if not roots(n) <= own and n not in graph.schema.types_of(start)), None)
+
+    def _strange_name(self, reading: Reading) -> str:
+        """Words that are written as a name, and are none of the schema's."""
         utterance = reading.utterance
-        plain = (
-            at for at in asking_part(reading) if utterance.folded[at] not in EVERYDAY and utterance.marked(at, at + 1)
-        )
-        strange = [at for at in plain if root(utterance.folded[at]) not in self._vocabulary.spelled]
-        return utterance.surface(strange[0], strange[-1] + 1) if strange and not names else ""
+        marked = ((at, utterance.folded[at]) for at in asking_part(reading) if utterance.marked(at, at + 1))
+        strange = [at for at, word in marked if word not in EVERYDAY and root(word) not in self._vocabulary.spelled]
+        return utterance.surface(strange[0], strange[-1] + 1) if strange else ""
 
     def _questions(
-        self, lookups: Sequence[Lookup], names: tuple[Name, ...], scope: Scope, now: datetime
+        self, lookups: Sequence[Lookup], names: tuple[Name, ...], asked: _Asked, scope: Scope, now: datetime
     ) -> Iterator[Parse]:
         """One for each relation: namesakes that have it, and the subjects of earlier turns, count for it together."""
         by_relation: dict[int, list[Lookup]] = {}
         for lookup in lookups:
             by_relation.setdefault(lookup.relation, []).append(lookup)
         for relation, alike in sorted(by_relation.items(), key=lambda item: -sum(o.chance for o in item[1]))[:READINGS]:
-            able = [lookup.start for lookup in alike if lookup.chance >= RIVAL * alike[0].chance][
-                : None if names else 1
-            ]
+            able = [lookup.start for lookup in alike if lookup.chance >= RIVAL * alike[0].chance]
+            able = able if names else able[:1]
             used = [replace(name, entities=tuple(able)) for name in names if set(able) <= set(name.entities)]
             ids = [self._graph.ids[entity] for entity in able]
-            query = Query(entities=ids, path=[self._graph.relation_name(relation)])
-            with suppress(WalktalkError):  # past a limit on a query's size
+            query = Query(
+                of=self._wanted(asked, able[0], relation), entities=ids, path=[self._graph.relation_name(relation)]
+            )
+            with suppress(WalktalkError):  # the relation never leads to that type
                 result = run(self._graph, query, scope, now)
                 yield Parse("question", sum(lookup.chance for lookup in alike), query, result, tuple(used))
 
     def _other(self, intent: Intent, chance: float, names: tuple[Name, ...], scope: Scope, now: datetime) -> Parse:
-        if intent != "profile":
+        if intent == "suggestion" or (intent != "profile" and not names):
             return Parse(intent, chance, names=names)
         with suppress(WalktalkError):
-            if len(names) == 1:
+            if intent == "profile" and len(names) == 1 and scope.ends_in(np.array(names[0].entities)).any():
                 query = Query(entities=[self._graph.ids[entity] for entity in names[0].entities])
                 return Parse(intent, chance, query, run(self._graph, query, scope, now), names)
         return Parse("remark", chance, names=names)
@@ -251,6 +299,7 @@ class Matcher:
     def _label_words(self) -> dict[str, list[str]]:
         """By first letter."""
         found: dict[str, list[str]] = {}
-        for word in sorted({word for labels in self._vocabulary.labels for label in labels for word in label.split()}):
+        written = {word for labels in self._vocabulary.labels for label in labels for word in label.split()}
+        for word in sorted({*written, *self._vocabulary.spelled}):
             found.setdefault(word[0], []).append(word)
         return found

@@ -21,7 +21,8 @@ from walktalk.understand.glossary import Glossary
 from walktalk.understand.usage import Usage
 
 OVERRULING = 0.45  # the share from which a relation's own verb is taken to ask for another relation
-GLOSSED = 0.5  # the share of its turns from which a word from dialogues becomes a label of a relation,
+TYPE_LIKE = 0.6  # the cosine from which a word is taken for a type's, as "movie" is for "film"
+GLOSSED = 0.65  # the share of its turns from which a word from dialogues becomes a label of a relation,
 MOST_GLOSSED = 3  # for so many words a relation
 
 
@@ -64,8 +65,10 @@ class Vocabulary:
             shares = self.usage.shares.get(cue, {})
             if shares and cue not in self.spelled and max(shares.values()) >= GLOSSED:
                 relation = max(shares, key=shares.__getitem__)
-                merit = shares[relation] * float(self.likeness([word])[0, undirected(relation)])
-                learned.setdefault(undirected(relation), []).append((-merit, word))
+                cosines = self.likeness([word])[0]
+                own = float(cosines[undirected(relation)])
+                if cosines[len(self._graph.relations) :].max(initial=0) < max(own, TYPE_LIKE):
+                    learned.setdefault(undirected(relation), []).append((-shares[relation] * own, word))
         relations = dict(self.aliases.relations)
         for column, found in learned.items():
             name = self._names[column]
