@@ -17,7 +17,8 @@ from walktalk.talk.plain import PlainSettings, PlainTalker
 from walktalk.talk.talker import TrainedTalker
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
-from walktalk.understand.understanding import Understanding, Weights
+from walktalk.understand.parser import Weights
+from walktalk.understand.understanding import Understanding
 from walktalk.understand.usage import Usage
 from walktalk.walk import Walker, WalkSettings, walker_class
 

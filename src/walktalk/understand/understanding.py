@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any
 
 from walktalk.graph import Graph, Route
 from walktalk.graph.change import Change
@@ -16,10 +15,10 @@ from walktalk.understand.examples import ExampleQuestion, Examples
 from walktalk.understand.foreign import has_facts, in_another_script, may_be_foreign
 from walktalk.understand.matcher import Matcher
 from walktalk.understand.parse import Exchange, Parse
+from walktalk.understand.parser import Parser, Weights, shipped_weights
 from walktalk.understand.rerank import Ranked, by_lookups, by_parses
 from walktalk.understand.vocabulary import Vocabulary
 
-Parser = Weights = Any  # until understand/parser exports them
 SURE = 0.5  # the confidence from which the parser keeps a question that may be in another language
 STARTS = 4  # of the walker's likeliest, from which look-ups are ranked
 
@@ -44,7 +43,8 @@ class Understanding:
     @cached_property
     def parser(self) -> Parser | None:
         """None if no parser was trained for the model's encoder."""
-        return None
+        weights = self.adapted or shipped_weights(self.embeddings.encoder)
+        return Parser(self.graph, self.linker, self.embeddings, self.vocabulary.glossary, weights) if weights else None
 
     @cached_property
     def _matcher(self) -> Matcher:
