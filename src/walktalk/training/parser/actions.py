@@ -1,6 +1,7 @@
 """From a label to the actions that the decoder should write for it."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.catalog import Catalog, Field, Path
@@ -35,8 +36,15 @@ def terms_in(form: Form) -> Iterator[tuple[str, Term]]:
             yield from terms_in(operand)
 
 
+def shows_all(form: Form, catalog: Catalog) -> bool:
+    """Whether it shows every column of its table, as `SELECT *` does."""
+    shown = {term.path[:1] for term in form.show if not (term.aggregate or term.operator)} | {()}
+    return len(form.show) > 3 and not form.group and shown == {path[:1] for path in catalog.columns_of(form.start)}
+
+
 def fields_in(form: Form | None, catalog: Catalog) -> set[Field]:
     """Those that the decoder points at."""
+    form = replace(form, show=()) if form and shows_all(form, catalog) else form
     used = [(form.start, ITSELF), *terms_in(form)] if form else []
     return {field for start, term in used for field in waypoints(start, term.path, catalog)}
 
@@ -70,7 +78,9 @@ class Speller:
                 break
         yield from [K.AGAIN] if again else [] if named else [self._type(form.start)]
         yield from named
-        for term in form.show if form.show != (ITSELF,) or form.group or again else ():
+        everything = shows_all(form, self.catalog)
+        yield from (K.SHOW, K.ALL) * everything
+        for term in form.show if not everything and (form.show != (ITSELF,) or form.group or again) else ():
             yield from (K.SHOW, *self._term(form.start, term))
         yield from self._clauses(K.WHERE, form.start, where)
         for term in form.group:

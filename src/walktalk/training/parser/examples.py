@@ -13,7 +13,7 @@ from walktalk.training.parser.noise import mistyped, renamed
 from walktalk.training.parser.notation import Turn
 from walktalk.training.parser.sources import Source
 from walktalk.training.parser.world import NOW
-from walktalk.understand.parser.context import Context, context_of
+from walktalk.understand.parser.context import Context
 from walktalk.understand.parser.features import Scene
 from walktalk.understand.parser.form import Known, Label, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
@@ -22,8 +22,9 @@ from walktalk.understand.parser.search import LONGEST
 from walktalk.understand.parser.stage import Stage
 
 STEPS = 100  # a trait or a match is stored as a whole number of hundredths
-MOST_FIELDS = (28, 36, 48)  # a large schema is cut to one of these: small scenes are quicker to learn from
+MOST_FIELDS = (24, 24, 32, 48)  # a large schema is cut to one of these: small scenes are quicker to learn from
 UNRELATED = 0.3  # of the conversations follow another, so that a change of topic is learned
+ORPHANED = 0.04  # of the follow-ups come again with nothing to follow
 DROPPED, RENAMED = 0.1, 0.05  # of the turns come again without a field that they need, and with an unknown name
 
 
@@ -55,7 +56,7 @@ class Examples:
 
     def shard(self, conversations: Sequence[list[Turn]], passes: int) -> Shard:
         made = [self._pass(conversations, at) for at in range(passes)]
-        table = np.frombuffer(b"".join(self._rows), dtype=np.float16).reshape(len(self._rows) or -1, *self._width)
+        table = np.frombuffer(b"".join(self._rows), dtype=np.float16).reshape(len(self._rows), *self._width)
         self._rows = {}
         return Shard(table, made, self.skipped)
 
@@ -73,7 +74,7 @@ class Examples:
             for turn in turns:
                 text = mistyped(turn.text, random) if random.random() < (0.2 if number else 0.04) else turn.text
                 try:
-                    examples += self._varied(text, turn.label, context_of(history, self.stage.catalog), lexicon)
+                    examples += self._varied(text, turn.label, self.stage.context(history), lexicon)
                 except NoForm as error:
                     self.skipped["no candidate" if isinstance(error, Unnamed) else str(error)] += 1
                 history.append(turn.exchange)
@@ -90,6 +91,11 @@ class Examples:
             examples += self._without_field(scene, examples[0], label, lexicon, size)
         if random.random() < RENAMED * (2 if self.source.renamed else 1):
             examples += self._with_unknown_name(scene, examples[0], lexicon, size)
+        refers = (KEYWORDS + scene.first_candidate + at for at, one in enumerate(candidates) if "referent" in one.traits)
+        if not {K.AGAIN, *refers}.isdisjoint(examples[0].actions.tolist()) and random.random() < ORPHANED:
+            alone = Context(context.text, declined=True) if random.random() < 0.7 else Context()
+            scene = stage.scene(message, stage.candidates(message, alone, NOW), alone, (), (), lexicon, size)
+            examples += [self._example(scene, Label("unsupported"))] * (alone.declined or len(message.words) < 7)
         return examples
 
     def _without_field(self, scene: Scene, example: Example, label: Label, lexicon: Lexicon, size: int) -> list[Example]:

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
 from walktalk.query import Result, run
 from walktalk.read.databases import read_mapped
 from walktalk.text.words import words
-from walktalk.training.parser.actions import terms_in
 from walktalk.training.parser.notation import Turn
+from walktalk.training.parser.plainer import as_groups, by_link, without_joins
 from walktalk.training.parser.world import NOW
 from walktalk.training.sql import Database, convert
 from walktalk.understand.literals import Literal
@@ -57,7 +58,9 @@ class SqlLabels:
             wanted, form = run(self.catalog.graph, query, now=NOW), form_of(query.to_json(), self.catalog)
             if rows_key(self._run(form)) != rows_key(wanted):
                 return None
-            form = _without_joins(form)
+            for plainer in (partial(as_groups, catalog=self.catalog), by_link):
+                form = other if (other := plainer(form)) != form and self._gives(other, wanted) else form
+            form = without_joins(form)
             return form, self._run(form)
         except (NoForm, WalktalkError):
             return None
@@ -120,17 +123,3 @@ def _constant(operand: object) -> str:
 def _is_said(clause: Clause, said: list[str]) -> bool:
     constants = [word for test in clause for operand in test.operands for word in words(_constant(operand))]
     return bool(constants) and set(constants) <= set(said)
-
-
-def _without_joins(form: Form) -> Form:
-    """SQL's join leaves out the things with nothing to join, which a question that only shows or ranks does not ask."""
-    paths = [term.path for _, term in terms_in(replace(form, where=()))]
-    return replace(
-        form,
-        where=tuple(
-            clause
-            for clause in form.where
-            if not (len(clause) == 1 and clause[0].comparison == "has" and not clause[0].negated)
-            or not any(path[:1] == clause[0].term.path[:1] for path in paths)
-        ),
-    )

@@ -15,7 +15,7 @@ from walktalk.text.encoder import BULK, Encoded, Encoder
 from walktalk.text.names import NameVectors
 from walktalk.text.recent import RecentStates
 from walktalk.training.parser.examples import Examples, Shard
-from walktalk.training.parser.sources import Opener, Source
+from walktalk.training.parser.sources import Opener, Source, kind_of
 from walktalk.understand.glossary import Glossary
 from walktalk.text.words import words
 from walktalk.understand.parser.message import TextVectors
@@ -23,7 +23,7 @@ from walktalk.understand.parser.stage import Stage
 
 log = logging.getLogger(__name__)
 
-PASSES = {"world": 4}  # by the first word of a source's name; the others get one
+PASSES = {"world": 3}  # by a source's kind; the others get one
 
 
 class _AllStates(RecentStates):
@@ -70,7 +70,7 @@ def prepare(sources: Iterable[tuple[str, Opener]], folder: Path, workshop: Works
             log.warning("%s is left out: %s", name, error)
             continue
         examples = Examples(source, workshop.stage(source), zlib.crc32(name.encode()))
-        shard = examples.shard(source.conversations, PASSES.get(name.partition("-")[0], 1))
+        shard = examples.shard(source.conversations, PASSES.get(kind_of(name), 1))
         path.with_suffix(".part").write_bytes(pickle.dumps(shard))
         path.with_suffix(".part").replace(path)
 

@@ -10,13 +10,19 @@ from pathlib import Path
 from random import Random
 
 from walktalk.errors import WalktalkError
+from walktalk.graph import Graph
+from walktalk.read import read_graph
+from walktalk.training.parser import generate
 from walktalk.training.parser.from_sql import SqlLabels
+from walktalk.training.parser.lookups import worlds as lookup_worlds
+from walktalk.training.parser.sqa import labelled
 from walktalk.training.parser.notation import Turn, take
 from walktalk.training.parser.world import NOW, WORLDS, Conversation, World
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import NoForm
 
 SQL_SETS = ("spider", "synonyms", "cosql")
+GENERATED = {"graphs": 60}  # conversations for each of a writer's worlds, where that is not 16
 HELD_OUT = 14  # one source in so many is never trained on: those measure the parser, and calibrate it
 
 
@@ -30,8 +36,13 @@ class Source:
 Opener = Callable[[], Source]
 
 
+def kind_of(name: str) -> str:
+    return name.partition("-")[0]
+
+
 def is_held_out(name: str) -> bool:
-    return zlib.crc32(name.encode()) % HELD_OUT == 0
+    """A world and the questions generated from it go together."""
+    return zlib.crc32(name.partition("-")[2].encode()) % HELD_OUT == 0 and not name.startswith("lookups")
 
 
 def taken(conversations: Iterable[Conversation], catalog: Catalog) -> list[list[Turn]]:
@@ -72,14 +83,44 @@ def _other_labels(world: World, catalog: Catalog, random: Random) -> dict[int, s
     return labels
 
 
+def generated() -> Iterator[tuple[str, Opener]]:
+    """The worlds' data again, with questions from templates: those have more long paths and stacked conditions."""
+    for path in sorted(WORLDS.glob("*/*.txt")):
+        yield f"generated-{path.parent.name}-{path.stem}", partial(_generated, path)
+
+
+def _generated(path: Path) -> Source:
+    graph = World(path).graph()
+    return _written(graph, generate.conversations(graph, GENERATED.get(path.parent.name, 16), 0))
+
+
+def _written(graph: Graph, conversations: list[Conversation]) -> Source:
+    catalog = Catalog(graph)
+    return Source(catalog, taken(conversations, catalog))
+
+
+def lookups(data: Path) -> Iterator[tuple[str, Opener]]:
+    for at, (graph, conversations) in enumerate(lookup_worlds(data, 0)):
+        yield f"lookups-{at}", partial(_written, graph, conversations)
+
+
+def tables(data: Path) -> Iterator[tuple[str, Opener]]:
+    for path, conversations in labelled(data):
+        yield f"table-{path.stem}", partial(_table, path, conversations)
+
+
+def _table(path: Path, conversations: list[Conversation]) -> Source:
+    return _written(read_graph(path), conversations)
+
+
 def databases(data: Path) -> Iterator[tuple[str, Opener]]:
     cases: dict[str, list[list[tuple[str, str]]]] = defaultdict(list)
     for name in SQL_SETS:
-        for case in map(json.loads, (data / f"{name}.train.jsonl").read_text("utf-8").splitlines()):
+        for case in map(json.loads, (data / "questions" / f"{name}.train.jsonl").read_text("utf-8").splitlines()):
             if (turns := [(turn["question"], turn["sql"]) for turn in case["turns"]]) not in cases[case["source"]]:
                 cases[case["source"]].append(turns)
     for source, conversations in cases.items():
-        yield f"sql-{Path(source).stem}", partial(_database, data / source, conversations)
+        yield f"sql-{Path(source).stem}", partial(_database, data / "questions" / source, conversations)
 
 
 def _database(path: Path, conversations: list[list[tuple[str, str]]]) -> Source:

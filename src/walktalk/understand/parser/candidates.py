@@ -64,6 +64,16 @@ class Candidates:
                 found.append(Candidate(Known(cells=(quoted[1],)), span, traits={"quoted": 1}))
         return [candidate for candidate in found if candidate.span[1] or candidate.traits.get("code")]
 
+    def sure_names(self, message: Message) -> list[Known]:
+        """The things that a message names beyond doubt. A name that goes on, as a sequel's does, is not one."""
+        capitals = {at for at, word in enumerate(message.words) if at and message.text[word.start].isupper()}
+        return [
+            one.value
+            for one in self._named(message, frozenset())
+            if isinstance(one.value, Known) and one.types and one.traits["confidence"] >= 0.5
+            if capitals.isdisjoint((one.span[0] - 1, one.span[1]))
+        ]
+
     def referred(self, referent: Referent) -> Candidate:
         candidate = self._things(referent.known)
         count = len(referent.known.entities or referent.known.cells)
@@ -119,6 +129,8 @@ class Candidates:
                 "misspelt": min(1.0, 4 * (1 - best.spelling)),
                 "whole": best.form <= NameForm.SHORT and best.spelling == 1,
                 "marked": best.marked,
+                "verbatim": best.verbatim,
+                "rarity": best.rarity,
                 "nested": best.nested,
                 "several": len(entities) > 1,
                 "person": self._personhood(entities),

@@ -70,6 +70,19 @@ class Catalog:
             return self.schema.qualifier(field.qualifies, field.name.removeprefix(QUALIFIER))
         return self.schema.column(field.owners[0], field.name) if field.name else self.schema.names(field.owners[0])
 
+    def columns_of(self, type_: str) -> list[Path]:
+        """All that a table has of a row: its name, its cells, and each link with its target's key."""
+        paths: list[Path] = [()]
+        for field in self.fields_of(type_):
+            if field.about and not (field.about.backwards or field.about.many):
+                paths += [(field,), *((field, key) for key in self.keys_of(field))]
+        return paths
+
+    def keys_of(self, link: Field) -> list[Field]:
+        """The key column of what a link leads to, if it has one."""
+        own = self.fields_of(link.targets[0]) if link.targets else []
+        return [field for field in own if field.about and not field.about.walked][:1]
+
     def end_of(self, start: str, path: Path) -> str | None:
         """The type that a path leads to, or None if it ends in a plain value."""
         return start if not path else path[-1].targets[0] if path[-1].targets else None

@@ -1,9 +1,11 @@
 """What the earlier turns leave for a follow-up: the last form, and the things and values that can be referred to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 from walktalk.errors import WalktalkError
+from walktalk.text.everyday import PRONOUNS
+from walktalk.text.words import words
 from walktalk.understand.parse import Exchange
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import Form, Known, NoForm
@@ -30,7 +32,20 @@ class Context:
     referents: tuple[Referent, ...] = ()
 
 
-def context_of(history: Sequence[Exchange], catalog: Catalog) -> Context:
+def context_of(history: Sequence[Exchange], catalog: Catalog, named: Callable[[str], list[Known]]) -> Context:
+    """After a message with no answer, only single things are still clear: those it named, or was going on about."""
+    if not history:
+        return Context()
+    last, context = history[-1], _of_answers(history, catalog)
+    if last.query:
+        return replace(context, text=last.text)
+    referents = [Referent(known, 0, {"things0", "name0"}) for known in named(last.text)[:2]]
+    if not referents and not PRONOUNS.isdisjoint(words(last.text)):
+        referents = [one for one in context.referents if len(one.known.entities) == 1]
+    return Context(last.text, True, referents=tuple(referents))
+
+
+def _of_answers(history: Sequence[Exchange], catalog: Catalog) -> Context:
     answered = [exchange for exchange in history if exchange.query and exchange.result][-TURNS:]
     referents: dict[object, Referent] = {}
     forms: list[Form | None] = []
@@ -50,11 +65,8 @@ def context_of(history: Sequence[Exchange], catalog: Catalog) -> Context:
             if known.entities or known.cells:
                 referent = referents.setdefault(identity(known), Referent(known, back, set()))
                 referent.roles.add(f"{role}{back}")
-    if not history:
-        return Context()
     rows = answered[-1].result.total if answered and answered[-1].result else 0
-    last = history[-1]
-    return Context(last.text, not last.query, next(iter(forms), None), rows, tuple(referents.values())[:MOST_REFERENTS])
+    return Context("", False, next(iter(forms), None), rows, tuple(referents.values())[:MOST_REFERENTS])
 
 
 def identity(known: Known) -> frozenset[object]:

@@ -27,7 +27,7 @@ TRAITS = (
     *("name", "link", "numeric", "year", "date", "duration", "truth", "text", "backwards", "many", "unique", "key"),
     *("few", "measured", "qualifier", "recursive", "column", "held"),  # of a field
     *("was_start", "was_shown", "was_tested", "was_grouped", "was_ordered"),  # in the last form
-    *("confidence", "coverage", "misspelt", "whole", "marked", "nested", "several", "person", "typed"),  # a candidate
+    *("confidence", "coverage", "misspelt", "whole", "marked", "verbatim", "nested", "several", "person", "typed"),  # a candidate
     *("near", "cosine", "shortened", "code", "quoted", "number", "ordinal", "period", "month", "unit", "dated", "small"),
     "referent",
     *(f"{role}{back}" for role in ("things", "answer", "name") for back in range(TURNS)),

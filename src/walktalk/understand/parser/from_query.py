@@ -85,10 +85,7 @@ class _Reader:
         catalog, names = self.catalog, list(self.catalog.schema.properties(here))
         before = names[names.index(name) - 1] if name in names else None
         link = next((field for field in catalog.fields_of(here) if field.name == before and field.targets), None)
-        if link is None:
-            return ()
-        keys = [field for field in catalog.fields_of(link.targets[0]) if field.about and not field.about.walked]
-        return (link, *keys[:1])
+        return () if link is None else (link, *catalog.keys_of(link))
 
     def clauses(self, condition: Json | None, before: Path = ()) -> tuple[Clause, ...]:
         if condition is None:

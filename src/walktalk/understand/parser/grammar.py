@@ -39,7 +39,7 @@ class K(IntEnum):
     COUNT, SUM, AVERAGE, MINIMUM, MAXIMUM, EACH, YEAR, MONTH, AGE, VIA, REPEAT = range(23, 34)
     ADD, SUBTRACT, MULTIPLY, DIVIDE = range(34, 38)
     IS, IS_NOT, ABOVE, BELOW, AT_LEAST, AT_MOST, BETWEEN, CONTAINS, STARTS_WITH, ENDS_WITH, HAS = range(38, 49)
-    TRUE, FALSE, ZERO, ONE, TODAY, LAST, QUERY, FIELD, BEGIN = range(49, 58)
+    TRUE, FALSE, ZERO, ONE, TODAY, LAST, QUERY, FIELD, ALL, BEGIN = range(49, 59)
 
 
 KEYWORDS = len(K)  # a pointer at node n is the action KEYWORDS + n
@@ -142,8 +142,12 @@ class Grammar:
             return form, (yield self._next(clauses, form, again))
         if keyword == K.DISTINCT:
             return replace(form, distinct=True), (yield self._next(clauses, form, again))
+        first = yield [*self._term_starts(form.start), *[K.ALL] * (keyword == K.SHOW and not form.show)]
+        if first == K.ALL:
+            form = replace(form, show=tuple(map(Term, self.catalog.columns_of(form.start))))
+            return form, (yield self._next(clauses, form, again))
         shaped = replace(form, group=(Term(),)) if keyword == K.GROUP else replace(form, show=(Term(),))
-        term, action = yield from self._term(form.start, lambda _: self._next(clauses, shaped, again))
+        term, action = yield from self._term(form.start, lambda _: self._next(clauses, shaped, again), first)
         if keyword == K.SHOW:
             return replace(form, show=(*form.show, term)), action
         if keyword == K.GROUP:

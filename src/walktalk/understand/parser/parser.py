@@ -22,7 +22,6 @@ from walktalk.understand.glossary import Glossary
 from walktalk.understand.parse import Exchange, Intent, Name, Parse
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.confidence import Reading, evidence, used_candidates
-from walktalk.understand.parser.context import context_of
 from walktalk.understand.parser.form import Known, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar
 from walktalk.understand.parser.lexicon import MEANING
@@ -77,7 +76,7 @@ class Parser:
     ) -> list[tuple[Parse, Floats | None]]:
         """Each question comes with the evidence that its confidence rests on."""
         stage, catalog = self.stage, self.stage.catalog
-        message, context = stage.message(text), context_of(history, catalog)
+        message, context = stage.message(text), stage.context(history)
         barred = catalog.fields if scope.columns is not None else ()
         hidden = {field.number for field in barred if field.name and not scope.allows(field.qualifies or field.name)}
         scene = stage.scene(message, stage.candidates(message, context, now, chosen), context, hidden)

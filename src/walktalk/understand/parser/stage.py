@@ -1,14 +1,15 @@
 """All that is worked out once for a graph, and that turns a message into the network's input."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
 from walktalk.link import Linker
 from walktalk.text.embeddings import Embeddings
 from walktalk.understand.glossary import Glossary
+from walktalk.understand.parse import Exchange
 from walktalk.understand.parser.candidates import Candidate, Candidates
 from walktalk.understand.parser.catalog import Catalog
-from walktalk.understand.parser.context import Context
+from walktalk.understand.parser.context import Context, context_of
 from walktalk.understand.parser.features import Scene, scene_of
 from walktalk.understand.parser.lexicon import Lexicon
 from walktalk.understand.parser.message import Message, TextVectors
@@ -35,6 +36,9 @@ class Stage:
 
     def message(self, text: str) -> Message:
         return Message(text, self._messages([text])[0], self._vectors)
+
+    def context(self, history: Sequence[Exchange]) -> Context:
+        return context_of(history, self.catalog, lambda text: self._candidates.sure_names(self.message(text)))
 
     def candidates(
         self, message: Message, context: Context, now: datetime, chosen: frozenset[int] = frozenset()

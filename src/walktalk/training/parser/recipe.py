@@ -1,0 +1,54 @@
+"""How the shipped weights are made: which sources, how much of each in an epoch, and for how long."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from random import Random
+
+import torch
+from safetensors.numpy import save_file
+
+from walktalk.training.parser import sources
+from walktalk.training.parser.batch import Item
+from walktalk.training.parser.calibrate import calibrated
+from walktalk.training.parser.examples import Shard
+from walktalk.training.parser.fit import fit
+from walktalk.training.parser.network import Network
+from walktalk.training.parser.prepare import Workshop, prepare, prepared
+from walktalk.training.parser.sources import is_held_out, kind_of
+
+EPOCHS, RATE, SEED = 12, 4e-3, 0
+SHARES = {"world": 1.0, "sql": 0.8, "table": 0.6, "lookups": 0.4, "generated": 0.4}  # of a pass, in each epoch
+CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
+
+
+def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
+    workshop = Workshop()
+    named = [
+        *sources.worlds(),
+        *sources.databases(data),
+        *sources.tables(data),
+        *sources.lookups(data),
+        *sources.generated(),
+    ]
+    prepare(named, work / "examples", workshop)
+    shards, held_out = prepared(work / "examples"), defaultdict(list)
+    for name in filter(is_held_out, list(shards)):
+        shard = shards.pop(name)
+        held_out[kind_of(name)] += [(example, shard.table) for example in shard.passes[0]]
+    torch.manual_seed(SEED)
+    network = Network(workshop.encoder.dim)
+    fit(network, partial(epoch_of, shards), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
+    unseen = (opened() for name, opened in named if is_held_out(name) and kind_of(name) in CALIBRATING)
+    save_file(calibrated(network.exported(), unseen, workshop), out, {"encoder": workshop.exact.digest})
+
+
+def epoch_of(shards: Mapping[str, Shard], epoch: int) -> list[Item]:
+    """The next stretch of each source's examples, so that all are seen about equally often."""
+    items = []
+    for name, shard in shards.items():
+        examples = [example for own in shard.passes for example in Random(name).sample(own, len(own))]
+        count = round(SHARES[kind_of(name)] * len(examples) / len(shard.passes))
+        items += [(examples[at % len(examples)], shard.table) for at in range(epoch * count, (epoch + 1) * count)]
+    return items
