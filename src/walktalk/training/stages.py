@@ -90,7 +90,7 @@ class _Run:
         from walktalk.training.parser.adapt import adapt
 
         torch.manual_seed(self.seed)
-        return model.with_parser(adapt(parser, self.seed, epochs, self.folder / "parser.safetensors", self.processes))
+        return model.with_parser(adapt(parser, self.seed, epochs, self.folder / "parser.pt", self.processes))
 
     def train_talker(self, model: Model, talker: TrainedTalker) -> Model:
         data, store = self.data, self.store

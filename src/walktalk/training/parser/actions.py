@@ -19,7 +19,9 @@ def waypoints(start: str, path: Path, catalog: Catalog) -> list[Field]:
     found = [] if path else [catalog.itself[start]]
     while path:
         found.append(path[-1])
-        ways = (at for at in range(len(path)) if catalog.route(str(catalog.end_of(start, path[:at])), path[-1]) == path[at:])
+        ways = (
+            at for at in range(len(path)) if catalog.route(str(catalog.end_of(start, path[:at])), path[-1]) == path[at:]
+        )
         path = path[: next(ways, len(path) - 1)]
     return found
 
@@ -92,7 +94,13 @@ class Speller:
             count = form.limit if form.nth is None else form.nth
             yield K.LIMIT if form.nth is None else K.NTH
             own = {action: one.value for action, one in self.grammar.candidates.items()}
-            yield K.LAST if count == LAST else K.ONE if count == 1 else self._constant(Literal(0, 0, "number", count), own)
+            yield (
+                K.LAST
+                if count == LAST
+                else K.ONE
+                if count == 1
+                else self._constant(Literal(0, 0, "number", count), own)
+            )
         yield from [K.DISTINCT] * form.distinct
         yield from self._clauses(K.ASK, form.start, form.ask)
         yield K.END

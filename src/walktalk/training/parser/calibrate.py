@@ -56,5 +56,7 @@ def logistic_regression(rows: Floats, right: Floats) -> Floats:
     fitted, ridge = np.zeros(rows.shape[1]), RIDGE * np.eye(rows.shape[1])
     for _ in range(25):
         chance = sigmoid(rows @ fitted)
-        fitted -= np.linalg.solve((rows.T * chance * (1 - chance)) @ rows + ridge, rows.T @ (chance - right) + ridge @ fitted)
+        fitted -= np.linalg.solve(
+            (rows.T * chance * (1 - chance)) @ rows + ridge, rows.T @ (chance - right) + ridge @ fitted
+        )
     return fitted.astype(np.float32)

@@ -91,14 +91,18 @@ class Examples:
             examples += self._without_field(scene, examples[0], label, lexicon, size)
         if random.random() < RENAMED * (2 if self.source.renamed else 1):
             examples += self._with_unknown_name(scene, examples[0], lexicon, size)
-        refers = (KEYWORDS + scene.first_candidate + at for at, one in enumerate(candidates) if "referent" in one.traits)
+        refers = (
+            KEYWORDS + scene.first_candidate + at for at, one in enumerate(candidates) if "referent" in one.traits
+        )
         if not {K.AGAIN, *refers}.isdisjoint(examples[0].actions.tolist()) and random.random() < ORPHANED:
             alone = Context(context.text, declined=True) if random.random() < 0.7 else Context()
             scene = stage.scene(message, stage.candidates(message, alone, NOW), alone, (), (), lexicon, size)
             examples += [self._example(scene, Label("unsupported"))] * (alone.declined or len(message.words) < 7)
         return examples
 
-    def _without_field(self, scene: Scene, example: Example, label: Label, lexicon: Lexicon, size: int) -> list[Example]:
+    def _without_field(
+        self, scene: Scene, example: Example, label: Label, lexicon: Lexicon, size: int
+    ) -> list[Example]:
         """The same question, where the schema lacks a column that it asks about."""
         catalog, first = self.stage.catalog, KEYWORDS + scene.first_field
         earlier = fields_in(scene.context.form, catalog)

@@ -41,7 +41,9 @@ class Muon:
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """A matrix's step is scaled to the size of AdamW's, so that one learning rate serves both."""
-        for matrix, direction in zip(self.matrices, self._pool.map(_direction, self.matrices, self.momenta), strict=True):
+        for matrix, direction in zip(
+            self.matrices, self._pool.map(_direction, self.matrices, self.momenta), strict=True
+        ):
             matrix.mul_(1 - rate * DECAY).add_(direction, alpha=-rate * 0.2 * max(matrix.shape) ** 0.5)
         self.adam.param_groups[0]["lr"] = rate
         self.adam.step()

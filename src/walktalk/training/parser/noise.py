@@ -3,14 +3,90 @@
 import re
 from random import Random
 
-_ONSETS = "b br c ch d f g gr h j k l m n p r s sh st t v w z".split()
-_VOWELS = "a e i o u a e o ia ou".split()
+_ONSETS = [
+    "b",
+    "br",
+    "c",
+    "ch",
+    "d",
+    "f",
+    "g",
+    "gr",
+    "h",
+    "j",
+    "k",
+    "l",
+    "m",
+    "n",
+    "p",
+    "r",
+    "s",
+    "sh",
+    "st",
+    "t",
+    "v",
+    "w",
+    "z",
+]
+_VOWELS = ["a", "e", "i", "o", "u", "a", "e", "o", "ia", "ou"]
 _ENDS = ["", "", "n", "r", "s", "l", "ton", "ley", "son", "berg", "ski", "ez"]
-_WORDS = """
-    Returns Reloaded Forever Junior Deluxe Plus Max Mini Pro II III Rising Legacy Express Holdings North Classic Ultra
-    Johnson Garcia Chen Patel Novak Murphy Rossi Kim Silva Weber Emma Oliver Sofia Noah Grace Victor Hugo Nina Omar Lucy
-    Peru Norway Kenya Canada Vietnam Berlin Madrid Sydney Boston Cairo Falcon Maple Harbor Summit Copper Atlas Orion
-""".split()
+_WORDS = [
+    "Returns",
+    "Reloaded",
+    "Forever",
+    "Junior",
+    "Deluxe",
+    "Plus",
+    "Max",
+    "Mini",
+    "Pro",
+    "II",
+    "III",
+    "Rising",
+    "Legacy",
+    "Express",
+    "Holdings",
+    "North",
+    "Classic",
+    "Ultra",
+    "Johnson",
+    "Garcia",
+    "Chen",
+    "Patel",
+    "Novak",
+    "Murphy",
+    "Rossi",
+    "Kim",
+    "Silva",
+    "Weber",
+    "Emma",
+    "Oliver",
+    "Sofia",
+    "Noah",
+    "Grace",
+    "Victor",
+    "Hugo",
+    "Nina",
+    "Omar",
+    "Lucy",
+    "Peru",
+    "Norway",
+    "Kenya",
+    "Canada",
+    "Vietnam",
+    "Berlin",
+    "Madrid",
+    "Sydney",
+    "Boston",
+    "Cairo",
+    "Falcon",
+    "Maple",
+    "Harbor",
+    "Summit",
+    "Copper",
+    "Atlas",
+    "Orion",
+]
 
 
 def mistyped(text: str, random: Random) -> str:
@@ -29,7 +105,7 @@ def renamed(name: str, random: Random) -> tuple[str, str]:
     parts, new = name.split(), _word(random)
     new = new.lower() if name.islower() else new
     way = random.random()
-    if way < 0.35 and not name.islower() or way < 0.15:
+    if (way < 0.35 and not name.islower()) or way < 0.15:
         parts.append(new)
     elif way < 0.7 and parts[1:]:
         parts[random.choice((0, -1))] = new

@@ -14,10 +14,10 @@ from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import BULK, Encoded, Encoder
 from walktalk.text.names import NameVectors
 from walktalk.text.recent import RecentStates
+from walktalk.text.words import words
 from walktalk.training.parser.examples import Examples, Shard
 from walktalk.training.parser.sources import Opener, Source, kind_of
 from walktalk.understand.glossary import Glossary
-from walktalk.text.words import words
 from walktalk.understand.parser.message import TextVectors
 from walktalk.understand.parser.stage import Stage
 
@@ -40,8 +40,8 @@ class _AllStates(RecentStates):
 class Workshop:
     """One encoder, and the words that it has encoded, for many graphs."""
 
-    def __init__(self) -> None:
-        self.exact = Encoder.fetch(Settings().encoder)
+    def __init__(self, exact: Encoder | None = None) -> None:
+        self.exact = exact or Encoder.fetch(Settings().encoder)
         self.encoder = self.exact.quantised()
         self.vectors = TextVectors(self.encoder)
         self._person = NameVectors((), self.encoder).person  # type: ignore[arg-type]

@@ -9,7 +9,7 @@ from random import Random
 import torch
 from safetensors.numpy import save_file
 
-from walktalk.training.parser import sources
+from walktalk.training.parser import public, sources
 from walktalk.training.parser.batch import Item
 from walktalk.training.parser.calibrate import calibrated
 from walktalk.training.parser.examples import Shard
@@ -27,9 +27,9 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
     workshop = Workshop()
     named = [
         *sources.worlds(),
-        *sources.databases(data),
-        *sources.tables(data),
-        *sources.lookups(data),
+        *public.databases(data),
+        *public.tables(data),
+        *public.lookups(data),
         *sources.generated(),
     ]
     prepare(named, work / "examples", workshop)

@@ -1,8 +1,6 @@
 """The labelled conversations that the parser learns from, one graph at a time."""
 
-import json
 import zlib
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -11,17 +9,12 @@ from random import Random
 
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
-from walktalk.read import read_graph
 from walktalk.training.parser import generate
-from walktalk.training.parser.from_sql import SqlLabels
-from walktalk.training.parser.lookups import worlds as lookup_worlds
-from walktalk.training.parser.sqa import labelled
 from walktalk.training.parser.notation import Turn, take
 from walktalk.training.parser.world import NOW, WORLDS, Conversation, World
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import NoForm
 
-SQL_SETS = ("spider", "synonyms", "cosql")
 GENERATED = {"graphs": 60}  # conversations for each of a writer's worlds, where that is not 16
 HELD_OUT = 14  # one source in so many is never trained on: those measure the parser, and calibrate it
 
@@ -91,38 +84,9 @@ def generated() -> Iterator[tuple[str, Opener]]:
 
 def _generated(path: Path) -> Source:
     graph = World(path).graph()
-    return _written(graph, generate.conversations(graph, GENERATED.get(path.parent.name, 16), 0))
+    return written(graph, generate.conversations(graph, GENERATED.get(path.parent.name, 16), 0))
 
 
-def _written(graph: Graph, conversations: list[Conversation]) -> Source:
+def written(graph: Graph, conversations: list[Conversation]) -> Source:
     catalog = Catalog(graph)
     return Source(catalog, taken(conversations, catalog))
-
-
-def lookups(data: Path) -> Iterator[tuple[str, Opener]]:
-    for at, (graph, conversations) in enumerate(lookup_worlds(data, 0)):
-        yield f"lookups-{at}", partial(_written, graph, conversations)
-
-
-def tables(data: Path) -> Iterator[tuple[str, Opener]]:
-    for path, conversations in labelled(data):
-        yield f"table-{path.stem}", partial(_table, path, conversations)
-
-
-def _table(path: Path, conversations: list[Conversation]) -> Source:
-    return _written(read_graph(path), conversations)
-
-
-def databases(data: Path) -> Iterator[tuple[str, Opener]]:
-    cases: dict[str, list[list[tuple[str, str]]]] = defaultdict(list)
-    for name in SQL_SETS:
-        for case in map(json.loads, (data / "questions" / f"{name}.train.jsonl").read_text("utf-8").splitlines()):
-            if (turns := [(turn["question"], turn["sql"]) for turn in case["turns"]]) not in cases[case["source"]]:
-                cases[case["source"]].append(turns)
-    for source, conversations in cases.items():
-        yield f"sql-{Path(source).stem}", partial(_database, data / "questions" / source, conversations)
-
-
-def _database(path: Path, conversations: list[list[tuple[str, str]]]) -> Source:
-    labels = SqlLabels(path)
-    return Source(labels.catalog, [turns for own in conversations for turns in labels.conversation(own) if turns])

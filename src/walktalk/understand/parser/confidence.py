@@ -60,7 +60,10 @@ def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) 
         any(isinstance(one.value, Literal) and one.value.number != 1 for one in left),
         min(3, int((accounted < 0.45).sum())),  # words that nothing in the query is like
         float((matches[words].max(axis=1, initial=0) - accounted).max(initial=0)),  # and that something else is like
-        1 - min((one.traits.get("confidence", 0.5) for one in used if one.traits.keys() & {"confidence", "near"}), default=1),
+        1
+        - min(
+            (one.traits.get("confidence", 0.5) for one in used if one.traits.keys() & {"confidence", "near"}), default=1
+        ),
         math.log(len(actions)),
         actions[0] == K.AGAIN or any(one.traits.get("referent") for one in used),
         bool(reading.form.ask),

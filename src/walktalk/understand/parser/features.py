@@ -27,8 +27,32 @@ TRAITS = (
     *("name", "link", "numeric", "year", "date", "duration", "truth", "text", "backwards", "many", "unique", "key"),
     *("few", "measured", "qualifier", "recursive", "column", "held"),  # of a field
     *("was_start", "was_shown", "was_tested", "was_grouped", "was_ordered"),  # in the last form
-    *("confidence", "coverage", "misspelt", "whole", "marked", "verbatim", "nested", "several", "person", "typed"),  # a candidate
-    *("near", "cosine", "shortened", "code", "quoted", "number", "ordinal", "period", "month", "unit", "dated", "small"),
+    *(
+        "confidence",
+        "coverage",
+        "misspelt",
+        "whole",
+        "marked",
+        "verbatim",
+        "nested",
+        "several",
+        "person",
+        "typed",
+    ),  # a candidate
+    *(
+        "near",
+        "cosine",
+        "shortened",
+        "code",
+        "quoted",
+        "number",
+        "ordinal",
+        "period",
+        "month",
+        "unit",
+        "dated",
+        "small",
+    ),
     "referent",
     *(f"{role}{back}" for role in ("things", "answer", "name") for back in range(TURNS)),
     *("declined", "had_total", "had_group", "had_order", "had_descending", "had_limit", "had_ask", "had_where"),

@@ -52,7 +52,9 @@ class Message:
         self.words, self.is_cut = words[-MOST_WORDS:], len(words) > MOST_WORDS
         self.folded = [word.text for word in self.words]
         starts, ends = (np.array(side) for side in zip(*((word.start, word.end) for word in self.words), strict=True))
-        covers = ((encoded.offsets[:, 0] < ends[:, None]) & (starts[:, None] < encoded.offsets[:, 1])).astype(np.float32)
+        covers = ((encoded.offsets[:, 0] < ends[:, None]) & (starts[:, None] < encoded.offsets[:, 1])).astype(
+            np.float32
+        )
         self.states = unit(covers @ encoded.states)  # [words, dim]: the mean of each word's tokens, in context
         self.vectors = vectors(self.folded)  # [words, dim]
         self.whole = encoded.pooled()

@@ -62,7 +62,9 @@ class Network:
         return found
 
     def _feed(self, name: str, x: Floats) -> Floats:
-        return x + self._linear(f"{name}.down", np.maximum(self._linear(f"{name}.up", self._norm(f"{name}.norm", x)), 0))
+        return x + self._linear(
+            f"{name}.down", np.maximum(self._linear(f"{name}.up", self._norm(f"{name}.norm", x)), 0)
+        )
 
     def encode(self, scene: Scene) -> Memory:
         size = len(scene.traits)

@@ -18,7 +18,10 @@ def covers(result: Result, other: Result) -> bool:
     """Whether each column of the other result is one of this one's, which has few more."""
     if not result.rows or not other.rows:
         return not result.rows and not other.rows
-    own, others = ([{(cell is True, cell) for cell in column if cell is not None} for column in zip(*one.rows, strict=True)] for one in (result, other))
+    own, others = (
+        [{(cell is True, cell) for cell in column if cell is not None} for column in zip(*one.rows, strict=True)]
+        for one in (result, other)
+    )
     return len(own) <= len(others) + HELPING and all(column in own for column in others)
 
 

@@ -44,7 +44,9 @@ class _Partial:
 def search(network: Network, grammar: Grammar) -> list[Found]:
     """The likeliest labels first. The pointers at words count as one: the likeliest word, with the chance of all."""
     memory, steps = network.encode(grammar.scene), grammar.label()
-    beam = [_Partial((), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)]
+    beam = [
+        _Partial((), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)
+    ]
     found: list[Found] = []
     for _ in range(LONGEST):
         if not beam:
