@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def calibrated(weights: Weights, sources: Iterable[Source], workshop: Workshop) 
     rows, right = map(np.array, zip(*(case for one in sources for case in _cases(weights, one, workshop)), strict=True))
     fitted = logistic_regression(rows, right)
     confidence = sigmoid(rows @ fitted)
-    for low, high in zip(BINS, BINS[1:], strict=False):
+    for low, high in pairwise(BINS):
         if (within := (low <= confidence) & (confidence < high)).any():
             log.info("confidence from %.1f: %d readings, %.0f%% right", low, within.sum(), 100 * right[within].mean())
     return weights | {CALIBRATION: fitted}

@@ -3,90 +3,14 @@
 import re
 from random import Random
 
-_ONSETS = [
-    "b",
-    "br",
-    "c",
-    "ch",
-    "d",
-    "f",
-    "g",
-    "gr",
-    "h",
-    "j",
-    "k",
-    "l",
-    "m",
-    "n",
-    "p",
-    "r",
-    "s",
-    "sh",
-    "st",
-    "t",
-    "v",
-    "w",
-    "z",
-]
+_ONSETS = "b br c ch d f g gr h j k l m n p r s sh st t v w z"
 _VOWELS = ["a", "e", "i", "o", "u", "a", "e", "o", "ia", "ou"]
 _ENDS = ["", "", "n", "r", "s", "l", "ton", "ley", "son", "berg", "ski", "ez"]
-_WORDS = [
-    "Returns",
-    "Reloaded",
-    "Forever",
-    "Junior",
-    "Deluxe",
-    "Plus",
-    "Max",
-    "Mini",
-    "Pro",
-    "II",
-    "III",
-    "Rising",
-    "Legacy",
-    "Express",
-    "Holdings",
-    "North",
-    "Classic",
-    "Ultra",
-    "Johnson",
-    "Garcia",
-    "Chen",
-    "Patel",
-    "Novak",
-    "Murphy",
-    "Rossi",
-    "Kim",
-    "Silva",
-    "Weber",
-    "Emma",
-    "Oliver",
-    "Sofia",
-    "Noah",
-    "Grace",
-    "Victor",
-    "Hugo",
-    "Nina",
-    "Omar",
-    "Lucy",
-    "Peru",
-    "Norway",
-    "Kenya",
-    "Canada",
-    "Vietnam",
-    "Berlin",
-    "Madrid",
-    "Sydney",
-    "Boston",
-    "Cairo",
-    "Falcon",
-    "Maple",
-    "Harbor",
-    "Summit",
-    "Copper",
-    "Atlas",
-    "Orion",
-]
+_WORDS = """
+    Returns Reloaded Forever Junior Deluxe Plus Max Mini Pro II III Rising Legacy Express Holdings North Classic Ultra
+    Johnson Garcia Chen Patel Novak Murphy Rossi Kim Silva Weber Emma Oliver Sofia Noah Grace Victor Hugo Nina Omar Lucy
+    Peru Norway Kenya Canada Vietnam Berlin Madrid Sydney Boston Cairo Falcon Maple Harbor Summit Copper Atlas Orion
+"""
 
 
 def mistyped(text: str, random: Random) -> str:
@@ -116,6 +40,6 @@ def renamed(name: str, random: Random) -> tuple[str, str]:
 
 def _word(random: Random) -> str:
     if random.random() < 0.6:
-        return random.choice(_WORDS)
-    syllables = (random.choice(_ONSETS) + random.choice(_VOWELS) for _ in range(2))
+        return random.choice(_WORDS.split())
+    syllables = (random.choice(_ONSETS.split()) + random.choice(_VOWELS) for _ in range(2))
     return ("".join(syllables) + random.choice(_ENDS)).capitalize()

@@ -285,7 +285,8 @@ class _Reader:
         if len(self.earlier) < back:
             raise NoForm(f"there is no earlier query for {word}")
         turn = self.earlier[-back]
-        assert turn.form is not None and turn.result is not None
+        assert turn.form is not None
+        assert turn.result is not None
         known = (things_of if word.startswith("THOSE") else answer_of)(turn.form, turn.result, self.catalog)
         if not (known.entities or known.cells):
             raise NoForm(f"{word} is empty: the earlier query found nothing")

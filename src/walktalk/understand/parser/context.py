@@ -46,26 +46,25 @@ def context_of(history: Sequence[Exchange], catalog: Catalog, named: Callable[[s
 
 
 def _of_answers(history: Sequence[Exchange], catalog: Catalog) -> Context:
-    answered = [exchange for exchange in history if exchange.query and exchange.result][-TURNS:]
+    answered = [(one.query, one.result) for one in history if one.query and one.result][-TURNS:]
     referents: dict[object, Referent] = {}
     forms: list[Form | None] = []
-    for back, exchange in enumerate(reversed(answered)):
-        assert exchange.query is not None and exchange.result is not None
+    for back, (query, result) in enumerate(reversed(answered)):
         try:
-            form = form_of(exchange.query.to_json(), catalog)
+            form = form_of(query.to_json(), catalog)
         except (NoForm, WalktalkError):
             forms.append(None)
-            found = [("things", Known(tuple(exchange.result.entities.tolist())))]
+            found = [("things", Known(tuple(result.entities.tolist())))]
         else:
             forms.append(form)
-            found = [("things", things_of(form, exchange.result, catalog))]
-            found += [("answer", answer_of(form, exchange.result, catalog))]
+            found = [("things", things_of(form, result, catalog))]
+            found += [("answer", answer_of(form, result, catalog))]
             found += [("name", known) for known in names_in(form)[:3] if known.entities]
         for role, known in found:
             if known.entities or known.cells:
                 referent = referents.setdefault(identity(known), Referent(known, back, set()))
                 referent.roles.add(f"{role}{back}")
-    rows = answered[-1].result.total if answered and answered[-1].result else 0
+    rows = answered[-1][1].total if answered else 0
     return Context("", False, next(iter(forms), None), rows, tuple(referents.values())[:MOST_REFERENTS])
 
 

@@ -152,10 +152,9 @@ class _Writer:
         if term.operator:
             operands = [replace(operand, path=operand.path[len(over) :]) for operand in term.operands]
             return value | {term.operator: [self.value(operand, filtered and not over) for operand in operands]}
-        if over or not filtered:
-            path = _steps(term.path[len(over) :], term.repeat and not over)
-        else:
-            path = self._filtered(term)
+        path = (
+            self._filtered(term) if filtered and not over else _steps(term.path[len(over) :], term.repeat and not over)
+        )
         return value | ({"path": path} if path or term.aggregate != "count" else {}) | _part(term.part)
 
     def _test(self, test: Test) -> Json:
