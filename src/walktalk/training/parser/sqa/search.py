@@ -113,6 +113,14 @@ class Search:
                 values = {row: heading.numbers[row] for row in rows if row in heading.numbers}
                 if len(values) < 2 or not (support := self._support(heading, cue)):
                     continue
+                following = re.search(rf"\b{cue} (\w+)", question.lower)
+                meant = [
+                    own
+                    for own in self.sheet.headings
+                    if following and stem(following[1]) in map(stem, tokens(own.label))
+                ]
+                if meant and heading not in meant and self.sheet.names not in meant:
+                    continue
                 high, low = re.fullmatch(HIGH, cue), re.fullmatch(LOW, cue)
                 placed = re.search(PLACE, heading.label) or re.search("rank|position", heading.label)
                 if cue in ("first", "last"):
@@ -162,6 +170,9 @@ class Search:
                 r"\d", self.wanted.shown[0].label
             )
             elliptic = elliptic and not numbered and (question.refers or len(question.words) < 8)
+            elliptic = elliptic and (
+                self.wanted.shown != (self.sheet.names,) or len(rows) > 1 or not question.has("they")
+            )
             return bool(elliptic and not any(own.whole for own in self.mentions) and not question.has("which of"))
         return bool(chosen or ranking) or not question.has("which of (those|these|them)")
 

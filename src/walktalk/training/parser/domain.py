@@ -19,17 +19,12 @@ class Entry:
     tails: list[str] = field(default_factory=list)  # "X's maker"
     heads: list[str] = field(default_factory=list)  # "made by X"
 
-    @property
-    def is_flag(self) -> bool:
-        return self.types[1] == "flag"
-
 
 @dataclass(frozen=True)
 class Domain:
     name: str
     entries: list[Entry]
     unanswered: dict[str, list[str]]  # by type: questions that no entry answers
-    typed: bool | None = None  # whether its keys state types; None for now and then
 
 
 def phrasebook() -> list[Domain]:
