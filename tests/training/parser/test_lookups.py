@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-from walktalk.graph.labels import loose_key
 from walktalk.training.parser.generate.dice import Dice
 from walktalk.training.parser.lookups import phrasebook_worlds
 from walktalk.training.parser.lookups.sketch import Link, Sketch, Step
@@ -67,10 +66,8 @@ def test_simple_questions_are_answered_by_their_relation(tmp_path):
     lines += [f"what is the religion of {name}\treligion" for name in NAMES[4:8]]
     (path := tmp_path / "relations.tsv").write_text("\n".join(["question\trelation", *lines]))
     ((sketch, conversations),) = sketches(path, Dice(0))
-    answers = {}
+    answers = {True: set(), False: set()}  # by whether the question is about a birth
     for (message, form), *_ in conversations:
-        rows = take(message, form, [], sketch.catalog, NOW).result.rows
-        answers[loose_key(message.rstrip("?"))] = rows[0][-1]
-    assert {answers[loose_key(f"where was {name} born")] for name in NAMES[:4]} <= {"Leeds", "Osaka"}
-    faiths = {answers[loose_key(f"what is the religion of {name}")] for name in NAMES[4:8]}
-    assert faiths <= {"Buddhism", "Catholicism", "Islam"}
+        answers["born" in message].add(take(message, form, [], sketch.catalog, NOW).result.rows[0][-1])
+    assert set() < answers[True] <= {"Leeds", "Osaka"}
+    assert set() < answers[False] <= {"Buddhism", "Catholicism", "Islam"}

@@ -95,7 +95,7 @@ class Sketch:
         return Catalog(build_graph(facts, things if self.typed else None))
 
     def type_with(self, step: str, name: str = "") -> str:
-        """The type that has the most things with this step, and the named thing among them. It may be an induced one."""
+        """The type, stated or induced, that has the most things with this step, and the named thing among them."""
         if (key := f"{step}\n{name}") not in self._starts:
             graph, schema = self.catalog.graph, self.catalog.schema
             named = [own for entity in graph.find(name) for own in schema.types_of(entity)] if name else schema.types

@@ -14,9 +14,9 @@ FUNCTION_WORDS = (
     | lex.CLAUSE_WORDS
     | lex.ARTICLES
     | set(
-        """all an and another any anyone anything be been being called do does done example exactly get give go got he her
-        his i if its it kind kinds known list many me much my name named names not one or other our s she show some
-        someone something sort tell their there they this type types us use used we whats you your""".split()  # noqa: SIM905
+        """all an and another any anyone anything be been being called do does done example exactly get give go got he
+        her his i if its it kind kinds known list many me much my name named names not one or other our s she show
+        some someone something sort tell their there they this type types us use used we whats you your""".split()  # noqa: SIM905
     )
 )
 _AUXILIARY = r"\b(is|was|are|were|does|did|do|has|had|can|could|will|would|should|must|might|\w+n't|whether|if) $"
