@@ -56,9 +56,11 @@ class Examples:
 
     def shard(self, conversations: Sequence[list[Turn]], passes: int) -> Shard:
         made = [self._pass(conversations, at) for at in range(passes)]
-        table = np.frombuffer(b"".join(self._rows), dtype=np.float16).reshape(len(self._rows), *self._width)
-        self._rows = {}
-        return Shard(table, made, self.skipped)
+        return Shard(self.table(), made, self.skipped)
+
+    def table(self) -> NDArray[np.float16]:
+        """The vectors of all the examples so far, each once."""
+        return np.frombuffer(b"".join(self._rows), dtype=np.float16).reshape(len(self._rows), *self._width)
 
     @property
     def _width(self) -> tuple[int]:
@@ -127,7 +129,7 @@ class Examples:
         if not words:
             return []
         without = self.stage.scene(scene.message, candidates, scene.context, hidden, (), lexicon, size)
-        return [self._packed(without, [KEYWORDS + min(words), K.MISSING], [KEYWORDS + word for word in words])]
+        return [self.packed(without, [KEYWORDS + min(words), K.MISSING], [KEYWORDS + word for word in words])]
 
     def _has_rival(self, scene: Scene, at: int) -> bool:
         link = scene.fields[at]
@@ -153,9 +155,9 @@ class Examples:
     def _example(self, scene: Scene, label: Label) -> Example:
         speller = Speller(Grammar(scene, self.stage.catalog, NOW))
         words = speller.words(label.words) if label.words else []
-        return self._packed(scene, [*words[-1:], *speller.actions(label)], words)
+        return self.packed(scene, [*words[-1:], *speller.actions(label)], words)
 
-    def _packed(self, scene: Scene, actions: Sequence[int], also: Sequence[int]) -> Example:
+    def packed(self, scene: Scene, actions: Sequence[int], also: Sequence[int]) -> Example:
         if len(actions) > LONGEST:
             raise NoForm("too long")
         allowed = np.zeros((len(actions), KEYWORDS + len(scene.traits)), dtype=bool)
