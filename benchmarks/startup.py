@@ -1,4 +1,4 @@
-"""Time whole processes: `--help`, and one question with the `plain` talker, beside importing torch.
+"""Time whole processes: `--help`, and one question with the `plain` talker.
 
 python benchmarks/startup.py SOURCE QUESTION
 """
@@ -14,7 +14,6 @@ if __name__ == "__main__":
     parser.add_argument("question")
     arguments = parser.parse_args()
     commands = {
-        "import torch": ["-c", "import torch"],
         "walktalk --help": ["-m", "walktalk", "--help"],
         "walktalk ask": ["-m", "walktalk", "ask", arguments.source, arguments.question, "--talker", "plain"],
     }
@@ -23,6 +22,5 @@ if __name__ == "__main__":
         for name, command in commands.items():
             with clock(name):
                 subprocess.run([sys.executable, *command], check=True, capture_output=True)
-    medians = {name: clock.percentiles(name)[0] / 1000 for name in commands}
-    for name, seconds in medians.items():
-        print(f"{name:16} {seconds:.2f} s, {seconds / medians['import torch']:.2f} times")
+    for name in commands:
+        print(f"{name:16} {clock.percentiles(name)[0] / 1000:.2f} s")

@@ -2,6 +2,7 @@ import json
 from dataclasses import replace
 from itertools import combinations, pairwise
 
+import numpy as np
 import pytest
 import torch
 
@@ -11,7 +12,7 @@ from walktalk.explain.asking import question_for
 from walktalk.explain.lettering import width
 from walktalk.read.dialogue import alternating, cut_turns, read_dialogues
 from walktalk.research.talkers.paper.talker import PaperMocha
-from walktalk.training.mocha.network import Network
+from walktalk.talk.mocha.decoder import Decoder
 
 TURNS = [
     ["Who directed Ponyo?"],
@@ -174,15 +175,15 @@ def check_tokens(found):
 
 
 def test_mochas_gates_are_those_of_its_search(bot, monkeypatch):
-    gates, original = [], Network.word_log_probs
+    gates, original = [], Decoder.word_log_probs
 
-    def noting(network, states):
-        words, gate = original(network, states)
-        gates.extend(gate.exp().tolist())
+    def noting(decoder, states):
+        words, gate = original(decoder, states)
+        gates.extend(np.exp(gate).tolist())
         return words, gate
 
     with monkeypatch.context() as patch:
-        patch.setattr(Network, "word_log_probs", noting)
+        patch.setattr(Decoder, "word_log_probs", noting)
         bot.reply(alternating(["Who directed Ponyo?"]))
     explanation = explain(bot, alternating(["Who directed Ponyo?"]))
     tokens = check_tokens(explanation.as_json())
@@ -226,7 +227,8 @@ def test_first_questions_use_the_graphs_own_words(untrained):
     bot.add([("Zembla", relation, tail) for relation, tail in [("capital", "Onhava"), ("founded_in", "1620")]])
     graph = bot.model.graph
     zembla = graph.find("Zembla")[0]
-    assert [question_for(bot.model.linker, edge) for edge in range(*graph.offsets[zembla : zembla + 2])] == [
+    names = bot.model.embeddings.names
+    assert [question_for(graph, names, edge) for edge in range(*graph.offsets[zembla : zembla + 2])] == [
         "What is the capital of Zembla?",
         "When was Zembla founded?",
     ]

@@ -230,6 +230,16 @@ def test_however_an_open_end_is_written_the_other_facts_have_ended(no_end):
     assert ended(graph) == {"Norbo": True, "Kestra": False, "Alta": False}
 
 
+def test_either_of_two_ends_ends_a_statement():
+    stated = {
+        "Norbo": {"valid_at": "2015-01-01", "invalid_at": "2020-01-01T00:00:00Z", "expired_at": "2030-01-01"},
+        "Kestra": {"valid_at": "2020-01-01", "expired_at": "2022-03-04T10:00:00Z"},
+        "Alta": {"valid_at": "2022-01-01", "created_at": "2022-03-04"},
+    }
+    graph = build_graph(Qualified("Ida", "works at", firm, qualifiers=dates) for firm, dates in stated.items())
+    assert ended(graph) == {"Norbo": True, "Kestra": True, "Alta": False}
+
+
 def test_inspect_shows_the_schema_in_words_or_as_json(tmp_path):
     file = tmp_path / "products.csv"
     file.write_text("id,name,UnitPrice,due\n1,Mug,$4.50,03/04/2020\n2,Cup,$3,\n")

@@ -7,17 +7,16 @@ from pathlib import Path
 import pytest
 
 from walktalk.errors import WalktalkError
-from walktalk.query import run
 
 PAGE = (Path(__file__).parents[2] / "docs" / "queries.md").read_text("utf-8")
 EXAMPLES = re.findall(r"```json\n(.*?)```\n(gives|fails with) `(.*?)`", PAGE, re.DOTALL)
 
 
 @pytest.fixture(scope="module")
-def graph():
+def documented():
     names = {}
     exec(re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1], names)
-    return names["graph"]
+    return names["bot"]
 
 
 def test_every_example_has_its_result():
@@ -25,9 +24,10 @@ def test_every_example_has_its_result():
 
 
 @pytest.mark.parametrize(("query", "outcome", "expected"), EXAMPLES, ids=range(len(EXAMPLES)))
-def test_example(graph, query, outcome, expected):
+def test_example(documented, query, outcome, expected):
     if outcome == "gives":
-        assert json.dumps(run(graph, query).rows) == expected
+        table = documented.query(query).table
+        assert json.dumps(table.rows if table else []) == expected
     else:
         with pytest.raises(WalktalkError, match=re.escape(expected)):
-            run(graph, query)
+            documented.query(query)

@@ -325,11 +325,18 @@ def test_a_large_answer_is_capped_and_its_evidence_sampled(crowd):
 
 
 def test_every_pair_is_refused_but_a_filter_through_a_hub_runs(crowd):
-    with pytest.raises(WalktalkError, match="more than 10,000,000 facts in one step"):
+    with pytest.raises(WalktalkError, match="more than 2,000,000 facts in one step"):
         run(crowd, {"of": "member", "show": path("club", "~club")})
     assert run(crowd, {"of": "member", "where": path("club", "~club", is_="member 5"), "show": COUNT}).rows == [
         [12_000]
     ]
+
+
+def test_many_large_steps_are_refused_on_a_small_graph(crowd):
+    some = [f"member {number}" for number in range(150)]
+    counts = [{"aggregate": "count", "over": ["club", "~club", *["mentor"] * hops]} for hops in range(1, 6)]
+    with pytest.raises(WalktalkError, match="more than 6,000,000 facts in all"):
+        run(crowd, {"entities": some, "show": counts})
 
 
 def test_a_repeated_step_in_a_filter_costs_no_more_than_its_facts(crowd):

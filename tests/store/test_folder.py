@@ -20,7 +20,7 @@ def edit_manifest(folder, **changes):
 
 
 def test_a_folder_holds_no_pickle_and_no_path(model):
-    assert {file.suffix for file in model.rglob("[!.]*.*")} == {".json", ".npy", ".safetensors", ".marisa"}
+    assert {file.suffix for file in model.rglob("[!.]*.*")} == {".json", ".npy", ".safetensors", ".marisa", ".onnx"}
     assert str(model.parent.parent) not in (model / "manifest.json").read_text()
 
 

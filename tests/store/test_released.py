@@ -9,6 +9,7 @@ import pytest
 import walktalk
 from walktalk import Bot
 from walktalk.read.dialogue import alternating
+from walktalk.store.folder import FORMAT, read_manifest
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 CLOSE = 5e-3  # another processor may round one of the encoder's int8 values the other way
@@ -40,6 +41,16 @@ def assert_same(bot, case):
     assert [path["score"] for path in found["paths"][:8]] == [close(path["score"]) for path in paths]
     for path in paths:  # two that nearly tie may change places
         assert path | {"score": close(path["score"])} in found["paths"]
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_every_format_has_a_fixture(number):
+    assert read_manifest(FIXTURES / f"format-{number}" / "model").format_version == number
+
+
+def test_format_3_keeps_facts_about_facts():
+    query = {"entities": "Ponyo", "show": [{"path": ["directed by"]}, {"path": ["directed by", "@since"]}]}
+    assert Bot.load(FIXTURES / "format-3" / "model").query(query).table.rows == [["Hayao Miyazaki", 2006]]
 
 
 def test_it_answers_as_it_did(released, fixture):

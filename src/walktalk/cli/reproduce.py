@@ -41,7 +41,7 @@ def reproduce(
     from walktalk.research.experiments.runs import claim_folder, runs_of
     from walktalk.research.experiments.schedule import pending, run_all
     from walktalk.settings import read_config
-    from walktalk.training.nn.device import chosen_device
+    from walktalk.text.device import chosen_device
 
     rows, claims = read_experiments(experiments, cap_factor)
     names = chosen(rows, [*(only or ()), *(more or ())])

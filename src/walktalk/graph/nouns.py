@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+
+from pluralizer import Pluralizer
 
 from walktalk.graph.labels import heading_words, spoken
 
@@ -69,6 +72,37 @@ _TYPICAL = {
     "product": ("price", "brand|manufacturer", "sku", "in stock"),
     "drug": ("treats", "side effects?", "dosage"),
 }
+# Words for what holds both ways.
+_SYMMETRIC = {
+    "adjacent", "adjoin", "allied", "ally", "border", "bordering", "classmate", "coauthor", "collaborate",
+    "collaborated", "collaborator", "colleague", "compete", "competitor", "connected", "cousin", "coworker", "friend",
+    "friendship", "interact", "knew", "know", "linked", "marriage", "married", "met", "near", "neighbor", "neighbour",
+    "overlap", "partner", "related", "rival", "sibling", "similar", "spouse", "synonym", "teammate", "twin", "twinned",
+}  # fmt: skip
+_pluralizer = Pluralizer()  # type: ignore[no-untyped-call]
+
+
+@lru_cache(maxsize=4096)
+def singular(word: str) -> str:
+    """
+    >>> [singular(word) for word in ("categories", "people", "status", "data")]
+    ['category', 'person', 'status', 'data']
+    """
+    return word if word == "data" or len(word) > 40 else _pluralizer.singular(word) or word
+
+
+def is_symmetric(relation: str) -> bool:
+    """Whether a relation's name says that it holds both ways.
+
+    >>> [is_symmetric(name) for name in ("knows", "MARRIED_TO", "works with", "directed by", "known for", "mother")]
+    [True, True, True, False, False, False]
+    """
+    words = [singular(word) for word in heading_words(relation) if word not in _LEADING | {"to"}]
+    return (len(words) == 1 and words[0] in _SYMMETRIC) or (len(words) == 2 and _is_symmetric_pair(*words))
+
+
+def _is_symmetric_pair(first: str, second: str) -> bool:
+    return first in ("co", "same") or (second == "with" and first in _SYMMETRIC | {"work", "worked"})
 
 
 def plain_words(relation: str) -> str:
@@ -87,7 +121,7 @@ def tail_noun(relation: str, whole: bool = False) -> str | None:
     if words[-1] == "by":
         return _AGENTS.get(words[-2]) if len(words) > 1 and not whole else None
     # A first word that ends in "s" could be a verb, as in "imports" and "uses tool".
-    could_be_verb = words[0] not in _LEADING and _singular(words[0]) != words[0]
+    could_be_verb = words[0] not in _LEADING and words[0].endswith("s") and singular(words[0]) != words[0]
     phrase = words[1:] if could_be_verb or (words[0].endswith("ed") and len(words[0]) > 5) else words
     while phrase and phrase[0] in _LEADING | _PREPOSITIONS | _NOT_NOUNS:
         phrase = phrase[1:]
@@ -95,7 +129,7 @@ def tail_noun(relation: str, whole: bool = False) -> str | None:
         return None
     if whole:
         return " ".join(phrase) if words[0] in _LEADING or phrase == words else None
-    return " ".join([*phrase[:-1], _singular(phrase[-1])])
+    return " ".join([*phrase[:-1], singular(phrase[-1])])
 
 
 def suggested_types(relations: Iterable[str]) -> dict[str, list[str]]:
@@ -111,12 +145,3 @@ def suggested_types(relations: Iterable[str]) -> dict[str, list[str]]:
         if sum(map(bool, fitting)) >= 2:
             found[type_] = [name for names in fitting for name in names]
     return found
-
-
-def _singular(noun: str) -> str:
-    """Regular plurals only."""
-    if re.search("(?:ss|us|is|ics|series|species|news)$", noun) or not noun.endswith("s") or len(noun) < 4:
-        return noun
-    if noun.endswith("ies") and not noun.endswith("movies"):
-        return noun[:-3] + "y"
-    return noun[:-2] if re.search("(?:ss|x|ch|sh)es$", noun) else noun[:-1]

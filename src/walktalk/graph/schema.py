@@ -108,12 +108,17 @@ class Schema:
 
     def period(self, relation: str) -> tuple[str | None, str | None]:
         """The qualifiers that say from when and until when the relation's facts hold."""
-        return period_of(self.qualifiers(relation).values())
+        start, ends = period_of(self.qualifiers(relation).values())
+        return start, ends[0] if ends else None
+
+    def period_ends(self, relation: str) -> list[str]:
+        """Every qualifier that can end one of the relation's statements. `period` gives the first."""
+        return period_of(self.qualifiers(relation).values())[1]
 
     def statements_ended(self, relation: str, statements: Ints, at: date) -> Mask:
         """Which statements were over by then. One that holds "until 2020" is over when 2020 is."""
         found = np.zeros(len(statements), dtype=bool)
-        if end := self.period(relation)[1]:
+        for end in self.period_ends(relation):
             column = self.qualifier(relation, end)
             rows, positions = column.rows_of(statements)
             moment = at if isinstance(at, datetime) else datetime.combine(at, time())

@@ -12,7 +12,10 @@ from walktalk.graph.property import Property
 from walktalk.graph.relations import is_backwards, undirected
 
 _STARTS = {"from", "start", "started", "starts", "since", "begin", "began", "joined", "valid", "effective"}
-_ENDS = {"to", "end", "ended", "ends", "until", "till", "thru", "through", "left", "expiry", "expires", "expiration"}
+_ENDS = {
+    "to", "end", "ended", "ends", "until", "till", "thru", "through", "left",
+    "expiry", "expires", "expired", "expiration", "invalid", "invalidated",
+}  # fmt: skip
 _FILLERS = {"valid", "effective", "date", "time", "year", "at", "on", "of", "dt", "period", "utc"}
 
 
@@ -53,17 +56,18 @@ class StatementIndex:
         return ranges(starts, stops)
 
 
-def period_of(qualifiers: Iterable[Property]) -> tuple[str | None, str | None]:
-    """The names of the qualifiers that say from when and until when a statement holds.
+def period_of(qualifiers: Iterable[Property]) -> tuple[str | None, list[str]]:
+    """The name of the qualifier that says from when a statement holds, and of those that say until when.
 
     Such a qualifier holds dates or years, and its name says nothing else: "valid_to" is one, "probation end" is not.
+    Any of the ends ends a statement, as either `invalid_at` or `expired_at` does in a Graphiti graph.
     """
-    start = end = None
+    start, ends = None, []
     for qualifier in qualifiers:
         words = set(heading_words(qualifier.name))
         is_time = qualifier.kind in ("date", "year")
         if words & _ENDS and words <= _ENDS | _FILLERS and is_time:
-            end = end or qualifier.name
+            ends.append(qualifier.name)
         elif words & _STARTS and words <= _STARTS | _FILLERS and is_time:
             start = start or qualifier.name
-    return start, end
+    return start, ends

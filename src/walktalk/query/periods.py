@@ -37,7 +37,7 @@ def current_facts(schema: Schema, hop: Hop, rows: Ints, at: Constant) -> Flags:
 def cite_periods(schema: Schema, hop: Hop, edges: Ints, citations: Citations) -> None:
     """Cite the dates of these facts."""
     statements, facts = schema.statements_of(edges)
-    for name in filter(None, schema.period(hop.name)):
+    for name in filter(None, [schema.period(hop.name)[0], *schema.period_ends(hop.name)]):
         column = schema.qualifier(hop.name, name)
         rows, places = column.rows_of(statements)
         for at in citations.sample(np.arange(len(rows))).tolist():

@@ -12,7 +12,7 @@ from walktalk.graph.arrays import Ints, ranges
 from walktalk.graph.column import Column
 from walktalk.graph.scope import Scope
 from walktalk.query.evidence import Citations, Proof, gathered, no_proof, through, together
-from walktalk.query.limits import MAX_FACTS, MAX_WORK
+from walktalk.query.limits import STEPS_OF_WORK, most_facts
 from walktalk.query.names import problem
 from walktalk.query.periods import cite_periods, current_facts, current_statements, is_dated
 from walktalk.query.plan import Constant, Hop, Hops, Test, reads_qualifiers
@@ -64,7 +64,7 @@ class Traversal(ABC):
     def __init__(self, graph: Graph, scope: Scope | None, now: datetime) -> None:
         self.graph, self.schema, self.scope, self.now = graph, graph.schema, scope, now
         self.at: Constant | None = None
-        self.work = 0
+        self.work, self.most_facts = 0, most_facts(len(graph.edge_tail) // 2)
 
     @abstractmethod
     def test_things(self, test: Test, things: Values) -> Truth:
@@ -73,8 +73,9 @@ class Traversal(ABC):
     def spend(self, facts: int) -> None:
         """Count work before it is done, so that too much is refused and not attempted."""
         self.work += facts + STEP_COST
-        if facts > MAX_FACTS or self.work > MAX_WORK:
-            limit = f"{MAX_FACTS:,} facts in one step" if facts > MAX_FACTS else f"{MAX_WORK:,} facts in all"
+        most_facts, most_work = self.most_facts, STEPS_OF_WORK * self.most_facts
+        if facts > most_facts or self.work > most_work:
+            limit = f"{most_facts:,} facts in one step" if facts > most_facts else f"{most_work:,} facts in all"
             raise problem("", f"would go through more than {limit}; start from fewer things, or shorten its paths")
 
     def follow(self, starts: Values, hops: Hops, each_fact: bool = False) -> Reached:

@@ -22,6 +22,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from walktalk.errors import WalktalkError, first_problem
 from walktalk.graph.arrays import MAPPED
+from walktalk.read.urls import source_name
 from walktalk.store import leftovers
 
 FORMAT = 3
@@ -141,7 +142,7 @@ def damaged(folder: Path, cause: str) -> WalktalkError:
 
 def _verified_manifest(folder: Path) -> Manifest:
     if not (folder / MANIFEST).exists():
-        raise WalktalkError(f"{folder} is not a model folder: it has no {MANIFEST}")
+        raise WalktalkError(f"{source_name(folder)} is not a model folder: it has no {MANIFEST}")
     if (stored := _raw_manifest(folder)) is None:
         raise damaged(folder, f"{MANIFEST} is unreadable, or is not walktalk's")
     if isinstance(version := stored.get("format_version"), int) and version > FORMAT:

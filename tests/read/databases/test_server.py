@@ -1,5 +1,7 @@
 import logging
 import pickle
+import subprocess
+import sys
 import traceback
 from pathlib import Path
 
@@ -106,3 +108,29 @@ def test_a_saved_model_holds_no_password_and_update_reads_the_server_again(shop,
     assert "Tom Reed" in Bot.load(tmp_path / "model").model.graph.names
     files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
     assert shop.password.encode() not in b"".join([*files, caplog.text.encode()])
+
+
+def test_no_command_shows_or_stores_the_password(shop, cli, tmp_path):
+    model, wrong = tmp_path / "model", f"postgresql://ann:{shop.password}x@{shop.place}"
+    results = [
+        cli("train", "--graph", shop.url, "--out", model, "--epochs", 0),
+        cli("train", "--graph", wrong, "--out", tmp_path / "other", "--epochs", 0),
+        cli("update", model, "--graph", wrong),
+        cli("update", shop.url, "--graph", model),  # the wrong way round
+        cli("serve", wrong, "--port", 0),
+    ]
+    assert [result.returncode for result in results] == [0, 1, 1, 1, 1]
+    assert all("postgresql://" in result.stderr for result in results)
+    command = [sys.executable, "-m", "walktalk", "serve", shop.url, "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            log = ""
+            while "serving" not in log and (line := server.stderr.readline()):
+                log += line
+        finally:
+            server.terminate()
+        log += server.stderr.read()
+    assert f"serving postgresql://{shop.place}" in log
+    files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
+    shown = log + "".join(result.stdout + result.stderr for result in results)
+    assert shop.password.encode() not in b"".join([*files, shown.encode()])

@@ -172,3 +172,24 @@ def test_a_damaged_or_endless_database_is_refused(database, monkeypatch):
     endless = "CREATE VIEW v AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
     with pytest.raises(WalktalkError, match="the limit is 1,000 cells, which v passes"):
         read_graph(database(endless, "endless"))
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "values"),
+    [
+        ("visits", "report_id", (1, 2)),
+        ("visits", "lead_id", (1, 2)),
+        ("visits", "agent_id", (1, 2)),  # of the agents, who are not there yet
+        ("pupils", "previous_school_id", (2, 1)),
+        ("offices", "city", ("Paris", "Florence")),
+    ],
+)
+def test_two_values_that_fit_by_chance_make_no_key(database, table, column, values):
+    script = f"""
+    CREATE TABLE employees (id INTEGER PRIMARY KEY, name);
+    CREATE TABLE agents (id INTEGER PRIMARY KEY, name);
+    CREATE TABLE {table} (id INTEGER PRIMARY KEY, name, {column});
+    INSERT INTO employees VALUES (1, 'Paris'), (2, 'Florence');
+    INSERT INTO {table} VALUES (1, 'North', {values[0]!r}), (2, 'South', {values[1]!r});
+    """
+    assert read_mapped(database(script))[1][table].links == []

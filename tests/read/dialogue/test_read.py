@@ -194,7 +194,7 @@ def talks(file):
 def test_chat_logs_are_read_as_people_have_them(write, way, caplog):
     assert holds_dialogues(write(LOGS[way]))
     assert talks(write(LOGS[way])) == TALKS
-    assert not caplog.text
+    assert ("reading it as UTF-16" in caplog.text) if way == "utf-16" else not caplog.text
 
 
 @pytest.mark.parametrize("text", [json.dumps(objects()[0]), jsonl(objects()[0]), table("role,content", TALKS[0])])

@@ -140,6 +140,29 @@ def test_an_undirected_edge_holds_both_ways_unless_its_ends_are_of_two_types(rea
     }
 
 
+def test_an_undirected_edge_with_a_one_way_name_is_not_mirrored(read, facts, caplog):
+    graph = nx.Graph([("Up", "Docter", {"relation": "directed by"}), ("Alien", "Scott", {"relation": "directed by"})])
+    assert facts(read(graph)) == {("Up", "directed by", "Docter"), ("Alien", "directed by", "Scott")}
+    assert "directions are guesses: Up, directed by, Docter" in caplog.text
+
+
+@pytest.mark.parametrize("key", ["relation", "how"])
+def test_a_direction_that_networkx_has_lost_is_not_made_up(read, facts, caplog, key):
+    graph = nx.Graph()
+    graph.add_edges_from([("Up", "Docter"), ("Soul", "Docter")], **{key: "directed by"})  # listed as Docter, Soul
+    found = read(graph, **({"relation": key} if key == "how" else {}))
+    pairs = [("Up", "Docter"), ("Docter", "Up"), ("Soul", "Docter"), ("Docter", "Soul")]
+    assert facts(found) == {(head, "related to", tail) for head, tail in pairs}
+    assert found.schema.qualifier("related to", "undirected relation").text(0) == "directed by"
+    assert "read as `related to`: directed by" in caplog.text
+
+
+def test_an_undirected_file_that_kept_its_edges_order_is_read_as_written(read, facts):
+    links = [{"source": head, "target": tail, "relation": "reports to"} for head, tail in ("ba", "cb")]
+    document = {"directed": False, "nodes": [{"id": name} for name in "abc"], "links": links}
+    assert facts(read(json.dumps(document))) == {("b", "reports to", "a"), ("c", "reports to", "b")}
+
+
 CYTOSCAPE_NODES = [
     {"data": {"id": "1", "SUID": 1, "name": "TP53", "shared_name": "TP53", "selected": False}, "position": {"x": 1}},
     {"data": {"id": "2", "name": "MDM2", "parent": "3"}},

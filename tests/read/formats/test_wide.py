@@ -185,3 +185,14 @@ def test_a_sheet_of_entities_names_a_sheet_of_facts(read, facts, types):
     graph = read(workbook(Nodes=[["id", "name", "type"], [1, "Ann", "cook"], [2, "Bob"]], Edges=[[1, "knows", 2]]))
     assert facts(graph) == {("Ann", "knows", "Bob")}
     assert types(graph) == {"Ann": "cook"}
+
+
+def test_a_header_whose_last_column_has_no_heading_is_still_the_header(read, caplog):
+    graph = read("Season,Eggs,Hen,Shed,\n2021,40,Dot,North,see notes\n2022,55,Peg,South,see notes\n2023,9,Flo,East,\n")
+    assert sorted(graph.schema.column(None, "Eggs").numbers) == [9, 40, 55]
+    assert "not reading column 5, which has no heading" in caplog.text
+
+
+@pytest.mark.parametrize(("last", "firms"), [("Total,200,9", 3), ("Total,550,30", 2), ("Total,550,15", 2)])
+def test_a_last_row_called_total_is_kept_if_it_can_be_no_sum(read, last, firms):
+    assert read(f"firm,sales,rigs\nNorbo,300,10\nKestra,250,20\n{last}\n").schema.types["firm"].count == firms

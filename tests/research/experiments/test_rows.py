@@ -17,7 +17,7 @@ def test_the_repositorys_files_are_valid_and_cover_every_model():
     rows, claims = read_experiments(Path(__file__).parents[3] / "experiments")
     assert {row.values.get("walker") for row in rows.values()} >= set(WALKERS)
     assert {row.values.get("talker") for row in rows.values()} >= set(TALKERS) - {"llm"}
-    assert [name for name, row in rows.items() if row.recipe["minutes"] == A_DAY] == ["plain"]
+    assert [name for name, row in rows.items() if row.recipe.get("minutes", A_DAY) == A_DAY] == ["plain"]
     assert len({row.about.title for row in rows.values()}) == len(rows)
     assert len({str(row.values) for row in rows.values()}) == len(rows)
     assert {group for row in rows.values() for group in row.recipe.get("without", ())} == set(GROUPS)

@@ -39,7 +39,6 @@ def test_the_real_model_loads_once_and_states_the_fact(brief, loads, graph):
     assert "directed by Hayao Miyazaki" in first.text
     assert first.evidence == turn.answer
     assert loads == [MODEL]
-    assert talker.state_dict() == {}
 
 
 @pytest.mark.usefixtures("loads")

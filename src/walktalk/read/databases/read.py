@@ -16,10 +16,9 @@ from walktalk.read.databases.sqlite import open_sqlite
 from walktalk.read.databases.values import declaration_of, text_of
 from walktalk.read.files import check_size
 from walktalk.read.formats.grid import Grid, Origin
-from walktalk.read.formats.headings import ID
+from walktalk.read.formats.headings import ID, marks_key, noun
 from walktalk.read.formats.naming import Columns
 from walktalk.read.formats.nodes import Plan, read_nodes
-from walktalk.read.formats.nouns import marks_key, noun
 from walktalk.read.formats.parts import Links, Nodes
 from walktalk.read.formats.selection import Selection
 from walktalk.read.formats.tables import graph_of

@@ -1,7 +1,8 @@
-"""What a column's heading says that it holds."""
+"""What a column's heading, or a table's name, says that it holds."""
 
 import re
 
+from walktalk.graph.nouns import singular
 from walktalk.read.table import heading
 
 RELATED = "related to"  # the relation of an edge that has none
@@ -22,7 +23,14 @@ NAME = {"name", "title", "displayname", "fullname"}
 ALIASES = {"alias", "aliases", "aka", "alsoknownas", "synonym", "synonyms"}
 ROW_SOURCE = ("source", "sources", "sourceurl", "provenance", "citation")
 FACT_SOURCE = (*ROW_SOURCE, "reference", "references", "ref", "evidence", "origin", "document", "doc", "url")
+KEY_WORDS = {"id", "ids", "code", "key", "no", "nr", "num", "number", "ref", "fk", "uuid", "sku", "isbn"}
+NAME_WORDS = {"name", "title", "label"}
 
+# Words of a file's or a sheet's name that say nothing about what its rows are.
+_PACKAGING = re.compile(
+    r"\d+|v\d+|\w|(?:sheet|table|tabelle|feuil|hoja|book|part)\d*|tbl|data|dataset|export|list|copy|final|file|graph"
+    r"|untitled|csv|tsv|output|input|tmp|temp|all|my"
+)
 _SUFFIXES = ("", "id", "name", "type", "label", "entity", "node")
 _INDEX = re.compile(r"|Unnamed: \d+|__index_level_\d+__|index")
 
@@ -68,3 +76,41 @@ def stem(text: str) -> str:
 def is_index(text: str) -> bool:
     """Whether a heading is that of a data frame's row numbers."""
     return bool(_INDEX.fullmatch(text))
+
+
+def noun(text: str) -> str:
+    """A name as people say it, for one thing.
+
+    >>> noun("OrderDetails"), noun("Has_Pet")
+    ('order detail', 'has pet')
+    """
+    *first, last = words(text) or [text]
+    return " ".join([*first, singular(last)])
+
+
+def noun_of_title(title: str) -> str:
+    """What the rows of a file or a sheet are, or "" if its name does not say.
+
+    >>> [noun_of_title(title) for title in ("customers_export_2024", "Sheet1", "200_14")]
+    ['customer', '', '']
+    """
+    kept = [word for word in words(title) if not _PACKAGING.fullmatch(word)]
+    return noun(" ".join(kept)) if kept else ""
+
+
+def subject(heading: str) -> list[str]:
+    """The singular words of a heading, less those that only mark it as a key or a name.
+
+    >>> subject("SupportRepId"), subject("id_customers"), subject("dept_name"), subject("ID")
+    (['support', 'rep'], ['customer'], ['dept'], [])
+    """
+    found = words(heading)
+    while found and found[-1] in KEY_WORDS | NAME_WORDS:
+        found.pop()
+    return [singular(word) for at, word in enumerate(found) if at or word not in ("id", "fk")]
+
+
+def marks_key(heading: str) -> bool:
+    """Whether a heading says that its cells are keys, as `customer_id` and `Order No` do."""
+    found = words(heading) or [""]
+    return found[-1] in KEY_WORDS or found[0] in ("id", "fk")

@@ -2,8 +2,8 @@
 
 import polars as pl
 
-from walktalk.read.formats.headings import words
-from walktalk.read.formats.nouns import singular, subject
+from walktalk.graph.nouns import singular
+from walktalk.read.formats.headings import subject, words
 from walktalk.read.formats.parts import Nodes, Reference
 
 # Words of a junction table's name that do not say how its ends are related.

@@ -2,8 +2,8 @@
 
 from enum import IntEnum
 
-from walktalk.read.formats.headings import words
-from walktalk.read.formats.nouns import marks_key, singular, subject
+from walktalk.graph.nouns import singular
+from walktalk.read.formats.headings import marks_key, subject, words
 from walktalk.read.formats.parts import Nodes
 from walktalk.read.table import heading
 
@@ -30,6 +30,7 @@ _SAME_KIND = _SUPERIORS | _set(
     "parent child father mother spouse married partner sibling friend sequel prequel predecessor successor next"
     " previous depend require prerequisite replace replaced related"
 )
+_ATTRIBUTES = _set("city town county state country birthplace colour color flavour flavor month day season")
 _PREPOSITIONS = _set("to by on of with via from")
 _COUNTING = _set("num number no nr count total sum max min avg average how")
 
@@ -60,15 +61,27 @@ def hint(table: Nodes, name: str, target: Nodes, to: str, numeric: bool, tables:
         return Hint.NONE
     if numeric and not to and target.key:
         return None
+    if keyed and any(_names(name, other.type) for other in tables if other is not table and other is not target):
+        return Hint.NONE  # the key of that table, even if it lacks these rows
+    if said[-1:] == ["report"] or (keyed and said == ["lead"]):  # things, unlike "reports to" and "team lead"
+        return Hint.NONE
     if (last in _ROLES or said[-1:] == ["by"]) and _is_staff(target) and (target is not table or last in _SUPERIORS):
         return Hint.ROLE
-    same_kind = last in _SAME_KIND or (keyed and not _SAME_KIND.isdisjoint(said))
+    own_words = [word for text in (table.type, *table.key) for word in subject(text)]
+    own_noun = any(last == word or _abbreviates(last, word) for word in own_words)
+    qualified = keyed and not _SAME_KIND.isdisjoint(said) and (own_noun or said[0] == "parent")  # `next_stage_id`
+    same_kind = last in _SAME_KIND or qualified
     staff_elsewhere = last in _SUPERIORS and not _is_staff(table) and any(map(_is_staff, tables))
     if target is table and same_kind and not staff_elsewhere:  # a department's manager is no department
         return Hint.SAME_KIND
     if target is not table and to and (keyed or linking) and _abbreviates(last, target.type.rpartition(" ")[2]):
         return Hint.ABBREVIATED
     return Hint.NONE
+
+
+def names_attribute(name: str) -> bool:
+    """Whether a heading is one whose values are often also names of people or products, as Paris and Orange are."""
+    return not _ATTRIBUTES.isdisjoint(subject(name)[-1:])
 
 
 def _names(name: str, type_: str) -> bool:

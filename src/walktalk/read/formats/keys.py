@@ -11,14 +11,15 @@ from typing import NamedTuple
 import polars as pl
 
 from walktalk.graph.values import looks_like_value
-from walktalk.read.formats.key_headings import Hint, hint
-from walktalk.read.formats.nouns import marks_key
+from walktalk.read.formats.headings import marks_key
+from walktalk.read.formats.key_headings import Hint, hint, names_attribute
 from walktalk.read.formats.parts import ForeignKey, Nodes, Reference
 from walktalk.read.table import heading
 
 log = logging.getLogger(__name__)
 
 SAMPLE = 300  # distinct values of a column that are looked up to decide what it refers to
+FEW = 5  # fewer cities or colours than this may all be names of rows by chance
 MAX_FANOUT = 20  # links per row, where a declared key refers to a column whose values repeat
 # The share of a column's distinct values that a table must have, for each strength of hint in the heading.
 _NUMBERS = {Hint.NAMED: 0.5, Hint.SAME_HEADING: 0.5, Hint.ROLE: 0.75, Hint.SAME_KIND: 0.5, Hint.ABBREVIATED: 0.9}
@@ -168,6 +169,8 @@ def _values_tell(table: Nodes, name: str, target: _Target, sample: list[str], hi
         later = tables.index(table) > tables.index(target.table)
         shared = {*map(heading, table.columns)} & {*map(heading, target.table.columns)}
         return later and not table.key and hits > 1 and len(shared) <= 1 and not table.in_database
+    if names_attribute(name) and hits < FEW and table.wide:
+        return False
     long_enough = sum(map(len, sample)) >= 3 * len(sample)  # grades and initials fit by chance
     return long_enough and (hits > 1 or not table.wide)
 

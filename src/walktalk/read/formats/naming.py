@@ -6,9 +6,20 @@ import polars as pl
 
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.grid import Grid, column
-from walktalk.read.formats.headings import ENTITY, ID, NAME, is_index, stem, words
+from walktalk.read.formats.headings import (
+    ENTITY,
+    ID,
+    KEY_WORDS,
+    NAME,
+    NAME_WORDS,
+    is_index,
+    marks_key,
+    noun_of_title,
+    stem,
+    subject,
+    words,
+)
 from walktalk.read.formats.nodes import Plan, name_parts
-from walktalk.read.formats.nouns import KEY_WORDS, NAME_WORDS, marks_key, noun_of_title, subject
 from walktalk.read.layout import Layout
 from walktalk.read.table import heading
 
@@ -44,7 +55,8 @@ class Columns:
         own = heading(type_)
         sure = [at for at in free if self.headings[at] in NAME - {"title"}]
         sure += [at for at in free if own and self.headings[at] in (own + "name", own + "title")]
-        sure += [at for at in free if own == self.headings[at] and not self.numeric[at] and not self.prose[at]]
+        alike = [at for at in (free if own else free[:1]) if own == self.headings[at]]  # or a first one with no heading
+        sure += [at for at in alike if not self.numeric[at] and not self.prose[at]]
         if sure or name_parts(self.headings):
             return sure[:1]
         likely = [at for at in free if self.headings[at].endswith(tuple(NAME_WORDS)) and self.varies(at, 0.6)]

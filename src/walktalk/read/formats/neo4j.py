@@ -10,10 +10,9 @@ import polars as pl
 from walktalk.errors import WalktalkError
 from walktalk.read.formats.cells import SEVERAL, cell
 from walktalk.read.formats.grid import Grid, column
-from walktalk.read.formats.headings import ENTITY, NAME, RELATED
+from walktalk.read.formats.headings import ENTITY, NAME, RELATED, noun_of_title
 from walktalk.read.formats.neo4j_header import VALUE_KINDS, Field, holds_nodes, holds_relationships, parse_field, places
 from walktalk.read.formats.nodes import FIX, Plan, name_parts, read_nodes, without_stray_lines
-from walktalk.read.formats.nouns import noun_of_title
 from walktalk.read.formats.parts import Links, Nodes
 from walktalk.read.formats.property_graph import RELATION_KEYS, TYPE_KEYS
 from walktalk.read.formats.triples import Columns, read_triples

@@ -100,10 +100,20 @@ def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layou
         body = body.filter(~pl.col("line").is_in(notes.to_list()))
     if body.height > 1 and grid.headed is None:
         label, *sums = filter(None, body["cells"][-1])
-        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)):
+        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)) and not _is_too_small(body):
             log.warning("%s: not reading a row of totals", grid.origin.at(body["line"][-1]))
             return body.head(-1)
     return body
+
+
+def _is_too_small(body: pl.DataFrame) -> bool:
+    """Whether no number of the last row can be its column's sum, as with a firm that is called Total."""
+    for at, text in enumerate(body["cells"][-1]):
+        if looks_like_value(text):
+            numbers = body["cells"].list.get(at, null_on_oob=True).cast(pl.Float64, strict=False)
+            if numbers[-1] is None or (numbers < 0).any() or not (numbers > numbers[-1]).any():
+                return False
+    return True
 
 
 def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:

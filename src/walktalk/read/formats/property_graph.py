@@ -1,9 +1,11 @@
 """Nodes and edges with properties, whatever format they came from, as the two tables of Neo4j's CSV."""
 
+import logging
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from walktalk.graph.nouns import is_symmetric
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.cells import SEVERAL, cell
 from walktalk.read.formats.exporters import unquoted, without_bookkeeping
@@ -11,6 +13,8 @@ from walktalk.read.formats.grid import Grid, Origin
 from walktalk.read.formats.headings import RELATED
 from walktalk.read.formats.records import JsonNumber, Record, records_grid
 from walktalk.read.layout import Layout
+
+log = logging.getLogger(__name__)
 
 ID, LABEL, START, END, TYPE = ":ID", ":LABEL", ":START_ID", ":END_ID", ":TYPE"
 RELATION_KEYS = ("relation", "relationship", "predicate", "rel", "interaction", "type", "label", "name", "kind")
@@ -52,7 +56,7 @@ class PropertyGraph:
         for edge in self.edges:
             edge.properties = without_bookkeeping(edge.properties, is_node=False)
             _name(edge, layout)
-        edges = _directed(self.nodes, self.edges, layout)
+        edges = _directed(self, layout)
         nodes = self._grid("nodes", [node.line for node in self.nodes], [*map(_node_row, self.nodes)], self.node_kinds)
         return nodes + self._grid("edges", [edge.line for edge in edges], [*map(_edge_row, edges)], self.edge_kinds)
 
@@ -87,40 +91,62 @@ def _is_name(text: object) -> bool:
     return isinstance(text, str) and not isinstance(text, JsonNumber) and bool(text.strip()) and not text.isdecimal()
 
 
-def _directed(nodes: list[Node], edges: list[Edge], layout: Layout) -> list[Edge]:
-    """An undirected edge holds both ways, since the order of its ends is an accident of how it was stored.
+def _directed(graph: PropertyGraph, layout: Layout) -> list[Edge]:
+    """Give undirected edges a direction, a relation at a time. Only a symmetric relation holds both ways.
 
-    But a named relation that always joins the same two types, as actors and films, is not symmetric. All its edges
-    then run as the first does, or towards a value.
+    The order of an edge's ends may be an accident: NetworkX lists the older node first. So a relation that always
+    joins the same two types runs as its first edge does, or towards a value. Any other runs as it is written, unless
+    that order is NetworkX's and contradicts itself. Then all that is known is that the ends are related.
     """
-    if all(edge.directed for edge in edges):
-        return edges
-    types = {cell(node.id): _type(node) for node in nodes}
-
-    def joined(edge: Edge) -> tuple[str, str]:
-        return types.get(cell(edge.head), ""), types.get(cell(edge.tail), "")
-
-    def relation(edge: Edge) -> str:
-        return cell(edge.properties.get(layout.get("relation"), edge.relation))
-
-    pairs: dict[str, dict[frozenset[str], tuple[str, str]]] = defaultdict(dict)
-    for edge in edges:
+    if all(edge.directed for edge in graph.edges):
+        return graph.edges
+    types = {cell(node.id): _type(node) for node in graph.nodes}
+    places = {node: at for at, node in enumerate(types)}
+    flag = layout.get("relation")
+    by_relation: dict[str, list[Edge]] = defaultdict(list)
+    for edge in graph.edges:
         if not edge.directed:
-            pairs[relation(edge)].setdefault(frozenset(ends := joined(edge)), ends)
-    head_types = {
-        name: second if first == _VALUE else first
-        for name, found in pairs.items()
-        for first, second in found.values()
-        if len(found) == 1 and first != second and name != RELATED
-    }
-    result, reverses = [], []
-    for edge in edges:
-        head_type = None if edge.directed else head_types.get(relation(edge))
-        reverse = edge if edge.directed else replace(edge, head=edge.tail, tail=edge.head)
-        result.append(edge if head_type in (None, joined(edge)[0]) else reverse)
-        if not edge.directed and head_type is None and len({cell(edge.head), cell(edge.tail)} - {""}) == 2:
-            reverses.append(reverse)
-    return result + reverses
+            by_relation[cell(edge.properties.get(flag, edge.relation))].append(edge)
+    all_ends = (_ends(edge) for edges in by_relation.values() for edge in edges)
+    older_first = bool(places) and all(places.get(head, 0) <= places.get(tail, 0) for head, tail in all_ends)
+
+    reverses, guessed, unknown = [], [], []
+    for name, edges in by_relation.items():
+        ends = [*map(_ends, edges)]
+        kinds = [(types.get(head, ""), types.get(tail, "")) for head, tail in ends]
+        (first, second), example = kinds[0], f", {name}, ".join(ends[0])
+        if name != RELATED and first != second and {*kinds} <= {(first, second), (second, first)}:
+            for edge, (kind, _) in zip(edges, kinds, strict=True):
+                if kind != (second if first == _VALUE else first):
+                    edge.head, edge.tail = edge.tail, edge.head
+            guessed += [example] * (_VALUE not in (first, second))
+            continue
+        if not is_symmetric(name):
+            if not older_first or {head for head, _ in ends}.isdisjoint(tail for _, tail in ends):
+                guessed.append(example)
+                continue
+            unknown.append(name)
+            for edge in edges:
+                edge.relation = RELATED
+                edge.properties |= {"undirected relation": name} | ({flag: RELATED} if flag in edge.properties else {})
+        both = (edge for edge in edges if len({*_ends(edge)} - {""}) == 2)
+        reverses += [replace(edge, head=edge.tail, tail=edge.head) for edge in both]
+    _warn(graph, guessed, unknown)
+    return graph.edges + reverses
+
+
+def _ends(edge: Edge) -> tuple[str, str]:
+    return cell(edge.head), cell(edge.tail)
+
+
+def _warn(graph: PropertyGraph, guessed: list[str], unknown: list[str]) -> None:
+    for found, problem in (
+        (guessed, "these relations' directions are guesses"),
+        (unknown, f"these relations have no one direction, and are read as `{RELATED}`"),
+    ):
+        if found:
+            shown = "; ".join(found[:5]) + "; ..." * (len(found) > 5)
+            log.warning("%s is undirected, so %s: %s. A directed graph settles it.", graph.origin.name, problem, shown)
 
 
 def _type(node: Node) -> str:

@@ -11,9 +11,9 @@ from enum import Enum
 
 import polars as pl
 
+from walktalk.graph.nouns import singular
 from walktalk.graph.values import looks_like_value
-from walktalk.read.formats.headings import ID, NAME, words
-from walktalk.read.formats.nouns import KEY_WORDS, NAME_WORDS, singular
+from walktalk.read.formats.headings import ID, KEY_WORDS, NAME, NAME_WORDS, words
 from walktalk.read.table import heading
 
 SAMPLE = 500  # rows whose looks are judged

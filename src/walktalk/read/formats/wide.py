@@ -52,14 +52,20 @@ def header_row(grid: Grid, layout: Layout) -> int:
     rows = [(at, cells) for at, cells in rows if all(place(cells, name) is not None for name in wanted)] or rows
     width = sorted(filled(cells) for _, cells in rows)[len(rows) // 2]
     for at, cells in rows:
-        count = sum(map(bool, cells))
-        if _groups_columns(cells, [row for _, row in grid.top[at + 1 :]]):
+        count, below = sum(map(bool, cells)), [row for _, row in grid.top[at + 1 :]]
+        if _groups_columns(cells, below):
             continue
-        if (filled(cells) >= width and 2 * count > width - cells.index(next(filter(None, cells)))) or (
-            count >= max(3, width - 1) and any(heading(text) in NAME | ID for text in cells)
-        ):
+        if filled(cells) >= width and 2 * count > width - cells.index(next(filter(None, cells))):
+            return at
+        named = any(heading(text) in NAME | ID for text in cells)
+        if count >= max(3, width - 1) and (named or _lacks_last_heading(cells, below)):
             return at
     return rows[0][0]
+
+
+def _lacks_last_heading(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row that is one cell short is the header, since the row under it holds values and so is none."""
+    return bool(below) and any(map(looks_like_value, below[0][:1])) and is_header(cells, below)
 
 
 def _groups_columns(cells: list[str], below: list[list[str]]) -> bool:

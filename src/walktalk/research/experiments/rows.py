@@ -12,8 +12,7 @@ from pydantic import Field
 from walktalk.converse.model import part_settings
 from walktalk.errors import WalktalkError
 from walktalk.research.experiments.results import PATH_METRICS, REPLY_COLUMNS, Starts
-from walktalk.settings import Settings, Strict, checked, read_toml
-from walktalk.talk import TALKERS
+from walktalk.settings import Recipe, Settings, Strict, checked, read_toml
 from walktalk.training.pipeline import training_settings
 
 CLAIMS = "claims.toml"
@@ -109,23 +108,25 @@ def _row(file: Path, cap_factor: float) -> Row:
         raise WalktalkError("a row's name may have letters, digits, - and _")
     values = read_toml(file)
     extras = checked(_Extras, {key: values.pop(key) for key in _Extras.model_fields if key in values}, "the file")
-    about, settings = extras.row, checked(Settings, values, "the file")
+    about = extras.row
+    checked(Settings, values, "the file")
     row = Row(file.stem, about, extras.published, values)
-    cap = row.recipe["minutes"] or A_DAY
+    talker_learns = isinstance(part_settings(training_settings(values))[1], Recipe)
     for wrong, problem in (
         ("seed" in values, "seeds go in [row], as a list"),
         (len(set(about.seeds)) < len(about.seeds), "a seed is listed twice"),
         (bool(about.walker_from) != (about.table == "replies"), 'walker_from and table = "replies" go together'),
         (about.walker_from and values.keys() & WALKING, f"with walker_from, leave out {', '.join(WALKING)}"),
         (about.walker_from and about.samples, "samples are of walkers, and do not go with walker_from"),
-        (not about.walker_from and TALKERS[settings.talker].learns, "a row that trains a talker needs walker_from"),
+        (not about.walker_from and talker_learns, "a row that trains a talker needs walker_from"),
         (about.table in ("sweep", "ablations") and not about.varies, f"a row of the {about.table} needs `varies`"),
         (about.table == "sweep" and "n_max" not in row.recipe, "a row of the sweep needs a walker that has n_max"),
         (row.published.keys() - {*row.metrics, "subgraph"}, f"[published] may have {', '.join(row.metrics)}"),
     ):
         if wrong:
             raise WalktalkError(problem)
-    values[row.part] = values.get(row.part, {}) | {"minutes": cap * cap_factor}
+    if talker_learns or not about.walker_from:
+        values[row.part] = values.get(row.part, {}) | {"minutes": (row.recipe["minutes"] or A_DAY) * cap_factor}
     return row
 
 
