@@ -189,13 +189,14 @@ def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> No
         "rows": body.height,
         "skipped": grid.origin.report(skipped["line"], "an empty cell", layout),
     }
+    key_columns: list[int | None] = [*plan.key] or [plan.id]
     return Nodes(
         grid.origin,
         note,
         rows.select("line", "id", "name", "type", "types", "aliases", "source"),
         columns,
         plan.space,
-        key=tuple(filter(None, (labels[at] for at in plan.key or [plan.id] if at is not None))),
+        key=tuple(filter(None, (labels[at] for at in key_columns if at is not None))),
         names=tuple(filter(None, (labels[at] for at in next(iter(names), [])))),
         type=plan.row_type,
         other_type=plan.other_type,

@@ -89,7 +89,7 @@ class Decoder:
 
     def path_log_probs(self, context: Context, states: Floats, unsaid: Mask) -> Floats:
         """log α [B, P + 1], over the meta-paths that an unsaid candidate can end."""
-        able = (context.ends_in & unsaid[:, None]).any(axis=2)
+        able = np.asarray((context.ends_in & unsaid[:, None]).any(axis=2))
         return _masked_log_softmax(self._scaled(self._linear("w_p", states) @ self._paths.T), able)
 
     def _scaled(self, products: Floats) -> Floats:

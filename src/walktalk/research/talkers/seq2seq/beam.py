@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from walktalk.research.vocabulary import ASSISTANT, END, PAD, UNKNOWN, USER
-from walktalk.training.nn.choice import IMPOSSIBLE
+from walktalk.talk.mocha.decoder import IMPOSSIBLE
 
 Reply = tuple[int, ...]
 # The replies so far and their states [beams, H], to the next choice's scores [beams, choices] and the new states.

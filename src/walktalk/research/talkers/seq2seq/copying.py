@@ -20,11 +20,11 @@ from walktalk.research.talkers.seq2seq.settings import CopyingSettings
 from walktalk.research.talkers.seq2seq.talker import Seq2Seq
 from walktalk.research.vocabulary import detokenise
 from walktalk.settings import Recipe
+from walktalk.talk.mocha.decoder import IMPOSSIBLE
 from walktalk.talk.talker import Brief, Draft, Token
 from walktalk.talk.types import MOST_TYPES
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.store import TextStore
-from walktalk.training.nn.choice import IMPOSSIBLE
 from walktalk.training.nn.recurrent import padded
 
 PLACES = 12  # steps of the scale on which a candidate's place in the collector's order is told
