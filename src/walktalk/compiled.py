@@ -19,12 +19,7 @@ Array = NDArray[Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 wide = cast(Callable[[Any], int], np.int64)  # a helper is compiled anew for each width, and each constant, that it gets
-_OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "no_cfunc_wrapper": True,
-    "_nrt": False,  # no reference counting, which would cost more than most loops' bodies
-}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
 
 
 def kernel(function: F) -> F:
@@ -38,8 +33,7 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """A function that only kernels call. Its code is cached as part of theirs."""
-    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
-    return cast(F, numba.njit(**options)(function))
+    return cast(F, numba.njit(**_OPTIONS)(function))
 
 
 @cache
