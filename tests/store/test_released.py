@@ -10,6 +10,7 @@ import pytest
 import walktalk
 from walktalk import Bot
 from walktalk.read.dialogue import alternating
+from walktalk.store.folder import FORMAT, read_manifest
 from walktalk.understand.usage import Usage
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -52,6 +53,16 @@ def assert_same_paths(found, stored):
     assert [path["score"] for path in found[:8]] == [close(path["score"]) for path in stored]
     for path in stored:  # two that nearly tie may change places
         assert (path["triples"], close(path["score"])) in [(own["triples"], own["score"]) for own in found]
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_every_format_has_a_fixture(number):
+    assert read_manifest(FIXTURES / f"format-{number}" / "model").format_version == number
+
+
+def test_format_3_keeps_facts_about_facts():
+    query = {"entities": "Ponyo", "show": [{"path": ["directed by"]}, {"path": ["directed by", "@since"]}]}
+    assert Bot.load(FIXTURES / "format-3" / "model").query(query).table.rows == [["Hayao Miyazaki", 2006]]
 
 
 def test_it_answers_as_it_did(released, fixture):

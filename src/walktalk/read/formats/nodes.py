@@ -100,10 +100,20 @@ def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layou
         body = body.filter(~pl.col("line").is_in(notes.to_list()))
     if body.height > 1 and grid.headed is None:
         label, *sums = filter(None, body["cells"][-1])
-        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)):
+        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)) and not _is_too_small(body):
             log.warning("%s: not reading a row of totals", grid.origin.at(body["line"][-1]))
             return body.head(-1)
     return body
+
+
+def _is_too_small(body: pl.DataFrame) -> bool:
+    """Whether no number of the last row can be its column's sum, as with a firm that is called Total."""
+    for at, text in enumerate(body["cells"][-1]):
+        if looks_like_value(text):
+            numbers = body["cells"].list.get(at, null_on_oob=True).cast(pl.Float64, strict=False)
+            if numbers[-1] is None or (numbers < 0).any() or not (numbers > numbers[-1]).any():
+                return False
+    return True
 
 
 def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:
@@ -179,13 +189,14 @@ def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> No
         "rows": body.height,
         "skipped": grid.origin.report(skipped["line"], "an empty cell", layout),
     }
+    key_columns: list[int | None] = [*plan.key] or [plan.id]
     return Nodes(
         grid.origin,
         note,
         rows.select("line", "id", "name", "type", "types", "aliases", "source"),
         columns,
         plan.space,
-        key=tuple(filter(None, (labels[at] for at in plan.key or [plan.id] if at is not None))),
+        key=tuple(filter(None, (labels[at] for at in key_columns if at is not None))),
         names=tuple(filter(None, (labels[at] for at in next(iter(names), [])))),
         type=plan.row_type,
         other_type=plan.other_type,
