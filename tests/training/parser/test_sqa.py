@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from walktalk.training.parser.sqa import labelled
+from walktalk.training.parser.sqa import by_table, labelled
 
 HEADER = ["Name", "Country", "Goals", "Assists", "Joined"]
 ROWS = [
@@ -24,7 +24,8 @@ def forms(folder, *turns):
         csv.writer(file).writerows([HEADER, *ROWS])
     asked = [{"question": text, "cells": [[row, column] for row in rows]} for text, rows, column in turns]
     (folder / "questions" / "sqa.train.jsonl").write_text(json.dumps({"source": "players.csv", "turns": asked}))
-    ((path, (conversation,)),) = labelled(folder)
+    ((path, sequences),) = by_table(folder).items()
+    (conversation,) = labelled(path, sequences)
     assert path == folder / "questions" / "players.csv"
     assert [message for message, _ in conversation] == [text for text, _, _ in turns]
     return [form for _, form in conversation]

@@ -10,8 +10,7 @@ from walktalk.read import read_graph
 from walktalk.training.parser.from_sql import SqlLabels
 from walktalk.training.parser.lookups import worlds as lookup_worlds
 from walktalk.training.parser.sources import Opener, Source, written
-from walktalk.training.parser.sqa import labelled
-from walktalk.training.parser.world import Conversation
+from walktalk.training.parser.sqa import Sequences, by_table, labelled
 
 SQL_SETS = ("spider", "synonyms", "cosql")
 
@@ -22,12 +21,12 @@ def lookups(data: Path) -> Iterator[tuple[str, Opener]]:
 
 
 def tables(data: Path) -> Iterator[tuple[str, Opener]]:
-    for path, conversations in labelled(data):
-        yield f"table-{path.stem}", partial(_table, path, conversations)
+    for path, sequences in by_table(data).items():
+        yield f"table-{path.stem}", partial(_table, path, sequences)
 
 
-def _table(path: Path, conversations: list[Conversation]) -> Source:
-    return written(read_graph(path), conversations)
+def _table(path: Path, sequences: Sequences) -> Source:
+    return written(read_graph(path), labelled(path, sequences))
 
 
 def databases(data: Path) -> Iterator[tuple[str, Opener]]:

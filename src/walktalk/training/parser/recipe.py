@@ -34,13 +34,14 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
     ]
     prepare(named, work / "examples", workshop)
     shards, held_out = prepared(work / "examples"), defaultdict(list)
+    calibrating = {name for name in shards if is_held_out(name) and kind_of(name) in CALIBRATING}
     for name in filter(is_held_out, list(shards)):
         shard = shards.pop(name)
         held_out[kind_of(name)] += [(example, shard.table) for example in shard.passes[0]]
     torch.manual_seed(SEED)
     network = Network(workshop.encoder.dim)
     fit(network, partial(epoch_of, shards), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
-    unseen = (opened() for name, opened in named if is_held_out(name) and kind_of(name) in CALIBRATING)
+    unseen = (opened() for name, opened in named if name in calibrating)
     save_file(calibrated(network.exported(), unseen, workshop), out, {"encoder": workshop.exact.digest})
 
 

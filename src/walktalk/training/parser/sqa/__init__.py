@@ -15,23 +15,22 @@ from walktalk.training.parser.sqa.sheet import Sheet
 from walktalk.training.parser.world import NOW, Conversation
 from walktalk.understand.parser.form import NoForm
 
+Sequences = list[list[dict[str, Any]]]  # each conversation's turns
 
-def labelled(data: Path) -> Iterator[tuple[Path, list[Conversation]]]:
-    """Each table with its conversations. `data` holds questions/sqa.train.jsonl.
 
-    A turn that no form clearly fits has the form "". A table that is not read as one thing to a row is left out.
-    """
-    by_table: dict[str, list[list[dict[str, Any]]]] = {}
+def by_table(data: Path) -> dict[Path, Sequences]:
+    """`data` holds questions/sqa.train.jsonl."""
+    found: dict[Path, Sequences] = {}
     with (data / "questions" / "sqa.train.jsonl").open(encoding="utf-8") as lines:
         for sequence in map(json.loads, lines):
-            by_table.setdefault(sequence["source"], []).append(sequence["turns"])
-    for source, sequences in by_table.items():
-        path = data / "questions" / source
-        try:
-            sheet = Sheet(path)
-        except WalktalkError:
-            continue
-        yield path, [_conversation(sheet, turns) for turns in sequences]
+            found.setdefault(data / "questions" / sequence["source"], []).append(sequence["turns"])
+    return found
+
+
+def labelled(table: Path, sequences: Sequences) -> list[Conversation]:
+    """A turn that no form clearly fits has the form "". A table that is not read as one thing to a row is an error."""
+    sheet = Sheet(table)
+    return [_conversation(sheet, turns) for turns in sequences]
 
 
 def _conversation(sheet: Sheet, turns: list[dict[str, Any]]) -> Conversation:
