@@ -18,7 +18,7 @@ from walktalk.training.parser.network import Network
 from walktalk.training.parser.prepare import Workshop, prepare, prepared
 from walktalk.training.parser.sources import is_held_out, kind_of
 
-EPOCHS, RATE, SEED = 12, 4e-3, 0
+EPOCHS, RATE, SEED = 12, 3e-3, 0
 SHARES = {"world": 1.0, "sql": 0.8, "table": 0.6, "lookups": 0.4, "generated": 0.4}  # of a pass, in each epoch
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
