@@ -11,6 +11,7 @@ from walktalk import WalktalkError
 from walktalk.read.dialogue import cut_turns, read_dialogues
 from walktalk.text.runtime import OnnxBert
 from walktalk.training.evaluation.paths import score_walker
+from walktalk.training.parser import adapt
 from walktalk.training.run import running
 
 
@@ -76,6 +77,17 @@ def test_text_supervision_reads_no_label_and_learns(train, few_dialogues, graph,
     assert now > was + 5
     with pytest.raises(WalktalkError, match="use --supervision text"):
         train(tmp_path / "c", dialogues=tmp_path / "bare.jsonl")
+
+
+def test_a_graph_alone_adapts_the_parser_and_only_those_weights_are_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr(adapt, "CONVERSATIONS", 8)
+    monkeypatch.setattr(adapt, "WORLDS", 1)
+    facts = [("Ann", "mentors", "Bo"), ("Bo", "mentors", "Cy"), ("Ann", "age", "51"), ("Bo", "age", "34")]
+    trained, plain = (walktalk.train(facts, tmp_path / str(epochs), epochs=epochs) for epochs in (1, 0))
+    answers = [bot.reply([{"role": "user", "content": "What is the age of Bo?"}]) for bot in (trained, plain)]
+    assert answers[0].answers == answers[1].answers == [walktalk.Entity("34", "34")]
+    assert answers[0].confidence != answers[1].confidence
+    assert files(tmp_path / "1").keys() - files(tmp_path / "0").keys() == {"parser/weights.safetensors"}
 
 
 def test_two_runs_cannot_share_an_out(train, tmp_path):

@@ -105,8 +105,8 @@ def test_the_default_encoder_matches_another_script_by_its_characters():
 def test_a_declined_reading_still_leads_the_routes(multilingual):
     graph = multilingual.model.graph
     result = run(graph, {"entities": "Leeds", "path": ["~lives in", "age"]})
-    walked = [((int(graph.offsets[graph.find("England")[0]]),), 1.0)]
-    ranked = by_parses(walked, [Parse("question", 0.4, result.query, result)], None, Scope.of(graph), 5)
+    walked = [((int(graph.offsets[graph.find("England")[0]]),), 0.2)]
+    ranked = by_parses(walked, [Parse("question", 0.45, result.query, result)], None, Scope.of(graph), 5)
     assert [[graph.triple(edge) for edge in route] for route, _ in ranked] == [
         [("Leeds", "~lives in", "Ann Lee"), ("Ann Lee", "age", "51")],
         [("England", "~country", "Leeds")],

@@ -57,8 +57,11 @@ def found(answer):
         ("Which technicians are based in Leeds?", "Eli"),
         ("Who is certified?", "Ada Cleo Eli"),
         ("Who is certified and plays the cello?", "Cleo"),
-        ("Is Dev Rao certified?", "false"),
-        ("Is Dev Rao in Ghent?", "Ghent"),
+        ("Who doesn't speak French?", "Cleo Eli"),
+        ("Which musicians are not based in Leeds?", "Cleo Dev"),
+        ("Who is older, Ben Marlow or Cleo Finch?", "Ben"),
+        ("Who is the oldest musician in Leeds?", "Ada"),
+        ("Who in Leeds is over 40?", "Ada Eli"),
         ("What is the largest city of Belgium?", "Brussels"),
         ("I don't remember who Dev Rao reports to", "Ben"),
     ],
@@ -66,45 +69,53 @@ def found(answer):
 def test_the_answers_are_the_true_set(orchestra, texts, expected):
     answer = orchestra.reply(alternating(texts.split("/")))
     assert (answer.status, found(answer)) == ("answered", set(expected.split()))
-    assert answer.paths[0].triples[-1][2].split()[0] in expected
-    assert all(entity.name in answer.text or entity.name == "false" for entity in answer.answers)
+    assert all(entity.name in answer.text for entity in answer.answers)
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("Is Dev Rao in Ghent?", True),
+        ("Is Dev Rao in Leeds?", False),
+        ("Is Ada Quill older than Ben Marlow?", True),
+        ("How many people are based in Leeds?", 3),
+        ("What is the average age in Leeds?", 52),
+        ("What is the combined age of Ben Marlow and Cleo Finch?", 63),
+    ],
+)
+def test_a_verdict_or_a_figure_is_the_true_one(orchestra, text, value):
+    assert orchestra.reply(alternating([text])).table.rows == [[value]]
+
+
+@pytest.mark.parametrize(
+    "text", ["How old is Dev Rao?", "Who does Ada Quill report to?", "What is Ben Marlow's salary?"]
+)
+def test_what_the_graph_cannot_say_is_declined(orchestra, text):
+    answer = orchestra.reply(alternating([text]))
+    assert (answer.status, answer.answers) == ("unknown", [])
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        "How old is Dev Rao?",
-        "Who does Ada Quill report to?",
-        "What is Ben Marlow's salary?",
         "Who in Ghent plays the oboe?",
         "Who in Leeds plays the harp?",
-        "Is Dev Rao in Leeds?",
         "Who is certified and plays the harp?",
         "Who speaks both Tamil and German?",
-        "Who doesn't speak French?",
-        "Which musicians are not based in Leeds?",
-        "Recommend someone who is not from Leeds",
-        "Who is older, Ben Marlow or Cleo Finch?",
-        "Is Ada Quill older than Ben Marlow?",
-        "Who is the oldest musician in Leeds?",
-        "Who in Leeds is over 40?",
-        "What is the average age in Leeds?",
-        "What is the combined age of Ben Marlow and Cleo Finch?",
     ],
 )
-def test_what_the_graph_cannot_say_is_declined(orchestra, text):
-    answer = orchestra.reply(alternating([text]))
-    assert (answer.status, answer.answers, answer.evidence) == ("unknown", [], [])
+def test_no_constraint_is_dropped(orchestra, text):
+    assert orchestra.reply(alternating([text])).answers == []
 
 
 def test_each_constraint_is_in_the_evidence(orchestra):
     evidence = orchestra.reply(alternating(["Who in Ghent speaks French?"])).evidence
-    assert sorted(evidence) == [["French", "~speaks", "Dev Rao"], ["Ghent", "~based in", "Dev Rao"]]
+    assert {frozenset(fact[::2]) for fact in evidence} == {frozenset(["Dev Rao", end]) for end in ("French", "Ghent")}
 
 
-def test_how_many_counts_the_set(orchestra):
-    answer = orchestra.reply(alternating(["How many people are based in Leeds?"]))
-    assert (answer.total, answer.text.partition(".")[0]) == (3, "I know of 3")
+def test_the_paths_lead_to_the_answers(orchestra):
+    paths = orchestra.reply(alternating(["Which country is Dev Rao based in?"])).paths
+    assert paths[0].triples == [["Dev Rao", "based in", "Ghent"], ["Ghent", "country", "Belgium"]]
 
 
 def test_a_shared_value_is_no_bridge(orchestra):

@@ -131,8 +131,9 @@ def test_aliases_name_relations_types_and_coded_values(file, tmp_path):
     assert (glossary.relations["spa"], glossary.types) == (("magic power", "sorcery"), {"critter": ("beast",)})
     assert found(Bot.load(file), "What is the magic power of Tidepup?") != {"50"}
     assert found(bot, "What is the magic power of Tidepup?") == {"50"}
-    assert found(bot, "Which beasts have the sex female?") == {"Emberling", "Mossback"}
-    assert found(bot, "Which beasts have the grade novice?") == {"Tidepup", "Voltmouse"}
+    assert found(bot, "Which beasts are female?") == {"Emberling", "Mossback"}
+    for text in ("Which beasts have the grade novice?", "Which beasts are novices?"):
+        assert found(bot, text) == {"Tidepup", "Voltmouse"}
 
 
 def test_update_takes_an_alias_of_a_relation_alone(file, tmp_path):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from pydantic import BaseModel
 
 from walktalk.errors import WalktalkError
@@ -18,6 +19,7 @@ from walktalk.link import Reading
 from walktalk.query import Query, check, parse
 from walktalk.read.table import heading
 from walktalk.understand.clauses import asking_part, names_in
+from walktalk.understand.codes import Code
 from walktalk.understand.examples import ExampleQuestion, along, example_of
 from walktalk.understand.glossary import Glossary
 from walktalk.understand.vocabulary import Vocabulary
@@ -38,6 +40,7 @@ class Hints(BaseModel, frozen=True):
     aliases: Pairs = ()  # of entities and values
     relation_aliases: Pairs = ()
     type_aliases: Pairs = ()
+    codes: tuple[Code, ...] = ()  # those of `aliases` that stand for a number or a flag
     examples: tuple[ExampleQuestion, ...] = ()
 
     def naming(self, graph: Graph) -> Graph:
@@ -55,10 +58,13 @@ class Hints(BaseModel, frozen=True):
         if table is None:
             return self
         added: dict[str, list[tuple[str, str]]] = {"aliases": [], "relation_aliases": [], "type_aliases": []}
+        codes = list(self.codes)
         for where, header, cells in _rows(table, _NAMED, _ALIASES):
             name, *aliases = [_first(header, cells, _NAMED), *_under(header, cells, _ALIASES)] if header else cells
+            entities = graph.find(name) or _coded(graph, name)
+            codes += [code for entity in entities for code in _codes(graph, entity, name, aliases)]
             found = {
-                "aliases": [graph.ids[entity] for entity in graph.find(name) or _coded(graph, name)],
+                "aliases": [graph.ids[entity] for entity in entities],
                 "relation_aliases": graph.relation_finder.matches(name),
                 "type_aliases": graph.schema.type_finder.matches(name),
             }
@@ -72,7 +78,7 @@ class Hints(BaseModel, frozen=True):
                 "and then its alias"
             )
         merged = {kind: tuple(dict.fromkeys([*getattr(self, kind), *pairs])) for kind, pairs in added.items()}
-        return self.model_copy(update=merged)
+        return self.model_copy(update=merged | {"codes": tuple(dict.fromkeys(codes))})
 
     def with_examples(self, table: object, graph: Graph, vocabulary: Vocabulary) -> "Hints":
         """Each row has a question, then its query, one right answer or nothing, and perhaps the relation."""
@@ -101,6 +107,16 @@ def _coded(graph: Graph, name: str) -> list[int]:
             nodes = set(graph.schema.column(None, relation).nodes.tolist())
             return [entity for entity in graph.find_any_case(cell) if entity in nodes]
     return []
+
+
+def _codes(graph: Graph, entity: int, name: str, aliases: Sequence[str]) -> list[Code]:
+    """Nothing, unless the entity is a number, a date or a flag."""
+    edges = slice(graph.offsets[entity], graph.offsets[entity + 1])
+    if not graph.degree(np.array([entity]))[0] or not graph.edge_value[edges].all():
+        return []
+    columns = [graph.relations[at] for at in np.unique(undirected(graph.edge_relation[edges])).tolist()]
+    columns = graph.relation_finder.matches(name.partition("=")[0].strip()) or columns
+    return [Code(alias, columns[0] * (len(columns) == 1), graph.names[entity]) for alias in aliases if alias]
 
 
 def _query(reading: Reading, answer: str, relation: str, graph: Graph) -> Query | None:

@@ -137,7 +137,7 @@ class Model:
         """With these in place of its own. The graph must have their entities' aliases already."""
         vocabulary = self.understanding.vocabulary
         vocabulary = vocabulary.taught(hints.glossary(), vocabulary.usage)
-        understanding = replace(self.understanding, vocabulary=vocabulary, examples=hints.examples)
+        understanding = replace(self.understanding, vocabulary=vocabulary, examples=hints.examples, codes=hints.codes)
         return replace(self, understanding=understanding, hints=hints)
 
     def with_usage(self, usage: Usage) -> "Model":

@@ -20,6 +20,7 @@ from walktalk.training.learners import Lesson, TalkerLearner, WalkerLearner
 from walktalk.training.loop import fit
 from walktalk.training.mocha.learner import MochaLearner
 from walktalk.training.nn.learner import Learner
+from walktalk.training.parser.adapt import adapt
 from walktalk.training.processes import ProcessGroup
 from walktalk.understand.usage import Usage
 from walktalk.walk import Walker
@@ -87,8 +88,6 @@ class _Run:
     def adapt_parser(self, model: Model, epochs: int | None) -> Model:
         if (parser := model.understanding.parser) is None:
             return model
-        from walktalk.training.parser.adapt import adapt
-
         torch.manual_seed(self.seed)
         return model.with_parser(adapt(parser, self.seed, epochs, self.folder / "parser.pt", self.processes))
 

@@ -18,7 +18,8 @@ Ranked = list[tuple[Route, float]]
 LOOKUPS = 12
 HOPS = 3
 UNRANKED = 1e-3  # the score that the walker is taken to give a look-up when it ranked none of its routes
-BOLDNESS = 0.5  # readings take (their total chance) ** this of the score, since paths are ranked even for a decline
+CAUTION = 2  # parses take (their best confidence) ** this of the score, so a doubtful one defers to the walker
+BOLDNESS = 0.5  # look-ups take (their total chance) ** this of the score, since paths are ranked even for a decline
 FADING = 0.5  # a reading's nth route has n ** -this of its share
 
 
@@ -50,7 +51,7 @@ def by_parses(ranked: Ranked, parses: Sequence[Parse], starts: Sequence[int] | N
             found = (r for r in _cited(scope.graph, parse.result, origins) if scope.holds(np.array([r]))[0])
             if routes := list(islice(found, most)):
                 readings.append((routes, parse.confidence))
-    return _blended(ranked, readings, sum(chance for _, chance in readings) ** BOLDNESS, most)
+    return _blended(ranked, readings, max((chance for _, chance in readings), default=0) ** CAUTION, most)
 
 
 def _blended(ranked: Ranked, readings: Sequence[tuple[list[Route], float]], trust: float, most: int) -> Ranked:

@@ -11,6 +11,7 @@ from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.text.embeddings import Embeddings
 from walktalk.understand.clauses import asking_part, has_question_mark, names_in
+from walktalk.understand.codes import Code, spelled_out
 from walktalk.understand.examples import ExampleQuestion, Examples
 from walktalk.understand.foreign import has_facts, in_another_script, may_be_foreign
 from walktalk.understand.matcher import Matcher
@@ -30,6 +31,7 @@ class Understanding:
     embeddings: Embeddings
     vocabulary: Vocabulary
     examples: tuple[ExampleQuestion, ...] = ()
+    codes: tuple[Code, ...] = ()
     adapted: Weights | None = None  # the parser's weights after `train --graph`; None for the shipped ones
 
     @classmethod
@@ -65,7 +67,7 @@ class Understanding:
         words = self._unnamed_words(text)
         if self.parser is None or in_another_script(words):
             return self._matcher.parse(text, history, scope, now, chosen)
-        parses = self.parser.parse(text, history, scope, now, chosen)
+        parses = self.parser.parse(spelled_out(text, self.codes), history, scope, now, chosen)
         foreign = has_question_mark(text) and may_be_foreign(words) and any(map(self.vocabulary.is_unknown, words))
         if foreign and not _is_sure(parses[0]):
             matched = self._matcher.parse(text, history, scope, now, chosen)
