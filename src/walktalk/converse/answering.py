@@ -1,6 +1,6 @@
 """The response to a question that was understood, and to "more" after it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from walktalk.answer import Answer, Entity, Table
@@ -52,6 +52,8 @@ def rows_told(setting: Setting, parse: Parse, skip: int, reply: str) -> int:
     """How many of a result's rows have been said, once the response that skips `skip` of them is out."""
     assert parse.result is not None
     result = parse.result
+    if not result.rows:
+        return 1
     if skip:
         return skip + rows_named(result.plan, max(result.total - skip, 0), NEXT_ROWS)
     if isinstance(setting.model.talker, PlainTalker) or not is_lookup(result.plan):
@@ -59,12 +61,14 @@ def rows_told(setting: Setting, parse: Parse, skip: int, reply: str) -> int:
     return next((at for at, row in enumerate(result.rows) if str(row[0]) not in reply), len(result.rows))
 
 
-def with_true_names(graph: Graph, parse: Parse, text: str) -> str:
-    """A reply that spells out each name that the message gave in part, or misspelt."""
+def with_true_names(graph: Graph, parse: Parse, assumed: Mapping[str, str], text: str) -> str:
+    """A reply that spells out each name that was given in part or misspelt, and each namesake that was `assumed`."""
     named, notes = named_in(parse.result.plan) if parse.result else set(), []
     for name in parse.names:
         true = list(dict.fromkeys(graph.names[entity] for entity in name.entities if entity in named))
-        if not name.exact and not all(own in text for own in true):
+        if name.words in assumed:
+            notes.append(f"I took “{name.words}” to mean {assumed[name.words]}.")
+        elif not name.exact and not all(own in text for own in true):
             notes.append(f"I took “{name.words}” to mean {listed(true[:LISTED], len(true) - LISTED)}.")
     return " ".join([*notes, text])
 

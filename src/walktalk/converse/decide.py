@@ -1,7 +1,7 @@
 """From a message's readings to what the turn does: act on one, ask which, or decline."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -56,6 +56,7 @@ class Decision:
     parse: Parse | None = None  # the one to act on. With none, and no `choice`, the message was not understood
     choice: Choice | None = None
     picked: frozenset[int] = frozenset()  # the namesakes that this message chose
+    assumed: Mapping[str, str] = field(default_factory=dict)  # for a shared name, the entity that was taken unasked
     skip: int = 0  # for "more": what was told of `parse` before
 
 
@@ -76,10 +77,14 @@ def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] |
     if starts is not None:
         context = replace(context, chosen=frozenset(starts))
     parses = _parses(setting, context, text) if starts is None else _about(setting, context, text, starts)
+    assumed = {}
     for name in shared_names(setting.graph, parses):
         entities = sorted(name.entities & context.chosen) or meant(setting.graph, name, context.exchanges)
         if len(entities) > 1 and context.chosen.isdisjoint(entities) and name.confidence >= least:
             return Decision(text, parses, choice=Choice(text, options_of(setting.scope, entities), name.words))
+        if len(entities) == 1 and context.chosen.isdisjoint(entities):
+            [option, *_] = options_of(setting.scope, [*entities, *sorted(name.entities - {*entities})])
+            assumed |= {name.words: option.label} if option.label != setting.graph.names[entities[0]] else {}
         if len(entities) < len(name.entities):
             context = replace(context, chosen=context.chosen | {*entities})
             parses = _narrowed(setting, context, text, name, parses)
@@ -87,7 +92,7 @@ def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] |
     if best.intent == "more" and best.confidence >= least and context.topic is not None:
         return Decision(text, parses, context.topic, skip=context.told)
     if _is_sure(parses, least):
-        return Decision(text, parses, best)
+        return Decision(text, parses, best, assumed=assumed)
     return Decision(text, parses, choice=_close_readings(setting, text, parses))
 
 

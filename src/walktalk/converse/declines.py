@@ -75,7 +75,9 @@ def missing(setting: Setting, parse: Parse, text: str) -> Response:
     noun, asked = vocabulary.type_noun([about] if about else [], ""), shortened(parse.words)
     last = asked.rpartition(" ")[2].lower()
     is_verb = past_base(last) or present_base(last)
-    lack = f"There is nothing on “{asked}”" if is_verb or is_plural(last) else f"There is no “{asked}”"
+    if is_adjective := f"how {asked.lower()}" in text.lower():
+        asked = f"how {asked}"
+    lack = f"There is nothing on “{asked}”" if is_verb or is_adjective or is_plural(last) else f"There is no “{asked}”"
     whose = f" for {indefinite(noun)}" if noun else " in the graph"
     return Response(_status(setting, parse, text), f"{lack}{whose}; {'there is' if noun else 'it has'} {nearest}.")
 

@@ -9,7 +9,7 @@ from walktalk.converse.decide import Setting
 from walktalk.converse.declines import INVITATION
 from walktalk.converse.lookups import Leg, follow
 from walktalk.converse.response import Response
-from walktalk.graph import Route
+from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import is_in
 from walktalk.graph.relations import inverse, undirected
 from walktalk.graph.scope import Scope
@@ -39,6 +39,8 @@ def offer(setting: Setting, history: Sequence[Message], ranked: Ranked, given: b
         return NO_FACTS
     scores = dict(ranked)
     fresh = [route for route in scores if int(graph.edge_tail[route[-1]]) not in said]
+    if requested and not model.walker.trained:
+        fresh = _of_wanted_type(graph, fresh, spoken) or fresh
     routes = _alike(setting.scope, _best(setting.scope, fresh or list(scores), said, spoken if requested else ()))
     new = [route for route in routes if int(graph.edge_tail[route[-1]]) not in said or not (fresh or requested)]
     if not new:
@@ -48,6 +50,14 @@ def offer(setting: Setting, history: Sequence[Message], ranked: Ranked, given: b
     if not requested:
         new = [route for route in new[:OFFERED] if scores.get(route, 0) >= scores.get(new[0], 0) / 3]
     return Response("answered", routes=new, for_talker=True, also=also)
+
+
+def _of_wanted_type(graph: Graph, routes: Sequence[Route], request: Sequence[str]) -> list[Route]:
+    """The routes that end in a type that the request names or, if it names none, in one of their start's type."""
+    asked = set(map(root, request))
+    named = [at for at, name in enumerate(graph.types) if roots(name) and roots(name) <= asked]
+    types = [graph.type_of[[graph.head(route[0]), graph.edge_tail[route[-1]]]].tolist() for route in routes]
+    return [route for route, (start, end) in zip(routes, types, strict=True) if end in (named or [start]) and end >= 0]
 
 
 def _best(scope: Scope, ranked: Sequence[Route], said: set[int], request: Sequence[str]) -> Route:

@@ -82,18 +82,23 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
         return context
     context = replace(context, pending=None)
     if parse is None or (parse.result is None and parse.intent not in OPEN):
-        return replace(_with(context, Exchange(decision.text)), topic=None, told=0)
+        # What a declined message names is the subject from now on: "Who edited Ponyo?", "Who directed it, then?"
+        named = [] if parse and parse.intent == "unknown" else _names(setting, decision.text, clear=True)
+        context = _with(_with_subject(setting, context, decision.text, named[:1]), Exchange(decision.text))
+        return replace(context, topic=None, told=0) if parse or named else context
     if parse.intent in OPEN:
         context = _after_open_turn(setting, context, decision.text, reply, own_names=parse.intent == "remark")
         return replace(context, topic=parse, told=0)
     if not decision.skip:
         context = _with(context, Exchange(decision.text, parse.query, parse.result))
     told = decision.skip + 1 if parse.intent == "profile" else rows_told(setting, parse, decision.skip, reply)
-    return replace(context, topic=parse, told=max(told, 1))
+    return replace(context, topic=parse, told=told)
 
 
 def _with(context: Context, exchange: Exchange) -> Context:
-    return replace(context, exchanges=(*context.exchanges, exchange)[-EXCHANGES:])
+    """A declined message counts only while it is the last."""
+    answered = [own for own in context.exchanges if own.query is not None]
+    return replace(context, exchanges=(*answered, exchange)[-EXCHANGES:])
 
 
 def _after_open_turn(setting: Setting, context: Context, text: str, reply: str, own_names: bool) -> Context:
@@ -112,11 +117,12 @@ def _after_open_turn(setting: Setting, context: Context, text: str, reply: str, 
     return _with_subject(setting, context, text, alike)
 
 
-def _names(setting: Setting, text: str) -> list[int]:
-    """The entities that a message names, left to right. Where some are clear, a common word that is a name is not."""
+def _names(setting: Setting, text: str, clear: bool = False) -> list[int]:
+    """The entities that a message names, left to right. A common word that is also a name counts only for want of
+    others, and never with `clear`."""
     model = setting.model
     mentions = [m for m in model.linker.in_order(text) if m.entity not in model.understanding.vocabulary.common]
-    return [mention.entity for mention in [m for m in mentions if m.confidence >= CLEAR] or mentions]
+    return [mention.entity for mention in [m for m in mentions if m.confidence >= CLEAR] or ([] if clear else mentions)]
 
 
 def _with_subject(setting: Setting, context: Context, text: str, entities: Sequence[int]) -> Context:

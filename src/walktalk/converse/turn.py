@@ -89,7 +89,7 @@ def take_turn(
     outcome = Outcome(ranked, response, Draft("", ()), reordered=reordered, confidence=confidence)
     outcome = _worded(setting, _resumed(history, None, decision)[0], outcome, talk)
     if parse is not None and outcome.draft.text and not decision.skip:
-        text = with_true_names(model.graph, parse, outcome.draft.text)
+        text = with_true_names(model.graph, parse, decision.assumed, outcome.draft.text)
         outcome = replace(outcome, draft=replace(outcome.draft, text=text))
     return replace(outcome, alternatives=_alternatives(setting, decision))
 
@@ -141,7 +141,8 @@ def _leading(model: Model, ranked: Ranked, k: int, targets: bool) -> Ranked:
 
 def _answers_first(response: Response, confidence: float, ranked: Ranked, most: int) -> Ranked:
     """The routes to the answers share the reading's confidence, and the walker's others follow with what is left."""
-    own = dict.fromkeys(response.routes[:most])
+    scores = dict(ranked)
+    own = dict.fromkeys(sorted(response.routes, key=lambda route: -scores.get(route, 0.0))[:most])
     if not own:
         return ranked
     each = max(confidence, UNLIKELY) / len(own)

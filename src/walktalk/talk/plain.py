@@ -27,16 +27,10 @@ class PlainTalker(Talker):
         # Each middle entity takes a sentence of its own, so a longer walk lists fewer answers.
         most = self.settings.listed if len({route[:-1] for route in brief.answer}) == 1 else 3
         named = brief.answer if len(brief.answer) <= most + 1 else brief.answer[:most]
-        ends = {self.graph.edge_tail[route[-1]] for route in named}
-        support = [route for route in brief.support if self.graph.edge_tail[route[-1]] in ends]
         *groups, last = self._alike(named)
         sentences = [self._say(group) for group in groups]
         sentences.append(self._say(last, more=len(brief.answer) - len(named), also=brief.also))
-        sentences += map(self._say, self._alike(support))
-        if brief.counted:
-            count = len({self.graph.edge_tail[route[-1]] for route in brief.answer})
-            sentences.insert(0, f"I know of {count:,}{' more' * brief.also}.")
-        yield Draft(" ".join(sentences), [*named, *support])
+        yield Draft(" ".join(sentences), named)
 
     def _alike(self, routes: Sequence[Route]) -> list[list[Route]]:
         """The routes by their start and relations."""

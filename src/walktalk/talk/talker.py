@@ -27,8 +27,6 @@ class Brief:
     answer: Sequence[Route] = ()  # a route to each entity that answers the turn
     also: bool = False  # other answers were given earlier
     specific: bool = False  # the turn asks for `answer`, so a reply must name it
-    support: Sequence[Route] = ()  # from each further name of the question to the answers that it picked
-    counted: bool = False  # the turn asks how many answers there are
 
     @property
     def speaker(self) -> str:

@@ -89,7 +89,7 @@ class Mocha(TrainedTalker):
 
     def _told(self, brief: Brief) -> Iterator[tuple[Draft, Story, Candidates, Context]]:
         starts = {self.graph.head(route[0]) for route in brief.answer[:LISTED]}
-        if brief.support or brief.counted or len(starts) > 1:  # no reply that it learned from joins or counts answers
+        if len(starts) > 1:  # no reply that it learned from joins answers
             return
         table = self.candidates(brief.history, brief.ranked, brief.answer[:LISTED])
         goal = self._goal(brief, table)
