@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import astuple
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,21 @@ def test_an_answered_question_has_a_table_and_a_remark_has_none(bot):
     assert table("Who directed Ponyo?").rows == [["Hayao Miyazaki"]]
     assert table("How many films did Hayao Miyazaki direct?").rows == [[11]]
     assert table("I like Ponyo.") is None
+
+
+def test_a_conversation_follows_its_subject(untrained):
+    messages = []
+
+    def say(text, **options):
+        messages.append({"role": "user", "content": text})
+        answer = untrained.reply(messages, **options)
+        messages.append({"role": "assistant", "content": answer.text})
+        return answer
+
+    assert say("Tell me about Ponyo").text.startswith("Ponyo is a film that was directed by Hayao Miyazaki")
+    assert say("Who directed it?").table.rows == [["Hayao Miyazaki"]]
+    assert say("Thanks!").status == "no_entity"
+    assert say("Where was he born?").text == "Hayao Miyazaki was born in Tokyo."
+    assert "“How many films are there?”" in say("What can I ask?").text
+    last_year = say("Which films were released last year?", now=datetime(2009, 3, 1))
+    assert [entity.name for entity in last_year.answers] == ["Ponyo"]

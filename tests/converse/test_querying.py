@@ -257,3 +257,8 @@ def test_the_plain_talker_follows_a_columns_kind(films):
     assert say("Bay", "sales", "3.5") == "The sales of Bay are 3.5."
     assert say("sale 0", "FilmId", "Aria") == "The film of sale 0 is Aria."
     assert Wording().say([[("Bay", "restored", "0")]]) == 'Bay has 0 listed under "restored".'
+
+
+def test_a_no_gives_the_things_own_facts_in_one_sentence(ask):
+    answer = ask({"entities": ["Mia Lund"], "ask": {"path": ["~directed by"], "is": "Dune Sea"}})
+    assert answer.text == "No, Mia Lund did not direct Dune Sea. Mia Lund directed Aria, Bay and Cove."

@@ -37,8 +37,10 @@ class Chat:
     """A conversation in which each message comes with its readings: `(confidence, query)` or a `Parse`."""
 
     def __init__(self, model):
-        self.bot, self.messages, self.readings, self.parsed = Bot(replace(model)), [], {}, []
-        self.bot.model.understanding.parse = self.parse
+        understanding = replace(model.understanding)
+        vars(understanding)["parse"] = self.parse
+        self.bot = Bot(replace(model, understanding=understanding))
+        self.messages, self.readings, self.parsed = [], {}, []
 
     def parse(self, text, history, scope, now, chosen=frozenset()):
         self.parsed.append(text)
@@ -105,7 +107,8 @@ def test_a_lookup_has_its_values_for_answers_and_its_route_first(say, query):
 def test_a_count_has_the_set_for_answers(say, query):
     answer = say("How many books did Mia Lund write?", query)
     assert (answer.table.rows, names(answer), answer.total) == ([[30]], BOOKS, 30)
-    assert answer.paths[0].triples == [["Mia Lund", "~written by", "Volume A0"]] == answer.evidence[:1]
+    assert answer.evidence == [["Mia Lund", "~written by", book] for book in BOOKS]
+    assert all(path.triples[0] in answer.evidence for path in answer.paths)
 
 
 def test_an_unsure_reading_is_declined_and_kept(say):
@@ -176,7 +179,16 @@ def test_a_new_question_is_no_choice(say):
     say("Where was Tom Weller born?", show("born in"), name="Tom Weller")
     answer = say("Who was born in Lima?", {"of": "person", "where": {"path": ["born in"], "is": "Lima"}})
     assert [entity.id for entity in answer.answers] == ["t1"]
-    assert say("What does Tom Weller weigh?", show("weight"), name="Tom Weller").table.rows == [[70]]
+    answer = say("What does Tom Weller weigh?", show("weight"), name="Tom Weller")
+    assert answer.text.startswith("I took “Tom Weller” to mean Tom Weller (born in Lima).")
+    assert answer.table.rows == [[70]]
+
+
+def test_what_a_declined_question_names_is_the_subject(say):
+    say("How long is Volume A1?", show("pages"), name="Volume A1")
+    say("Who edited Volume B2?", Parse("missing", 0.9, words="edited", about="book"))
+    say("Who wrote it?")
+    assert [own.query and own.query.entities for own in say.history] == [["Volume A1"], ["Volume B2"], None]
 
 
 def test_a_name_is_not_shared_if_only_one_has_the_fact(say):
@@ -240,6 +252,7 @@ def test_given_starts_take_the_place_of_a_name(say):
     assert names(say("How long is Volume A1?", show("pages"), name="Volume A1", starts=["Volume C9"])) == ["129"]
     unknown = Parse("unknown", 0.9, words="the blue one")
     assert names(say("How long is the blue one?", unknown, starts=["Volume C9"])) == ["129"]
+    assert say("Tell me more", MORE, starts=["Volume B0"]).text.startswith("Volume B0 is a book")
 
 
 def test_a_long_conversation_is_parsed_about_twice_and_answers_as_a_fresh_bot_does(say, library):

@@ -57,10 +57,10 @@ def test_a_turn_about_nothing_in_the_graph_has_no_facts(untrained, texts):
 
 
 def test_unknown_has_related_facts_and_no_answer(untrained):
-    question = "Which came out first, Ponyo or Spirited Away?"
+    question = "What was the budget of Ponyo?"
     retrieved = found(untrained, question)
     assert retrieved.status == "unknown"
-    assert {"Ponyo was released in 2008.", "Spirited Away was released in 2001."} <= {f.text for f in retrieved.facts}
+    assert "Ponyo was directed by Hayao Miyazaki." in [fact.text for fact in retrieved.facts]
     assert not any(fact.is_answer or fact.score >= 0.5 for fact in retrieved.facts)
     assert found(untrained, question, related=False).facts == []
 

@@ -75,7 +75,7 @@ def decide(setting: Setting, context: Context, text: str, starts: Sequence[int] 
 def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] | None) -> Decision:
     least = setting.model.settings.confidence
     if starts is not None:
-        context = replace(context, chosen=frozenset(starts))
+        context = replace(context, chosen=frozenset(starts), topic=None)
     parses = _parses(setting, context, text) if starts is None else _about(setting, context, text, starts)
     assumed = {}
     for name in shared_names(setting.graph, parses):
@@ -89,8 +89,11 @@ def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] |
             context = replace(context, chosen=context.chosen | {*entities})
             parses = _narrowed(setting, context, text, name, parses)
     best = parses[0]
-    if best.intent == "more" and best.confidence >= least and context.topic is not None:
-        return Decision(text, parses, context.topic, skip=context.told)
+    if best.intent == "more" and best.confidence >= least:
+        if context.topic is not None:
+            return Decision(text, parses, context.topic, skip=context.told)
+        if context.exchanges and (last := context.exchanges[-1]).query:  # a subject of which nothing has been told
+            return Decision(text, parses, Parse("profile", best.confidence, last.query, last.result))
     if _is_sure(parses, least):
         return Decision(text, parses, best, assumed=assumed)
     return Decision(text, parses, choice=_close_readings(setting, text, parses))

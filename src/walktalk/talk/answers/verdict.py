@@ -1,7 +1,8 @@
 """The sentence for a yes or no, with the facts that show it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+from walktalk.graph.graph import REVERSE
 from walktalk.graph.labels import spoken
 from walktalk.query.plan import Compare, aggregates_in
 from walktalk.talk.answers.cells import shortened
@@ -61,8 +62,13 @@ class YesOrNo(Listing):
         for detail in evidence.details:
             qualifiers[detail.edge].append(f"{spoken(detail.name)}: {shortened(detail.text)}")
         tails: dict[tuple[str, str], list[str]] = defaultdict(list)
+        subjects = {entity for given in self.plan.entities for entity in given.entities}
+        shared = Counter((graph.edge_tail[edge], graph.edge_relation[edge]) for edge in evidence.edges)
         for edge in evidence.edges:
             head, relation, tail = graph.triple(edge)
+            end = int(graph.edge_tail[edge])
+            if end in subjects and shared[end, graph.edge_relation[edge]] > 1:  # one sentence for all her films
+                head, relation, tail = tail, REVERSE + relation, head
             beside = f" ({', '.join(qualifiers[edge])})" if edge in qualifiers else ""
             tails[head, relation].append(shortened(tail) + beside)
         for detail in evidence.details:
