@@ -151,7 +151,9 @@ _FORMS = [
     _form(rf"{_MONTH}{_OF_YEAR}", _date),
     _form(rf"{_YEAR}[-/](?P<month>[01]\d)", _date),
     _form(rf"(?P<month>[01]?\d)/{_YEAR}", _date),
-    _form(rf"{_DAY}(?: of)? {_MONTH}", _date, before="(?:on|since|before|after|until|from|by|and|to) (?:the )?"),
+    _form(
+        rf"{_DAY}(?: of)? {_MONTH}", _date, before="(?:on|since|before|after|until|from|by|between|and|to) (?:the )?"
+    ),
     _form(rf"{_MONTH}\.? (?:the )?{_DAY}", _date),
     _form(rf"[qh](?P<part>[1-4]){_OF_YEAR}", _part_of_year),
     _form(rf"{_YEAR}[- ]?q(?P<part>[1-4])", _part_of_year),

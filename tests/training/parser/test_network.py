@@ -82,7 +82,9 @@ def test_the_grammar_reads_a_labels_actions_as_that_label(source, stage):
             steps.send(actions[-1])
         label = end.value.value
         form = scene.context.form.changed(label.form) if label.again else label.form
-        counts[rows_key(run(source.catalog.graph, query_of(form, source.catalog), now=NOW)) == rows_key(turn.result)] += 1
+        counts[
+            rows_key(run(source.catalog.graph, query_of(form, source.catalog), now=NOW)) == rows_key(turn.result)
+        ] += 1
     assert counts[True] >= 0.9 * counts.total() > 40, counts
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.catalog import Catalog, Field, Path
+from walktalk.understand.parser.constants import constants_of
 from walktalk.understand.parser.form import ITSELF, LAST, Clause, Form, Known, NoForm, Operand, Term, Test
 
 LISTED = 8  # an earlier answer of more things than this is written as the query that gave it
@@ -190,7 +191,8 @@ class _Writer:
         if isinstance(operand, Form):
             return [{"query": query_of(operand, self.catalog)}]
         if isinstance(operand, Literal):
-            return _literal(operand, kind, field if field and field.kind == kind else None, test.comparison)
+            column = self.catalog.column(field) if field and field.kind == kind else None
+            return constants_of(operand, "text" if test.comparison in _TEXTUAL else kind, column)
         if operand.form and max(len(operand.entities), len(operand.cells)) > LISTED:
             return [{"query": query_of(operand.form, self.catalog)}]
         if kind == "link" and operand.entities and test.comparison in ("is", "is_not"):
@@ -201,20 +203,6 @@ class _Writer:
 
 
 _TEXTUAL = ("contains", "starts_with", "ends_with")
-
-
-def _literal(literal: Literal, kind: str, field: Field | None, comparison: str) -> list[Any]:
-    if literal.number is None:
-        assert literal.days is not None
-        whole_years = (literal.days[0].timetuple().tm_yday, literal.days[1].month, literal.days[1].day) == (1, 12, 31)
-        if kind != "date" and not whole_years and literal.days[0] != literal.days[1]:
-            raise NoForm("a part of a year against whole years")
-        return list(dict.fromkeys(day.isoformat() if kind == "date" else day.year for day in literal.days))
-    number = int(literal.number) if float(literal.number).is_integer() else literal.number
-    if kind in ("text", "link") or comparison in _TEXTUAL:
-        return [str(number)]
-    measured = field is not None and field.about is not None and (field.about.unit or kind in ("duration", "date"))
-    return [f"{number} {literal.unit}" if literal.unit and measured else number]
 
 
 def _part(part: str) -> Json:
