@@ -56,7 +56,7 @@ def logistic_regression(rows: Floats, right: Floats) -> Floats:
     """
     fitted, ridge = np.zeros(rows.shape[1]), RIDGE * np.eye(rows.shape[1])
     for _ in range(25):
-        chance = sigmoid(rows @ fitted)
+        chance = sigmoid((rows @ fitted).astype(np.float32))
         fitted -= np.linalg.solve(
             (rows.T * chance * (1 - chance)) @ rows + ridge, rows.T @ (chance - right) + ridge @ fitted
         )

@@ -33,7 +33,7 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         *sources.generated(),
     ]
     prepare(named, work / "examples", workshop)
-    shards, held_out = prepared(work / "examples"), defaultdict(list)
+    shards, held_out = prepared(work / "examples"), defaultdict[str, list[Item]](list)
     calibrating = {name for name in shards if is_held_out(name) and kind_of(name) in CALIBRATING}
     for name in filter(is_held_out, list(shards)):
         shard = shards.pop(name)

@@ -93,7 +93,8 @@ class Candidates:
 
     def _holders(self, entity: int) -> Iterator[int]:
         """The fields that lead to an entity: each is the reverse of one of its own edges."""
-        graph, first, stop = self.catalog.graph, *self.catalog.graph.offsets[entity : entity + 2].tolist()
+        graph = self.catalog.graph
+        first, stop = graph.offsets[entity : entity + 2].tolist()
         edges = np.arange(first, stop, (stop - first) // EDGES + 1)
         heads = graph.edge_tail[edges]
         kinds = graph.edge_relation[edges].astype(np.int64) * (len(graph.types) + 1) + graph.type_of[heads] + 1
@@ -193,7 +194,7 @@ class Candidates:
         ranked = np.maximum(scores, np.where(shortened > 0, 0.45 + scores / 2, 0))
         ranked[[at for span in sure for at in range(*span)]] = 0
         best = ranked.max(axis=0, initial=0)
-        found = []
+        found: list[Candidate] = []
         for place in np.argsort(-best, kind="stable")[: MOST_NEAR + len(taken)].tolist():
             if best[place] >= NEAR and (node := int(entities[place])) not in taken and len(found) < MOST_NEAR:
                 at = int(ranked[:, place].argmax())
