@@ -263,3 +263,8 @@ def test_a_long_conversation_is_parsed_about_twice_and_answers_as_a_fresh_bot_do
     fresh.readings = say.readings
     assert fresh.bot.reply(say.messages[:-1], now=NOW) == answer
     assert len(fresh.parsed) <= 20
+
+
+def test_help_on_a_graph_with_no_types():
+    say = Chat(Bot.load([("Ada Brandt", "born in", "Oslo")]).model)
+    assert say("Help", Parse("help", 0.9)).text == "This graph's facts include “born in”."

@@ -37,9 +37,10 @@ def help_with(setting: Setting) -> Response:
     counts += [f"{how_many(len(declared) - TYPES, 'other kind')} of thing"] * (len(declared) > TYPES)
     labels = [own.label for type_ in types[:TYPES] for own in _properties(setting, type_)]
     labels = list(dict.fromkeys(labels or [spoken(name) for name in graph.relations if scope.allows(name)]))
-    sentences = [f"This graph has {listed(counts)}."] * bool(counts)
+    sentences = [f"This graph has {listed(counts)}."] if counts else []
     if labels:
-        sentences.append(f"Its facts include {listed([f'“{label}”' for label in labels[:RELATIONS]])}.")
+        whose = "Its" if counts else "This graph's"
+        sentences.append(f"{whose} facts include {listed([f'“{label}”' for label in labels[:RELATIONS]])}.")
     kinds = (_lookups(setting, types), _counts(words, declared), _rankings(setting, words, declared))
     examples = [text for kind in kinds for text in islice(_understood(setting, kind), 1)]
     if examples:
