@@ -254,8 +254,8 @@ class _Reader:
         found = [one for one in literals(self.text, self.now) if one.start < at + len(words) and at < one.end]
         alone = [(one.number, one.days) for one in literals(words, self.now)]
         same = [one for one in literals(self.text, self.now) if (one.number, one.days) in alone]
-        same = same or [one for one in implied(self.now) if [(one.number, one.days)] == alone]
-        if not (fitting := [one for one in same if one in found] or same or (found if at >= 0 else [])):
+        implicit = [one for one in implied(self.now) if (one.number, one.days) in alone]
+        if not (fitting := [one for one in same if one in found] or same or (found if at >= 0 else []) or implicit):
             raise NoForm(f"{words!r} is not a number, date or period that the message spells out")
         return max(fitting, key=lambda one: one.end - one.start)
 
