@@ -32,7 +32,7 @@ def by_lookups(
         first = graph.head(route[0]), int(graph.edge_relation[route[0]])
         walked[first] = max(walked.get(first, 0.0), score / max(starts.get(first[0], 1.0), 1e-9))
     weighed = [replace(o, chance=o.chance * (UNRANKED + walked.get((o.start, o.relation), 0))) for o in lookups]
-    readings = []
+    readings: list[tuple[list[Route], float]] = []
     for lookup in sorted(weighed, key=lambda lookup: -lookup.chance)[:LOOKUPS]:
         edges, _ = graph.edges(np.array([lookup.start]))
         edges = edges[(graph.edge_relation[edges] == lookup.relation) & scope.holds(edges[:, None])]
