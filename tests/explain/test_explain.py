@@ -7,8 +7,9 @@ import pytest
 import torch
 
 from walktalk import Bot, WalktalkError
-from walktalk.explain import explain, first_questions
 from walktalk.converse.asking import question_for
+from walktalk.converse.turn import STATED
+from walktalk.explain import explain, first_questions
 from walktalk.explain.lettering import width
 from walktalk.read.dialogue import alternating, cut_turns, read_dialogues
 from walktalk.research.talkers.paper.talker import PaperMocha
@@ -45,10 +46,11 @@ def check_picture(found):
 
     for path in answer["paths"][:5]:
         assert all(joins(ids, triple[1]) for ids, triple in zip(pairwise(path["ids"]), path["triples"], strict=True))
-    for ids, (head, relation, tail) in zip(graph["evidence"], answer["evidence"], strict=True):
+    evidence = answer["evidence"][:STATED]
+    for ids, (head, relation, tail) in zip(graph["evidence"], evidence, strict=True):
         assert [nodes[key]["name"] for key in ids] == [head, tail]
         assert [edge["evidence"] for edge in joins(ids, relation)] == [True]
-    assert sum(len(edge["relations"]) for edge in graph["edges"] if edge["evidence"]) == len(answer["evidence"])
+    assert sum(len(edge["relations"]) for edge in graph["edges"] if edge["evidence"]) == len(evidence)
     for at, step in enumerate(graph["steps"]):
         drawn = sum(node["attention"][at] for node in nodes.values())
         assert drawn + step["left_out"]["attention"] == pytest.approx(1, abs=1e-4)
@@ -193,7 +195,7 @@ def test_mochas_gates_are_those_of_its_search(bot, monkeypatch):
 
 def test_a_reply_that_mocha_did_not_write_has_no_weights(bot, untrained):
     talker = shown(bot, "How many films did Hayao Miyazaki direct?")["talker"]
-    assert (talker["fell_back"], talker["tokens"], "plain sentence" in talker["note"]) == (True, [], True)
+    assert (talker["name"], talker["fell_back"], talker["tokens"]) == ("mocha", False, [])
     assert shown(untrained, "Who directed Ponyo?")["talker"] == {
         "name": "plain",
         "fell_back": False,

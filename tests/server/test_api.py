@@ -67,6 +67,12 @@ def test_a_bad_query_is_refused_with_its_cause(http, body, message):
     assert (response.status_code, message in response.json()["error"]) == (422, True)
 
 
+def test_a_request_may_set_the_clock(http):
+    body = {"messages": alternating(["Which films were released last year?"]), "now": "2009-03-01"}
+    assert [entity["name"] for entity in http.post("/v1/reply", json=body).json()["answers"]] == ["Ponyo"]
+    assert http.post("/v1/reply", json=body | {"now": "soon"}).status_code == 422
+
+
 def test_a_body_may_have_any_content_type_and_a_byte_order_mark(http):
     body = json.dumps({"messages": WHO}).encode("utf-8-sig")
     assert http.post("/v1/walk", content=body, headers={"Content-Type": "text/plain"}).json()["status"] == "answered"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from walktalk.answer import Answer, Entity, Table
+from walktalk.answer import Entity, Table
 from walktalk.converse.decide import Setting
 from walktalk.converse.lookups import answers_of, is_about_named, is_lookup, named_in, routes_of
 from walktalk.converse.querying import answer_result, run_for_sentence
@@ -42,10 +42,12 @@ def answer(setting: Setting, parse: Parse, skip: int = 0) -> Response:
     answers = answers_of(graph, result)
     routes, further = routes_of(graph, result, answers)
     entities = [Entity(graph.ids[entity], graph.names[entity]) for entity in answers[:MAX_ROWS].tolist()]
-    exact = _in_walking_order(graph, replace(exact, answers=entities, total=len(answers)), [*routes, *further])
+    cited = _in_walking_order(graph, worded.evidence.edges, [*routes, *further])
+    evidence = [*(list(graph.triple(edge)) for edge in cited), *exact.evidence[len(cited) :]]
+    exact = replace(exact, answers=entities, total=len(answers), evidence=evidence)
     is_whole = len(routes) == len(answers) > 0 and not (result.undecided and result.plan.entities)
     for_talker = is_lookup(result.plan) and is_whole and result.plan.at is None and not skip
-    return Response("answered", exact.text, routes, further, exact, for_talker)
+    return Response("answered", exact.text, routes, further, exact, cited, for_talker)
 
 
 def rows_told(setting: Setting, parse: Parse, skip: int, reply: str) -> int:
@@ -99,10 +101,7 @@ def _from_row(result: Result, first: int) -> Result:
     )
 
 
-def _in_walking_order(graph: Graph, exact: Answer, routes: Sequence[Route]) -> Answer:
-    """The evidence with each fact turned the way that a route walks it."""
-    walked = {}
-    for edge in (edge for route in routes[: len(exact.evidence)] for edge in route):
-        head, relation, tail = graph.fact(edge)
-        walked[graph.names[head], graph.relations[relation], graph.names[tail]] = list(graph.triple(edge))
-    return replace(exact, evidence=[walked.get((h, r, t), [h, r, t]) for h, r, t in exact.evidence])
+def _in_walking_order(graph: Graph, edges: Sequence[int], routes: Sequence[Route]) -> list[int]:
+    """The cited edges, each turned the way that a route walks it."""
+    walked = {graph.fact(edge): edge for route in reversed(routes[: 2 * len(edges)]) for edge in route}
+    return [walked.get(graph.fact(edge), edge) for edge in edges]

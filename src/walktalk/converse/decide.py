@@ -77,7 +77,7 @@ def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] |
     if starts is not None:
         context = replace(context, chosen=frozenset(starts), topic=None)
     parses = _parses(setting, context, text) if starts is None else _about(setting, context, text, starts)
-    assumed = {}
+    assumed: dict[str, str] = {}
     for name in shared_names(setting.graph, parses):
         entities = sorted(name.entities & context.chosen) or meant(setting.graph, name, context.exchanges)
         if len(entities) > 1 and context.chosen.isdisjoint(entities) and name.confidence >= least:

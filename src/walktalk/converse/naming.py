@@ -53,6 +53,10 @@ def answer_of(graph: Graph, outcome: Outcome) -> Answer:
 
 
 def cited_edges(graph: Graph, outcome: Outcome) -> list[int]:
+    """The edges of the answer's evidence, in its order. Of a long exact answer's, the first."""
+    if outcome.brief is None:
+        stated = {edge for route in outcome.draft.evidence for edge in route}
+        return [edge for edge in outcome.response.cited if edge in stated]
     cited: dict[Fact, int] = {}  # a fact and its reverse count once
     for edge in (edge for route in outcome.draft.evidence for edge in route):
         cited.setdefault(graph.fact(edge), edge)

@@ -96,7 +96,7 @@ def profile(setting: Setting, parse: Parse, page: int = 0) -> Response:
         sampled=any(len(fact.evidence.edges) > NAMED + 1 for fact in told),
     )
     routes = [route for fact in told for route in routes_of(graph, fact, answers_of(graph, fact))[0][: NAMED + 1]]
-    return Response("answered", exact.text, routes, exact=exact)
+    return Response("answered", exact.text, routes, exact=exact, cited=edges)
 
 
 def _facts(setting: Setting, thing: int) -> list[Fact]:

@@ -14,5 +14,6 @@ class Response:
     routes: Sequence[Route] = ()  # to the answers
     further: Sequence[Route] = ()  # to the same answers, from the question's other names
     exact: Answer | None = None  # a query's or a profile's own answer, with its table and its evidence
+    cited: Sequence[int] = ()  # the edges of that evidence, in its order and direction
     for_talker: bool = False  # the routes say all that there is to say
     also: bool = False  # other answers were given earlier

@@ -17,6 +17,7 @@ from walktalk.converse.profile import profile
 from walktalk.converse.querying import checked_time
 from walktalk.converse.replay import replay
 from walktalk.converse.response import Response
+from walktalk.graph import Route
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Message
 from walktalk.talk import Draft
@@ -30,7 +31,7 @@ from walktalk.walk.ranking import leading
 TARGETS = 25  # a turn's routes reach this many different entities
 ALTERNATIVES = 3
 UNLIKELY = 0.01  # the confidence below which a reading is not worth listing
-STATED = 6  # routes that stand for an exact reply's evidence in a picture
+STATED = 12  # of an exact reply's facts, those that its draft holds for a picture to draw
 
 
 @dataclass(frozen=True)
@@ -82,10 +83,10 @@ def take_turn(
         return _worded(setting, history, Outcome(ranked, response, Draft("", ())), talk)
     response, parse = _response(setting, history, decision, ranked, starts is not None), decision.parse
     confidence = _confidence(decision)
-    if leads := bool(response.exact and response.routes and parse):
-        ranked = _answers_first(response, parse.confidence if parse else 0.0, ranked, TARGETS)
+    if parse is not None and response.exact and response.routes:
+        ranked = _answers_first(response, parse.confidence, ranked, TARGETS)
         ranked = _leading(model, ranked, TARGETS, targets=True)
-    reordered = leads or (not model.walker.trained and any(own.result for own in decision.parses))
+    reordered = not model.walker.trained and any(own.result for own in decision.parses)
     outcome = Outcome(ranked, response, Draft("", ()), reordered=reordered, confidence=confidence)
     outcome = _worded(setting, _resumed(history, None, decision)[0], outcome, talk)
     if parse is not None and outcome.draft.text and not decision.skip:
@@ -194,15 +195,21 @@ def _alternatives(setting: Setting, decision: Decision) -> list[Alternative]:
     ]
 
 
+def _stated(response: Response) -> list[Route]:
+    """The first cited facts, joined into routes where they lie on one."""
+    edges = response.cited[:STATED]
+    routes = [route for route in (*response.routes[:STATED], *response.further[:STATED]) if {*route} <= {*edges}]
+    return [*routes, *((edge,) for edge in edges if not any(edge in route for route in routes))]
+
+
 def _worded(setting: Setting, history: Sequence[Message], outcome: Outcome, talk: bool) -> Outcome:
     """With the talker's first draft that passes the check, or else the plain sentence."""
     model, response = setting.model, outcome.response
-    plain = Draft(response.text, response.routes[:STATED])
     if not talk:
         return replace(outcome, draft=Draft("" if response.status == "answered" else response.text, ()))
     is_plain = isinstance(model.talker, PlainTalker)
     if not response.for_talker or (is_plain and response.exact):
-        return replace(outcome, draft=plain)
+        return replace(outcome, draft=Draft(response.text, _stated(response)))
     brief = Brief(history, outcome.ranked, response.routes, also=response.also, specific=response.exact is not None)
     grounding = Grounding(model.graph, model.linker, model.understanding.vocabulary)
     faults: list[str] = []

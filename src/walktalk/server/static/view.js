@@ -104,7 +104,9 @@ export class View {
   }
 
   #evidence({ evidence, sources }, graph) {
-    const items = evidence.map((triple, at) => this.#walk([triple], graph.evidence[at], null, sources?.[at]));
+    const items = graph.evidence.map((ids, at) => this.#walk([evidence[at]], ids, null, sources?.[at]));
+    const left = evidence.length - items.length;
+    if (left > 0) items.push(h("li", {}, h("span.note", {}, `${left} not drawn`)));
     return items.length && h("section.card.evidence", {}, h("h3", {}, "Evidence"), h("ul", {}, items));
   }
 
