@@ -6,9 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
+from walktalk.converse.querying import run_for_sentence
 from walktalk.graph.scope import Scope
+from walktalk.query import Result
 from walktalk.text.activations import sigmoid
 from walktalk.text.encoder import Floats
+from walktalk.training.parser.notation import Turn
 from walktalk.training.parser.prepare import Workshop
 from walktalk.training.parser.sources import Source
 from walktalk.training.parser.world import NOW
@@ -44,7 +47,12 @@ def _cases(weights: Weights, source: Source, workshop: Workshop) -> Iterator[tup
             history = [earlier.exchange for earlier in turns[:at]]
             for parse, known in parser.weighed(turn.text, history, scope, NOW)[:2]:
                 if known is not None and parse.result is not None:
-                    yield known, turn.result is not None and covers(parse.result, turn.result)
+                    yield known, _is_right(parse.result, turn, scope)
+
+
+def _is_right(result: Result, turn: Turn, scope: Scope) -> bool:
+    shown = run_for_sentence(scope.graph, result.query, scope, NOW, result)  # as the answer's table has it
+    return turn.result is not None and covers(shown, turn.result)
 
 
 def logistic_regression(rows: Floats, right: Floats) -> Floats:

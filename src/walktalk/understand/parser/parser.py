@@ -26,7 +26,7 @@ from walktalk.understand.parser.form import Known, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar
 from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
-from walktalk.understand.parser.results import covers, with_helping_columns
+from walktalk.understand.parser.results import covers, gist
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
 from walktalk.understand.parser.to_query import query_of
@@ -115,7 +115,7 @@ class Parser:
                 break
             form = earlier.changed(form) if found.label.again and earlier else form
             try:
-                result = run(self.graph, query_of(with_helping_columns(form), grammar.catalog), scope, now)
+                result = run(self.graph, query_of(form, grammar.catalog), scope, now)
             except (NoForm, WalktalkError):
                 continue
             ran.append(Reading(found, form, result))
@@ -130,7 +130,8 @@ class Parser:
 
 
 def _shows(reading: Reading, other: Reading) -> bool:
-    return reading.found.label.intent == other.found.label.intent and covers(reading.result, other.result)
+    alike = gist(reading.form) == gist(other.form) or covers(reading.result, other.result)
+    return alike and reading.found.label.intent == other.found.label.intent
 
 
 def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from walktalk.query.result import Result
-from walktalk.understand.parser.form import ITSELF, Form, Known
+from walktalk.understand.parser.form import ITSELF, Form
 
 HELPING = 2  # columns that an answer may show besides those asked for
 
@@ -25,21 +25,9 @@ def covers(result: Result, other: Result) -> bool:
     return len(own) <= len(others) + HELPING and all(column in own for column in others)
 
 
-def with_helping_columns(form: Form) -> Form:
-    """Also show whose value each row is, and the value that ranked it."""
-    if form.ask or form.distinct or (not form.group and any(term.is_total for term in form.show)):
+def gist(form: Form) -> object:
+    """Equal for forms that differ only in showing what an answer shows anyway: the names, and the value that ranks."""
+    if form.ask or (not form.group and any(term.is_total for term in form.show)):
         return form
-    if not form.show or (_is_about_one(form) and not form.order):
-        return form  # the answer adds them by itself, or needs none
-    ranked = [term for term, _ in form.order[:1] if form.is_cut and (term.aggregate or len(term.path) <= 1)]
-    naming = [term for term in form.group[:1] or (ITSELF,) if term not in form.show]
-    return replace(form, show=(*naming, *form.show, *(term for term in ranked if term not in (*naming, *form.show))))
-
-
-def _is_about_one(form: Form) -> bool:
-    return any(
-        len(clause) == 1 and clause[0].term == ITSELF and isinstance(known, Known) and len(known.entities) == 1
-        for clause in form.where
-        for known in clause[0].operands[:1]
-        if clause[0].comparison == "is"
-    )
+    shown = {*form.show, *(form.group or (ITSELF,)), *(term for term, _ in form.order[:1])}
+    return replace(form, show=()), frozenset(shown)
