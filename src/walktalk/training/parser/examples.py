@@ -73,7 +73,8 @@ class Examples:
                 lexicon = self.stage.relabelled(self.source.renamed(random))
             before = random.choice(conversations)[:2] if random.random() < UNRELATED else []
             history = [turn.exchange for turn in before if before[0] is not turns[0] and _stands_alone(turns[0])]
-            for turn in turns:
+            history += [turn.exchange for turn in turns[:-1] if self.source.only_last]
+            for turn in turns[-1:] if self.source.only_last else turns:
                 text = mistyped(turn.text, random) if random.random() < (0.2 if number else 0.04) else turn.text
                 try:
                     examples += self._varied(text, turn.label, self.stage.context(history), lexicon)

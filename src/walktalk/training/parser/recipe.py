@@ -12,6 +12,7 @@ from safetensors.numpy import save_file
 from walktalk.training.parser import public, sources
 from walktalk.training.parser.batch import Item
 from walktalk.training.parser.calibrate import calibrated
+from walktalk.training.parser.chatter import chatter
 from walktalk.training.parser.examples import Shard
 from walktalk.training.parser.fit import fit
 from walktalk.training.parser.network import Network
@@ -19,7 +20,8 @@ from walktalk.training.parser.prepare import Workshop, prepare, prepared
 from walktalk.training.parser.sources import is_held_out, kind_of
 
 EPOCHS, RATE, SEED = 12, 3e-3, 0
-SHARES = {"world": 1.0, "sql": 0.8, "table": 0.6, "lookups": 0.4, "generated": 0.4}  # of a pass, in each epoch
+# How much of one pass over each kind of source an epoch takes.
+SHARES = {"world": 1.0, "sql": 0.8, "table": 0.6, "lookups": 0.4, "generated": 0.4, "chatter": 0.8}
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
 
@@ -31,6 +33,7 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         *public.tables(data),
         *public.lookups(data),
         *sources.generated(),
+        *chatter(),
     ]
     prepare(named, work / "examples", workshop)
     shards, held_out = prepared(work / "examples"), defaultdict[str, list[Item]](list)

@@ -24,6 +24,7 @@ class Source:
     catalog: Catalog
     conversations: list[list[Turn]]
     renamed: Callable[[Random], dict[int, str]] | None = None  # other labels for the lexicon's items
+    only_last: bool = False  # the other turns of each conversation are only its history
 
 
 Opener = Callable[[], Source]
