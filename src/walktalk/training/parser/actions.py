@@ -15,14 +15,19 @@ class Unnamed(NoForm):
 
 
 def waypoints(start: str, path: Path, catalog: Catalog) -> list[Field]:
-    """A path's last field, and then the fewest links that lead the shortest routes along it, the last first."""
+    """A path's last field, and then the links that lead the shortest routes along it, the last first.
+
+    A link that has a rival is always named, since the network cannot know which of the two a route would take.
+    """
+
+    def is_implied(at: int) -> bool:
+        rivalled = any(catalog.rivals(link)[1:] for link in path[at:-1] if link.targets and not path[-1].qualifies)
+        return not rivalled and catalog.route(str(catalog.end_of(start, path[:at])), path[-1]) == path[at:]
+
     found = [] if path else [catalog.itself[start]]
     while path:
         found.append(path[-1])
-        ways = (
-            at for at in range(len(path)) if catalog.route(str(catalog.end_of(start, path[:at])), path[-1]) == path[at:]
-        )
-        path = path[: next(ways, len(path) - 1)]
+        path = path[: next(filter(is_implied, range(len(path))), len(path) - 1)]
     return found
 
 

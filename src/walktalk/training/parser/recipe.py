@@ -19,9 +19,9 @@ from walktalk.training.parser.network import Network
 from walktalk.training.parser.prepare import Workshop, prepare, prepared
 from walktalk.training.parser.sources import is_held_out, kind_of
 
-EPOCHS, RATE, SEED = 12, 3e-3, 0
+EPOCHS, RATE, SEED = 11, 3e-3, 0
 # How much of one pass over each kind of source an epoch takes.
-SHARES = {"world": 1.0, "sql": 0.8, "table": 0.6, "lookups": 0.4, "generated": 0.4, "chatter": 0.8}
+SHARES = {"world": 1.0, "sql": 0.7, "table": 0.5, "lookups": 0.4, "generated": 0.4, "chatter": 0.8}
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
 

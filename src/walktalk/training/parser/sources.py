@@ -15,7 +15,7 @@ from walktalk.training.parser.world import NOW, WORLDS, Conversation, World
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import NoForm
 
-GENERATED = {"graphs": 60}  # conversations for each of a writer's worlds, where that is not 16
+GENERATED = {"graphs": 120}  # conversations for each of a writer's worlds, where that is not 16
 HELD_OUT = 14  # one source in so many is never trained on: those measure the parser, and calibrate it
 
 

@@ -83,6 +83,11 @@ class Catalog:
         own = self.fields_of(link.targets[0]) if link.targets else []
         return [field for field in own if field.about and not field.about.walked][:1]
 
+    def rivals(self, link: Field) -> list[Field]:
+        """The links between the same two types as this one, itself among them: written by, and directed by."""
+        ends = self.family[link.targets[0]]
+        return [own for own in self.fields_of(link.owners[0]) if own.targets and self.family[own.targets[0]] == ends]
+
     def end_of(self, start: str, path: Path) -> str | None:
         """The type that a path leads to, or None if it ends in a plain value."""
         return start if not path else path[-1].targets[0] if path[-1].targets else None
