@@ -2,12 +2,14 @@
 
 import pytest
 
+from walktalk.query import run
 from walktalk.training.parser.notation import take
 from walktalk.training.parser.world import NOW, World
 from walktalk.understand.parse import Exchange
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.context import context_of
-from walktalk.understand.parser.form import NoForm
+from walktalk.understand.parser.form import NoForm, without_return
+from walktalk.understand.parser.to_query import query_of
 
 WORLD = """
 ## play
@@ -55,6 +57,8 @@ def played(catalog, *lines):
         (['between 1 April and 1 May => play WHERE opened BETWEEN "1 April" "1 May"'], ["Birch"]),
         (['x => person "Una Poe" WHERE acted = "Birch" SHOW acted.@role'], ["Cook"]),
         (['x => play WHERE ~acted = "Una Poe" AND ~acted = "Max Orr"'], ["Ash"]),
+        (['x => person WHERE town = "Bath" AND town = "Hull"'], ["Ida Roe", "Max Orr", "Una Poe"]),
+        (['under 100, over 120 => person WHERE acted.runtime < "100" AND acted.runtime > "120"'], ["Una Poe"]),
         (['x => play WHERE writer = "Ida Roe"', "x => THOSE ORDER fee DESC LIMIT 1"], ["Birch"]),
         (["x => play ORDER runtime DESC", "x => THOSE NTH LAST"], ["Ash"]),
         (["x => play ORDER fee DESC LIMIT 2 SHOW SUM(runtime)"], [320]),
@@ -65,6 +69,11 @@ def played(catalog, *lines):
 )
 def test_rows(catalog, lines, first_column):
     assert [row[0] for row in played(catalog, *lines)[-1].result.rows] == first_column
+
+
+def test_a_path_out_and_back_leaves_out_its_start(catalog):
+    (turn,) = played(catalog, 'x => play "Ash" SHOW writer.~writer.runtime')
+    assert run(catalog.graph, query_of(without_return(turn.form), catalog)).rows == [[140]]
 
 
 def test_hours_are_not_compared_with_bare_minutes(catalog):

@@ -56,6 +56,7 @@ class Candidates:
 
     def of(self, message: Message, now: datetime, chosen: frozenset[int] = frozenset()) -> list[Candidate]:
         found = [*self._named(message, chosen), *self._keys_in(message)]
+        found = [one for one in found if not any(_is_part_of(one, other) for other in found)]
         found += self._near(message, found)
         found += [self._literal(message, literal) for literal in literals(message.text, now)[:MOST_LITERALS]]
         for quoted in list(_QUOTED.finditer(message.text))[:3]:
@@ -239,6 +240,12 @@ class Candidates:
         traits["small"] = literal.number is not None and literal.number in range(1, 21)
         span = message.span(literal.start, literal.end)
         return Candidate(literal, span, (), frozenset(holders), frozenset(fits - holders), traits)
+
+
+def _is_part_of(cell: Candidate, name: Candidate) -> bool:
+    """A first name within a whole name says nothing more."""
+    inside = name.span[0] <= cell.span[0] and cell.span[1] <= name.span[1] and cell.span != name.span
+    return inside and not cell.types and bool(name.types and name.traits["whole"] and name.traits["confidence"] >= 0.5)
 
 
 def _same_measure(literal: Literal, own: Field, catalog: Catalog) -> bool:

@@ -36,6 +36,9 @@ class Field:
     def is_link(self) -> bool:
         return self.kind == "link"
 
+    def is_reverse_of(self, other: "Field") -> bool:
+        return f"~{self.name}" == other.name or self.name == f"~{other.name}"
+
     def __repr__(self) -> str:
         return f"{self.owners[0]}.{self.name or 'SELF'}"
 

@@ -9,10 +9,10 @@ from walktalk.query.result import Result
 from walktalk.text.encoder import Floats
 from walktalk.text.everyday import EVERYDAY
 from walktalk.understand.literals import Literal
-from walktalk.understand.parser.candidates import Candidate
 from walktalk.understand.parser.form import Form
-from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
+from walktalk.understand.parser.grammar import Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, SPELLING, WORD_MEANING
+from walktalk.understand.parser.priors import left_out, used_candidates, words_taken
 from walktalk.understand.parser.search import Found
 
 SIGNS = 14  # numbers in `evidence`
@@ -28,16 +28,11 @@ class Reading:
     support: float = 0.0
 
 
-def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
-    return [grammar.candidates[action] for action in dict.fromkeys(found.actions) if action in grammar.candidates]
-
-
 def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) -> Floats:
     """`rival` is the support of the best other reading, and `declined` the probability that none is possible."""
     scene, actions, result = grammar.scene, reading.found.actions, reading.result
     used = used_candidates(reading.found, grammar)
-    taken = {at for one in used for at in range(*one.span)} | {a - KEYWORDS for a in actions if a in grammar.words}
-    left = [one for one in scene.candidates if one.span[1] and taken.isdisjoint(range(*one.span))]
+    taken, left = words_taken(reading.found, grammar), left_out(reading.found, grammar)
     fields = [grammar.fields[action] for action in actions if action in grammar.fields]
     kinds = {reading.form.start, *(name for field in fields for name in (*field.owners, *field.targets))}
     items = [at for at, name in enumerate(scene.types) if name in kinds]
@@ -56,8 +51,8 @@ def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) 
         math.log(max(rival, 0.01)),
         math.log(max(declined, 0.001)),
         not result.matched or cells <= {None},
-        any(one.traits.get("whole") and one.traits["confidence"] >= 0.5 for one in left),
-        any(isinstance(one.value, Literal) and one.value.number != 1 for one in left),
+        any(not isinstance(one.value, Literal) for one in left),
+        any(isinstance(one.value, Literal) for one in left),
         min(3, int((accounted < 0.45).sum())),  # words that nothing in the query is like
         float((matches[words].max(axis=1, initial=0) - accounted).max(initial=0)),  # and that something else is like
         1

@@ -55,6 +55,21 @@ class Test:
     operands: "tuple[Operand, ...]" = ()
     negated: bool = False
 
+    def excludes(self, other: "Test") -> bool:
+        """Whether no one value passes both: two different names, or below 5 and above 9."""
+        if self.term != other.term or self.negated or other.negated or self == other:
+            return False
+        if self.comparison == other.comparison == "is":
+            return not any(isinstance(test.operands[0], Form | Term) for test in (self, other))
+        bounds = {
+            test.comparison in ("above", "at_least"): (bound.number, bound.unit)
+            for test in (self, other)
+            for bound in test.operands
+            if test.comparison in ("above", "at_least", "below", "at_most")
+            if isinstance(bound, Literal) and bound.number is not None
+        }
+        return len(bounds) == 2 and bounds[True][1] == bounds[False][1] and bounds[True][0] > bounds[False][0]
+
 
 Clause = tuple[Test, ...]  # one of which must hold
 
@@ -115,6 +130,20 @@ def _overridden(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> tuple[Claus
     """A new test takes the place of those on the same path. One that excludes something only adds to them."""
     replaced = {test.term.path for clause in new for test in clause if test.comparison != "is_not" and not test.negated}
     return (*(clause for clause in old if clause[0].term.path not in replaced and clause not in new), *new)
+
+
+def without_return(form: Form) -> Form:
+    """A path that goes out and straight back is about the others: X's co-stars, or its director's other films."""
+    named, path = form.where[0] if len(form.where) == 1 else (), form.show[0].path if len(form.show) == 1 else ()
+    if len(named) != 1 or (named[0].term, named[0].comparison) != (ITSELF, "is") or len(path) < 2:
+        return form
+    out, back = path[:2]
+    if form.order or form.show[0].each or form.show[0].repeat or not out.is_reverse_of(back):
+        return form
+    if set(back.targets).isdisjoint(out.owners):
+        return form
+    others = (replace(named[0], term=Term((out, back))),), (replace(named[0], comparison="is_not"),)
+    return replace(form, where=others, show=(replace(form.show[0], path=path[2:]),))
 
 
 def implied(now: datetime) -> list[Literal]:

@@ -206,10 +206,19 @@ class Grammar:
             if field.qualifies and path and path[-1].name.lstrip("~") == field.qualifies:
                 path += (field,)
             elif (here := self.catalog.end_of(start, path)) and (route := self.catalog.route(here, field)) is not None:
-                path += route
+                path += self._mirrored(path, route)
             else:
                 raise NoForm("no route")
         return path
+
+    def _mirrored(self, before: Path, route: Path) -> Path:
+        """Where several links lead back and none is named, the way back is the way out."""
+        rivals = self.catalog.rivals(route[0]) if before and route[1:] and not route[1].qualifies else []
+        return (
+            (next((link for link in rivals if link.is_reverse_of(before[-1])), route[0]), *route[1:])
+            if rivals
+            else route
+        )
 
     def _test(self, start: str, follows: Sequence[int], inner: bool) -> Steps[tuple[Test, int]]:
         action = yield [K.NOT, *self._term_starts(start)]

@@ -20,9 +20,10 @@ from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder, Floats
 from walktalk.understand.glossary import Glossary
 from walktalk.understand.parse import Exchange, Intent, Name, Parse
+from walktalk.understand.parser import priors
 from walktalk.understand.parser.catalog import Catalog
-from walktalk.understand.parser.confidence import Reading, evidence, used_candidates
-from walktalk.understand.parser.form import Known, NoForm
+from walktalk.understand.parser.confidence import Reading, evidence
+from walktalk.understand.parser.form import Known, NoForm, without_return
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar
 from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
@@ -81,7 +82,7 @@ class Parser:
         hidden = {field.number for field in barred if field.name and not scope.allows(field.qualifies or field.name)}
         scene = stage.scene(message, stage.candidates(message, context, now, chosen), context, hidden)
         grammar = Grammar(scene, catalog, now)
-        labels = search(self._network, grammar)
+        labels = priors.weighed(search(self._network, grammar), grammar)
         chances = Counter[str]()
         for found in labels:
             chances[found.label.intent] += found.probability  # type: ignore[assignment]
@@ -114,6 +115,7 @@ class Parser:
             if ran and found.probability < WORTH_RUNNING * ran[0].found.probability:
                 break
             form = earlier.changed(form) if found.label.again and earlier else form
+            form = without_return(form)
             try:
                 result = run(self.graph, query_of(form, grammar.catalog), scope, now)
             except (NoForm, WalktalkError):
@@ -137,7 +139,7 @@ def _shows(reading: Reading, other: Reading) -> bool:
 def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:
     return tuple(
         Name(grammar.scene.message.surface(*one.span), one.value.entities, bool(one.traits.get("whole")))
-        for one in used_candidates(found, grammar)
+        for one in priors.used_candidates(found, grammar)
         if isinstance(one.value, Known) and one.value.entities and one.span[1]
     )
 

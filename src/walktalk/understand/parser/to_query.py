@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 from walktalk.understand.literals import Literal
@@ -15,7 +16,10 @@ Json = dict[str, Any]
 
 
 def query_of(form: Form, catalog: Catalog) -> Json:
-    form = _inlined(form, catalog)
+    form = _inlined(replace(form, where=_either(form.where)), catalog)
+    ranges = [clause[0] for clause in form.where if _is_single(clause) and clause[0].comparison != "is"]
+    if any(one.excludes(other) for one, other in combinations(ranges, 2)):
+        raise NoForm("nothing could pass both tests")
     query: Json = {"of": form.start}
     where = list(form.where)
     if named := next((clause for clause in where if _names_things(clause)), None):
@@ -46,6 +50,22 @@ def query_of(form: Form, catalog: Catalog) -> Json:
         start = {key: query[key] for key in ("of", "entities") if key in query}
         query["where"] = {"path": [], "is": {"query": start | {key: value for key, value in inner.items() if value}}}
     return {key: value for key, value in query.items() if value}
+
+
+def _is_single(clause: Clause) -> bool:
+    """Whether it is one test of a value that each thing has only once."""
+    path = clause[0].term.path
+    return len(clause) == 1 and bool(path) and not any(field.about and field.about.many for field in path)
+
+
+def _either(where: Sequence[Clause]) -> tuple[Clause, ...]:
+    """ "In Leeds and York" is in either, where a thing has just one city."""
+    merged: dict[object, Clause] = {}
+    for clause in where:
+        is_equality = _is_single(clause) and clause[0].comparison == "is" and not clause[0].negated
+        key = clause[0].term if is_equality and not isinstance(clause[0].operands[0], Form | Term) else clause
+        merged[key] = merged.get(key, ()) + clause
+    return tuple(merged.values())
 
 
 def _inlined(form: Form, catalog: Catalog) -> Form:
@@ -230,9 +250,8 @@ def _fork(path: Path) -> Path:
 
 
 def _goes_with(first: Test, other: Test, shared: Path) -> bool:
-    """Two equalities on one path need two different things: "with both Ann and Bo"."""
-    same = first.term == other.term and "is" in (first.comparison, other.comparison)
-    return other.term.path[: len(shared)] == shared and not same
+    """Two tests that exclude each other need two different things: "with both Ann and Bo"."""
+    return other.term.path[: len(shared)] == shared and not first.excludes(other)
 
 
 def _steps(path: Path, repeat: bool = False) -> list[Any]:

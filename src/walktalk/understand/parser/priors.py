@@ -1,0 +1,62 @@
+"""What counts against a label, whatever the network thinks of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from walktalk.understand.literals import Literal
+from walktalk.understand.parser.candidates import Candidate
+from walktalk.understand.parser.grammar import KEYWORDS, Grammar
+from walktalk.understand.parser.lexicon import STEM
+from walktalk.understand.parser.search import Found
+
+UNLIKELY = 0.1  # the factor for each fault
+SURE, FAINT = 0.5, 0.3  # the linker's confidence in a name
+
+
+def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
+    return [grammar.candidates[action] for action in dict.fromkeys(found.actions) if action in grammar.candidates]
+
+
+def words_taken(found: Found, grammar: Grammar) -> set[int]:
+    pointed = {action - KEYWORDS for action in found.actions if action in grammar.words}
+    return pointed | {at for one in used_candidates(found, grammar) for at in range(*one.span)}
+
+
+def left_out(found: Found, grammar: Grammar) -> list[Candidate]:
+    """The clear names and numbers of the message that a label does nothing with. A word of the schema is neither."""
+    scene, taken = grammar.scene, words_taken(found, grammar)
+    is_label = scene.matches[..., STEM].max(axis=1, initial=0) > 0
+    return [
+        one
+        for one in scene.candidates
+        if one.span[1] and taken.isdisjoint(range(*one.span)) and not is_label[slice(*one.span)].all()
+        if (one.value.number != 1 if isinstance(one.value, Literal) else _is_clear(one))
+    ]
+
+
+def _is_clear(one: Candidate) -> bool:
+    return bool(one.traits.get("whole")) and one.traits["confidence"] >= SURE
+
+
+def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
+    """The labels by their probabilities after Bayes' rule, the likeliest first."""
+    weights = [UNLIKELY ** _faults(found, grammar) for found in labels]
+    total = 1 - sum(found.probability * (1 - weight) for found, weight in zip(labels, weights, strict=True))
+    after = (
+        replace(found, probability=min(1.0, found.probability * weight / max(total, 1e-6)))
+        for found, weight in zip(labels, weights, strict=True)
+    )
+    return sorted(after, key=lambda found: -found.probability)
+
+
+def _faults(found: Found, grammar: Grammar) -> int:
+    form = found.label.form
+    if form is None:
+        return 0
+    names = [one.traits["confidence"] for one in used_candidates(found, grammar) if "confidence" in one.traits]
+    stray = len(names) > 1 and min(names) < FAINT <= SURE <= max(names)  # a common word taken for a second name
+    shown = [term.field.kind for term in form.show if term.field and not term.part]
+    dated = (
+        len(form.show) == 1 and shown in (["date"], ["year"]) and grammar.scene.message.folded[0] in ("where", "who")
+    )
+    return bool(left_out(found, grammar)) + stray + 2 * dated
