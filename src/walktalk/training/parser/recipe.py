@@ -13,6 +13,7 @@ from walktalk.training.parser import public, sources
 from walktalk.training.parser.batch import Item
 from walktalk.training.parser.calibrate import calibrated
 from walktalk.training.parser.chatter import chatter
+from walktalk.training.parser.contrasts import contrasts
 from walktalk.training.parser.examples import Shard
 from walktalk.training.parser.fit import fit
 from walktalk.training.parser.network import Network
@@ -22,6 +23,17 @@ from walktalk.training.parser.sources import is_held_out, kind_of
 EPOCHS, RATE, SEED = 11, 3e-3, 0
 # How much of one pass over each kind of source an epoch takes.
 SHARES = {"world": 1.0, "sql": 0.7, "table": 0.5, "lookups": 0.4, "generated": 0.4, "chatter": 0.8}
+# A last, gentler epoch adds the contrasts.
+LAST_SHARES = {
+    "world": 0.6,
+    "sql": 0.3,
+    "table": 0.2,
+    "lookups": 0.2,
+    "generated": 0.15,
+    "chatter": 0.3,
+    "contrast": 1.6,
+}
+LAST_RATE = 6e-4
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
 
@@ -34,6 +46,7 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         *public.lookups(data),
         *sources.generated(),
         *chatter(),
+        *contrasts(),
     ]
     prepare(named, work / "examples", workshop)
     shards, held_out = prepared(work / "examples"), defaultdict[str, list[Item]](list)
@@ -43,16 +56,17 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         held_out[kind_of(name)] += [(example, shard.table) for example in shard.passes[0]]
     torch.manual_seed(SEED)
     network = Network(workshop.encoder.dim)
-    fit(network, partial(epoch_of, shards), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
+    fit(network, partial(epoch_of, shards, SHARES), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
+    fit(network, partial(epoch_of, shards, LAST_SHARES), 1, LAST_RATE, SEED, work / "last.pt", held_out)
     unseen = (opened() for name, opened in named if name in calibrating)
     save_file(calibrated(network.exported(), unseen, workshop), out, {"encoder": workshop.exact.digest})
 
 
-def epoch_of(shards: Mapping[str, Shard], epoch: int) -> list[Item]:
+def epoch_of(shards: Mapping[str, Shard], shares: Mapping[str, float], epoch: int) -> list[Item]:
     """The next stretch of each source's examples, so that all are seen about equally often."""
     items = []
     for name, shard in shards.items():
         examples = [example for own in shard.passes for example in Random(name).sample(own, len(own))]
-        count = round(SHARES[kind_of(name)] * len(examples) / len(shard.passes))
+        count = round(shares.get(kind_of(name), 0) * len(examples) / len(shard.passes))
         items += [(examples[at % len(examples)], shard.table) for at in range(epoch * count, (epoch + 1) * count)]
     return items

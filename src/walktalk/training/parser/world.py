@@ -43,12 +43,13 @@ class _Table:
 
 
 class World:
-    def __init__(self, path: Path) -> None:
-        self.name = f"{path.parent.name}/{path.stem}"
+    def __init__(self, source: Path | str) -> None:
+        """`source` is a world's file, or its text."""
+        text = source.read_text("utf-8") if isinstance(source, Path) else source
         self.conversations: list[Conversation] = []
         self._tables: list[_Table] = []
         talking = False
-        for line in filter(None, map(str.strip, path.read_text("utf-8").splitlines())):
+        for line in filter(None, map(str.strip, text.splitlines())):
             if line.startswith("## "):
                 talking = line == "## talk"
                 link = re.fullmatch(r"## link (\S+): *(\S+) *> *(\S+)", line)

@@ -86,6 +86,11 @@ class Catalog:
         own = self.fields_of(link.targets[0]) if link.targets else []
         return [field for field in own if field.about and not field.about.walked][:1]
 
+    def whole_of(self, type_: str) -> str:
+        """The largest type of its family, if that has all of its members; else the type itself."""
+        head = self.family[type_]
+        return head if head == type_ or self.schema.is_member(head)[self.schema.members(type_)].all() else type_
+
     def rivals(self, link: Field) -> list[Field]:
         """The links between the same two types as this one, itself among them: written by, and directed by."""
         ends = self.family[link.targets[0]]

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
+from walktalk.graph.nouns import is_symmetric
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.query import run
@@ -23,13 +24,14 @@ from walktalk.understand.parse import Exchange, Intent, Name, Parse
 from walktalk.understand.parser import priors
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.confidence import Reading, evidence
-from walktalk.understand.parser.form import Known, NoForm, without_return
+from walktalk.understand.parser.form import Form, Known, NoForm, without_return
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar
 from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
 from walktalk.understand.parser.results import covers, gist
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
+from walktalk.understand.parser.subtypes import as_said
 from walktalk.understand.parser.to_query import query_of
 
 WEIGHTS = Path(__file__).with_name("parser.safetensors")  # written by `python -m walktalk.training.parser`
@@ -76,6 +78,8 @@ class Parser:
         self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()
     ) -> list[tuple[Parse, Floats | None]]:
         """Each question comes with the evidence that its confidence rests on."""
+        if not text.strip():
+            return [(Parse("courtesy", 1.0), None)]
         stage, catalog = self.stage, self.stage.catalog
         message, context = stage.message(text), stage.context(history)
         barred = catalog.fields if scope.columns is not None else ()
@@ -115,12 +119,14 @@ class Parser:
             if ran and found.probability < WORTH_RUNNING * ran[0].found.probability:
                 break
             form = earlier.changed(form) if found.label.again and earlier else form
-            form = without_return(form)
+            form = without_return(as_said(form, grammar.scene, grammar.catalog, not found.label.again))
             try:
                 result = run(self.graph, query_of(form, grammar.catalog), scope, now)
             except (NoForm, WalktalkError):
                 continue
             ran.append(Reading(found, form, result))
+        if any(one.result.evidence.edges for one in ran):  # a fact that holds both ways may be stored in either
+            ran = [one for one in ran if one.result.evidence.edges or not _is_mutual(one.form)] or ran
         merged = []
         while ran:
             likely = [one for one in ran if one.found.probability >= 0.3 * ran[0].found.probability]
@@ -129,6 +135,11 @@ class Parser:
             merged.append(best)
             ran = [own for own in ran if not _shows(best, own)]
         return merged
+
+
+def _is_mutual(form: Form) -> bool:
+    terms = (*form.show, *(test.term for clause in form.where for test in clause))
+    return any(field.is_link and is_symmetric(field.label) for term in terms for field in term.path)
 
 
 def _shows(reading: Reading, other: Reading) -> bool:

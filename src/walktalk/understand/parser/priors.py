@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.candidates import Candidate
-from walktalk.understand.parser.grammar import KEYWORDS, Grammar
+from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import STEM
 from walktalk.understand.parser.search import Found
 
 UNLIKELY = 0.1  # the factor for each fault
+NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
+_NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
 SURE, FAINT = 0.5, 0.3  # the linker's confidence in a name
 
 
@@ -59,4 +61,19 @@ def _faults(found: Found, grammar: Grammar) -> int:
     dated = (
         len(form.show) == 1 and shown in (["date"], ["year"]) and grammar.scene.message.folded[0] in ("where", "who")
     )
-    return bool(left_out(found, grammar)) + stray + 2 * dated
+    return bool(left_out(found, grammar)) + stray + 2 * dated + 2 * _drops_a_negation(found, grammar)
+
+
+def _drops_a_negation(found: Found, grammar: Grammar) -> bool:
+    """A "no" or a "not" that opens a correction, or is in a name, negates nothing."""
+    message, taken = grammar.scene.message, words_taken(found, grammar)
+    before = ["", *message.folded]
+    negates = any(
+        word in NEGATIONS and at not in taken and (word != "t" or before[at].endswith("n")) and before[at] != "i"
+        for at, word in enumerate(message.folded)
+        if at and before[at - 1] != "i"  # "I don't remember who…"
+    )
+    is_correction = found.label.again or any(
+        message.folded[at : at + 2] == ["or", "not"] for at in range(len(message.folded))
+    )
+    return negates and not is_correction and _NEGATIVE.isdisjoint(found.actions)
