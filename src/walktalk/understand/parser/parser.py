@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -122,11 +123,11 @@ class Parser:
             form = without_return(as_said(form, grammar.scene, grammar.catalog, not found.label.again))
             try:
                 result = run(self.graph, query_of(form, grammar.catalog), scope, now)
+                if not result.evidence.edges and (turned := _turned(form, grammar.catalog)):
+                    form, result = turned, run(self.graph, query_of(turned, grammar.catalog), scope, now)
             except (NoForm, WalktalkError):
                 continue
             ran.append(Reading(found, form, result))
-        if any(one.result.evidence.edges for one in ran):  # a fact that holds both ways may be stored in either
-            ran = [one for one in ran if one.result.evidence.edges or not _is_mutual(one.form)] or ran
         merged = []
         while ran:
             likely = [one for one in ran if one.found.probability >= 0.3 * ran[0].found.probability]
@@ -137,9 +138,13 @@ class Parser:
         return merged
 
 
-def _is_mutual(form: Form) -> bool:
-    terms = (*form.show, *(test.term for clause in form.where for test in clause))
-    return any(field.is_link and is_symmetric(field.label) for term in terms for field in term.path)
+def _turned(form: Form, catalog: Catalog) -> Form | None:
+    """A look-up of a fact that holds both ways, such as a marriage, from the other end: it may be stored either way."""
+    path = form.show[0].path if len(form.show) == 1 else ()
+    if len(path) != 1 or not path[0].targets or not is_symmetric(path[0].label):
+        return None
+    reverse = [link for link in catalog.fields_of(form.start) if link.is_reverse_of(path[0])]
+    return replace(form, show=(replace(form.show[0], path=(reverse[0],)),)) if reverse else None
 
 
 def _shows(reading: Reading, other: Reading) -> bool:

@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from walktalk.graph.nouns import is_symmetric
+from walktalk.text.everyday import FUNCTION
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.candidates import Candidate
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
@@ -27,7 +31,9 @@ def words_taken(found: Found, grammar: Grammar) -> set[int]:
 def left_out(found: Found, grammar: Grammar) -> list[Candidate]:
     """The clear names and numbers of the message that a label does nothing with. A word of the schema is neither."""
     scene, taken = grammar.scene, words_taken(found, grammar)
-    is_label = scene.matches[..., STEM].max(axis=1, initial=0) > 0
+    start, family = found.label.form and found.label.form.start, grammar.catalog.family
+    parts = [at for at, name in enumerate(scene.types) if name not in (start, family[name])]  # these are conditions
+    is_label = np.delete(scene.matches[..., STEM], parts, axis=1).max(axis=1, initial=0) > 0
     return [
         one
         for one in scene.candidates
@@ -61,7 +67,31 @@ def _faults(found: Found, grammar: Grammar) -> int:
     dated = (
         len(form.show) == 1 and shown in (["date"], ["year"]) and grammar.scene.message.folded[0] in ("where", "who")
     )
-    return bool(left_out(found, grammar)) + stray + 2 * dated + 2 * _drops_a_negation(found, grammar)
+    return (
+        bool(left_out(found, grammar))
+        + stray
+        + 2 * dated
+        + 2 * _drops_a_negation(found, grammar)
+        + _is_reversed(found, grammar)
+    )
+
+
+def _is_reversed(found: Found, grammar: Grammar) -> bool:
+    """Where the message has a link's own words, such as "reports to", a name before them is the fact's head."""
+    scene, named = grammar.scene, [one for one in used_candidates(found, grammar) if one.span[1]]
+    links = [action for action in found.actions if action in grammar.fields and grammar.fields[action].is_link]
+    if len(named) != 1 or len(links) != 1 or found.label.form is None:
+        return False
+    link, (first, stop) = grammar.fields[links[0]], named[0].span
+    last_word, item = link.label.rpartition(" ")[2], links[0] - KEYWORDS - scene.first_type
+    said = [at + 1 for at in np.flatnonzero(scene.matches[:, item, STEM]).tolist()]
+    ends = [at for at in said if scene.message.folded[at : at + 1] == [last_word] and last_word in FUNCTION]
+    if set(link.owners).isdisjoint(link.targets):  # the types settle the direction
+        return False
+    if not ends or is_symmetric(link.label) or not (stop < ends[0] or first == ends[0] + 1):
+        return False
+    is_shown = any(link in term.path for term in found.label.form.show)
+    return (is_shown != link.name.startswith("~")) != (stop < ends[0])
 
 
 def _drops_a_negation(found: Found, grammar: Grammar) -> bool:
