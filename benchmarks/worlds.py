@@ -10,6 +10,8 @@ import argparse
 from collections import Counter, defaultdict
 
 from walktalk import Bot
+from walktalk.converse.model import Model
+from walktalk.settings import Settings
 from walktalk.training.parser.sources import is_held_out, worlds
 from walktalk.training.parser.world import NOW
 
@@ -45,7 +47,7 @@ def scores(every=1, errors=False):
     counts = defaultdict(Counter)
     for _, opened in [world for world in worlds() if is_held_out(world[0])][::every]:
         source = opened()
-        bot = Bot.load(source.catalog.graph)
+        bot = Bot(Model.untrained(source.catalog.graph, Settings()))
         for turns in source.conversations:
             messages = []
             for turn in turns:

@@ -100,7 +100,7 @@ def in_digits(text: str) -> tuple[str, list[int], list[int]]:
         is_unit = word == "seconds" or (word == "second" and (before == "per" or before.isdigit()))
         tokens.append(_Token(word, match.span(), is_unit or not word.isascii()))
     digits, starts, ends, at = "", list[int](), list[int](), 0
-    for found in find_numbers(tokens, "en", 0):  # type: ignore[arg-type]
+    for found in find_numbers(tokens, "en", 0):
         if found.end - found.start == 1 and tokens[found.start].word in (*_SIZES, "o"):
             continue  # the size in "3 million" or "half a million"
         start, end = tokens[found.start].span[0], tokens[found.end - 1].span[1]

@@ -105,7 +105,7 @@ class _Writer:
 
     def scale(self) -> tuple[str, str]:
         pick, much = self.random.choice, self.random.random() < 0.5
-        more, most = pick(self.measure[2 if much else 3].split()).split("/")
+        more, most = pick((self.measure[2] if much else self.measure[3]).split()).split("/")
         (one, other), town = self.random.sample(self.names, 2), pick(self.towns)
         order, sign = f"ORDER {self.column}{' DESC' * much} LIMIT 1", ">" if much else "<"
         than = f'{self.column} {sign} ({self.kind} "{other}" SHOW {self.column})'

@@ -15,7 +15,7 @@ from walktalk.understand.parser.lexicon import MEANING, SPELLING, WORD_MEANING
 from walktalk.understand.parser.priors import left_out, used_candidates, words_taken
 from walktalk.understand.parser.search import Found
 
-SIGNS = 14  # numbers in `evidence`
+SIGNS = 13  # numbers in `evidence`
 
 
 @dataclass
@@ -51,8 +51,7 @@ def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) 
         math.log(max(rival, 0.01)),
         math.log(max(declined, 0.001)),
         not result.matched or cells <= {None},
-        any(not isinstance(one.value, Literal) for one in left),
-        any(isinstance(one.value, Literal) for one in left),
+        any(not isinstance(one.value, Literal) for one in left),  # an unused number is never taken for harmless
         min(3, int((accounted < 0.45).sum())),  # words that nothing in the query is like
         float((matches[words].max(axis=1, initial=0) - accounted).max(initial=0)),  # and that something else is like
         1
