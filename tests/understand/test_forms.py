@@ -8,7 +8,8 @@ from walktalk.training.parser.world import NOW, World
 from walktalk.understand.parse import Exchange
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.context import context_of
-from walktalk.understand.parser.form import NoForm, without_return
+from walktalk.understand.parser.form import NoForm
+from walktalk.understand.parser.rewrites import about_the_counted, without_return
 from walktalk.understand.parser.to_query import query_of
 
 WORLD = """
@@ -74,6 +75,12 @@ def test_rows(catalog, lines, first_column):
 def test_a_path_out_and_back_leaves_out_its_start(catalog):
     (turn,) = played(catalog, 'x => play "Ash" SHOW writer.~writer.runtime')
     assert run(catalog.graph, query_of(without_return(turn.form), catalog)).rows == [[140]]
+
+
+def test_a_count_of_a_things_links_is_about_what_they_lead_to(catalog):
+    (turn,) = played(catalog, 'x => person "Ida Roe" SHOW COUNT[~writer]')
+    result = run(catalog.graph, query_of(about_the_counted(turn.form, catalog), catalog))
+    assert (result.rows, list(catalog.graph.names.take(result.entities))) == ([[2]], ["Ash", "Birch"])
 
 
 def test_hours_are_not_compared_with_bare_minutes(catalog):

@@ -132,20 +132,6 @@ def _overridden(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> tuple[Claus
     return (*(clause for clause in old if clause[0].term.path not in replaced and clause not in new), *new)
 
 
-def without_return(form: Form) -> Form:
-    """A path that goes out and straight back is about the others: X's co-stars, or its director's other films."""
-    named, path = form.where[0] if len(form.where) == 1 else (), form.show[0].path if len(form.show) == 1 else ()
-    if len(named) != 1 or (named[0].term, named[0].comparison) != (ITSELF, "is") or len(path) < 2:
-        return form
-    out, back = path[:2]
-    if form.order or form.show[0].each or form.show[0].repeat or not out.is_reverse_of(back):
-        return form
-    if set(back.targets).isdisjoint(out.owners):
-        return form
-    others = (replace(named[0], term=Term((out, back))),), (replace(named[0], comparison="is_not"),)
-    return replace(form, where=others, show=(replace(form.show[0], path=path[2:]),))
-
-
 def implied(now: datetime) -> list[Literal]:
     """The constants that a message need not spell out: "sold out", "several", "overdue"."""
     return [Literal(0, 0, "number", 0), Literal(0, 0, "number", 1), Literal(0, 0, "period", days=(now.date(),) * 2)]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,7 +12,6 @@ from safetensors.numpy import load_file
 
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
-from walktalk.graph.nouns import is_symmetric
 from walktalk.graph.scope import Scope
 from walktalk.link import Linker
 from walktalk.query import run
@@ -25,11 +23,12 @@ from walktalk.understand.parse import Exchange, Intent, Name, Parse
 from walktalk.understand.parser import priors
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.confidence import Reading, evidence
-from walktalk.understand.parser.form import Form, Known, NoForm, without_return
+from walktalk.understand.parser.form import Known, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar
 from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
 from walktalk.understand.parser.results import covers, gist
+from walktalk.understand.parser.rewrites import about_the_counted, turned, without_return
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
 from walktalk.understand.parser.subtypes import as_said
@@ -120,11 +119,12 @@ class Parser:
             if ran and found.probability < WORTH_RUNNING * ran[0].found.probability:
                 break
             form = earlier.changed(form) if found.label.again and earlier else form
-            form = without_return(as_said(form, grammar.scene, grammar.catalog, not found.label.again))
+            form = as_said(form, grammar.scene, grammar.catalog, not found.label.again)
+            form = about_the_counted(without_return(form), grammar.catalog)
             try:
                 result = run(self.graph, query_of(form, grammar.catalog), scope, now)
-                if not result.evidence.edges and (turned := _turned(form, grammar.catalog)):
-                    form, result = turned, run(self.graph, query_of(turned, grammar.catalog), scope, now)
+                if not result.evidence.edges and (other := turned(form, grammar.catalog)):
+                    form, result = other, run(self.graph, query_of(other, grammar.catalog), scope, now)
             except (NoForm, WalktalkError):
                 continue
             ran.append(Reading(found, form, result))
@@ -136,15 +136,6 @@ class Parser:
             merged.append(best)
             ran = [own for own in ran if not _shows(best, own)]
         return merged
-
-
-def _turned(form: Form, catalog: Catalog) -> Form | None:
-    """A look-up of a fact that holds both ways, such as a marriage, from the other end: it may be stored either way."""
-    path = form.show[0].path if len(form.show) == 1 else ()
-    if len(path) != 1 or not path[0].targets or not is_symmetric(path[0].label):
-        return None
-    reverse = [link for link in catalog.fields_of(form.start) if link.is_reverse_of(path[0])]
-    return replace(form, show=(replace(form.show[0], path=(reverse[0],)),)) if reverse else None
 
 
 def _shows(reading: Reading, other: Reading) -> bool:
