@@ -154,7 +154,8 @@ def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:
 def _without_query(found: Found, chance: float, grammar: Grammar) -> Parse:
     scene, intent = grammar.scene, cast(Intent, found.label.intent)
     if not found.label.words:
-        return Parse(intent, chance)
+        is_orphan = intent == "unsupported" and scene.context.declined  # it follows on from a turn with no answer
+        return Parse("unknown" if is_orphan else intent, chance)
     message, first = scene.message, found.actions[0] - KEYWORDS
     stop = first + 1
     if intent == "unknown":  # the whole name, of which a part may be known
