@@ -31,7 +31,7 @@ def test_chat_on_the_sample(cli):
     assert replies == [
         "bot> Spirited Away was directed by Hayao Miyazaki.",
         "bot> Hayao Miyazaki was born in Tokyo.",
-        "bot> I didn't understand that well enough to answer. Could you put it another way?",
+        "bot> I couldn't tell what that is about. Could you give its name?",
     ]
     assert re.search(r"Spirited Away ─directed by→ Hayao Miyazaki +(0\.9\d|1\.00)", result.stdout)
     assert result.returncode == 0

@@ -32,6 +32,10 @@ def courtesy(text: str) -> Response:
     return next((Response("no_entity", reply) for reply, cues in _COURTESIES.items() if said & cues), INVITATION)
 
 
+def not_understood(setting: Setting, best: Parse, text: str) -> Response:
+    return NOT_UNDERSTOOD if best.result else Response(_status(setting, best, text), NOT_UNDERSTOOD.text)
+
+
 def unsupported(setting: Setting, parse: Parse, text: str) -> Response:
     can = "I can look up facts in this graph, and list, count, total, compare and rank its things."
     return Response(_status(setting, parse, text), f"I can't do that. {can}")

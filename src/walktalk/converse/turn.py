@@ -159,7 +159,7 @@ def _response(
     if decision.choice is not None:
         return Response("ambiguous", decision.choice.text())
     if parse is None:
-        return declines.NOT_UNDERSTOOD
+        return declines.not_understood(setting, decision.parses[0], decision.text)
     if parse.intent in OPEN:
         return offer(setting, history, ranked, given, parse.intent == "suggestion" or parse is not decision.parses[0])
     if parse.result is not None:

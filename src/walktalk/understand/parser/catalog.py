@@ -148,7 +148,8 @@ class Catalog:
         for name in sorted(types, key=lambda name: name != head):
             for about in self.schema.properties(name).values():
                 having.setdefault(about.name, []).append(about)
-        naming = self._name_column(head)
+        mirrors = self._name_columns(head)
+        naming = next(reversed(mirrors), "")  # an id that is the name comes before the name itself
         first = len(self.fields)
         label = having[naming][0].label if naming else "name"
         self.fields.append(Field(first, "", label, (head, *(name for name in types if name != head)), (), None, naming))
@@ -156,7 +157,7 @@ class Catalog:
         for name, abouts in sorted(having.items(), key=lambda item: item[1][0].backwards):
             abouts.sort(key=lambda about: -about.owners)
             about, owners = abouts[0], tuple(str(about.type) for about in abouts)
-            if name == naming or (not about.walked and name.endswith(KEY_SUFFIX)):
+            if name in mirrors or (not about.walked and name.endswith(KEY_SUFFIX)):
                 continue
             by_family: dict[str, list[str]] = {}
             for target in about.targets:
@@ -167,15 +168,15 @@ class Catalog:
                 self.fields.append(Field(len(self.fields), name, about.label, owners, tuple(targets), about, "", apart))
         self._of_family[head] = self.fields[first:]
 
-    def _name_column(self, type_: str) -> str:
-        names = set(self.schema.types[type_].examples)
+    def _name_columns(self, type_: str) -> list[str]:
+        names, found = set(self.schema.types[type_].examples), []
         for about in self.schema.properties(type_).values():
             if not about.walked and about.kind == "text" and not about.name.endswith(KEY_SUFFIX):
                 column = self.schema.column(type_, about.name)
                 rows = column.rows_of(self.schema.members(type_)[: len(names)])[0].tolist()
                 if any(column.text(row) in names for row in rows):
-                    return about.name
-        return ""
+                    found.append(about.name)
+        return found
 
     def _add_qualifiers(self) -> None:
         qualified = {

@@ -18,6 +18,7 @@ from walktalk.query import run
 from walktalk.text.activations import sigmoid
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder, Floats
+from walktalk.text.everyday import PRONOUNS
 from walktalk.understand.glossary import Glossary
 from walktalk.understand.parse import Exchange, Intent, Name, Parse
 from walktalk.understand.parser import priors
@@ -154,7 +155,8 @@ def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:
 def _without_query(found: Found, chance: float, grammar: Grammar) -> Parse:
     scene, intent = grammar.scene, cast(Intent, found.label.intent)
     if not found.label.words:
-        is_orphan = intent == "unsupported" and scene.context.declined  # it follows on from a turn with no answer
+        refers = scene.context.declined or not (scene.context.referents or PRONOUNS.isdisjoint(scene.message.folded))
+        is_orphan = intent == "unsupported" and refers  # it follows on from nothing that was answered
         return Parse("unknown" if is_orphan else intent, chance)
     message, first = scene.message, found.actions[0] - KEYWORDS
     stop = first + 1

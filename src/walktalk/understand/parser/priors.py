@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from walktalk.graph.nouns import is_symmetric
-from walktalk.text.everyday import FUNCTION
+from walktalk.link import CLEAR
+from walktalk.text.everyday import FUNCTION, PERSONAL
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.candidates import Candidate
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
@@ -43,7 +44,7 @@ def left_out(found: Found, grammar: Grammar) -> list[Candidate]:
 
 
 def _is_clear(one: Candidate) -> bool:
-    return bool(one.traits.get("whole")) and one.traits["confidence"] >= SURE
+    return one.traits.get("confidence", 0) >= (SURE if one.traits.get("whole") else CLEAR)
 
 
 def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
@@ -73,7 +74,17 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + 2 * dated
         + 2 * _drops_a_negation(found, grammar)
         + _is_reversed(found, grammar)
+        + _drops_a_person(found, grammar)
     )
+
+
+def _drops_a_person(found: Found, grammar: Grammar) -> bool:
+    """ "He" or "she" means someone who was spoken of, unless the message names somebody itself."""
+    scene, used = grammar.scene, used_candidates(found, grammar)
+    people = [one for one in scene.candidates if one.traits.get("referent") and one.traits["person"] > 0.5]
+    if found.label.again or not people or PERSONAL.isdisjoint(scene.message.folded):
+        return False
+    return not any(one.traits.get("person", 0) > 0 or (one.span[1] and one.types) for one in used)
 
 
 def _is_reversed(found: Found, grammar: Grammar) -> bool:
