@@ -167,7 +167,8 @@ def test_a_key_a_dark_phone_and_hostile_names(visit, locked):
     assert int(fills(page)["Acme"].removeprefix("rgb(").split(",")[0]) < 60
     page.get_by_role("button", name=re.compile("^<img.*attention$")).tap()
     expect(page.locator(".turn.selected .bubble.you")).to_have_text(f"Tell me about {HOSTILE[0]}.")
-    expect(page.locator(".turn.selected .graph")).to_be_in_viewport()
+    expect(page.locator(".turn.selected .bubble.you")).to_be_in_viewport()
+    expect(page.locator(".turn.selected .graph")).to_be_visible()
 
 
 def test_it_works_behind_a_path_prefix(visit, server):

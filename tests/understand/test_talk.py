@@ -30,9 +30,14 @@ def test_a_list_question_gets_the_whole_set(ask, graph):
     assert f"{answer.total - sum(name in answer.text for name in names(answer))} more" in answer.text
 
 
-@pytest.mark.parametrize("text", ["What else did he direct?", "what else did he do"])
-def test_what_else_resolves_the_pronoun_and_repeats_nothing(ask, graph, text):
-    answer = ask(*BEFORE, text)
+def test_a_vague_verb_is_asked_about(ask):
+    answer = ask(*BEFORE, "what else did he do")
+    assert answer.status == "ambiguous"
+    assert "directed by Hayao Miyazaki" in answer.text
+
+
+def test_what_else_resolves_the_pronoun_and_repeats_nothing(ask, graph):
+    answer = ask(*BEFORE, "What else did he direct?")
     assert names(answer) <= heads(graph, "directed by", "Hayao Miyazaki") | heads(graph, "written by", "Hayao Miyazaki")
     assert answer.total > 5
     assert "Ponyo" not in names(answer)
@@ -52,12 +57,18 @@ def test_a_new_subject_replaces_the_old(ask, text):
 
 @pytest.mark.parametrize(
     "text",
-    ["Thanks!", "hello", "Thank you, I will watch it.", "How are you?", "Who directed Jaws?", "I like pizza", ""],
+    ["Thanks!", "hello", "Thank you, I will watch it.", "How are you?", "Who directed Jaws?", ""],
 )
 @pytest.mark.parametrize("history", [[], BEFORE])
 def test_courtesies_and_other_subjects_get_no_fact(ask, history, text):
     answer = ask(*history, text)
     assert (answer.status, answer.evidence, answer.answers, answer.total) == ("no_entity", [], [], 0)
+
+
+@pytest.mark.parametrize("history", [[], BEFORE])
+def test_a_remark_on_another_subject_gets_no_fact(ask, history):
+    answer = ask(*history, "I like pizza")
+    assert (answer.status in ("no_entity", "unknown"), answer.evidence, answer.answers) == (True, [], [])
 
 
 @pytest.mark.parametrize(

@@ -118,12 +118,20 @@ class Resolver:
         found = everyone
         if self.declared(types):
             found = [entity for entity in everyone if any(self.schema.is_member(name)[entity] for name in types)]
+            found = found or [entity for entity in everyone if self._stands_among(entity, types)]
         by_id = [entity for entity in found if graph.ids[entity] == key != graph.names[entity]]
         if found:
             return tuple(by_id or found)
         what = " or ".join(types[:3]) if self.declared(types) else "entity"
         names = [graph.names[entity] for entity in self._candidates(key, types).tolist()]
         raise problem(field, f"no {what} has the id or name {quoted(key)}; {nearest(key, names)}")
+
+    def _stands_among(self, entity: int, types: Sequence[str]) -> bool:
+        """Whether an entity with no type is linked to as these types' members are, as a director just added is."""
+        graph = self.graph
+        own = {graph.relation_name(at) for at in graph.edge_relation[graph.edges(np.array([entity]))[0]].tolist()}
+        links = (name for kind in types for name, about in self.schema.properties(kind).items() if about.backwards)
+        return not self.schema.types_of(entity) and not own.isdisjoint(links)
 
     def _candidates(self, key: str, types: Sequence[str]) -> Ints:
         """A small type's members; otherwise the names on either side in the alphabet."""

@@ -50,8 +50,20 @@ def by_parses(ranked: Ranked, parses: Sequence[Parse], starts: Sequence[int] | N
             origins = _named(scope.graph, parse, parse.result) if starts is None else starts
             found = (r for r in _cited(scope.graph, parse.result, origins) if scope.holds(np.array([r]))[0])
             if routes := list(islice(found, most)):
-                readings.append((routes, parse.confidence))
+                readings.append(([*_alike(scope.graph, ranked, routes[0], parse.result), *routes], parse.confidence))
     return _blended(ranked, readings, max((chance for _, chance in readings), default=0) ** CAUTION, most)
+
+
+def _alike(graph: Graph, ranked: Ranked, cited: Route, result: Result) -> list[Route]:
+    """The walker's routes that answer as a cited one does. The evidence of a long answer is only a sample."""
+    ends = {cell for row in result.cell_entities for cell in row}
+    steps = graph.edge_relation[list(cited)].tolist()
+    return [
+        route
+        for route, _ in ranked
+        if graph.head(route[0]) == graph.head(cited[0]) and graph.edge_relation[list(route)].tolist() == steps
+        if int(graph.edge_tail[route[-1]]) in ends
+    ]
 
 
 def _blended(ranked: Ranked, readings: Sequence[tuple[list[Route], float]], trust: float, most: int) -> Ranked:

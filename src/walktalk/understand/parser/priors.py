@@ -60,8 +60,8 @@ def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
 
 def _faults(found: Found, grammar: Grammar) -> int:
     form = found.label.form
-    if form is None:
-        return 0
+    if form is None:  # no graph lacks a “like” or a “the”
+        return 2 * (found.label.intent == "missing" and found.label.words.lower() in FUNCTION)
     names = [one.traits["confidence"] for one in used_candidates(found, grammar) if "confidence" in one.traits]
     stray = len(names) > 1 and min(names) < FAINT <= SURE <= max(names)  # a common word taken for a second name
     shown = [term.field.kind for term in form.show if term.field and not term.part]
