@@ -86,7 +86,8 @@ def take_turn(
     if parse is not None and response.exact and response.routes:
         ranked = _answers_first(response, parse.confidence, ranked, TARGETS)
         ranked = _leading(model, ranked, TARGETS, targets=True)
-    reordered = not model.walker.trained and any(own.result for own in decision.parses)
+    asks = decision.parses[0].intent != "remark" and any(own.result for own in decision.parses)
+    reordered = asks and not model.walker.trained
     outcome = Outcome(ranked, response, Draft("", ()), reordered=reordered, confidence=confidence)
     outcome = _worded(setting, _resumed(history, None, decision)[0], outcome, talk)
     if parse is not None and outcome.draft.text and not decision.skip:
