@@ -9,6 +9,7 @@ import numpy as np
 from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints, is_in, ranges
 from walktalk.graph.relations import directed, inverse
+from walktalk.graph.routes import reversed_edge
 from walktalk.query.limits import MAX_ROWS
 from walktalk.query.plan import Aggregate, All, Compare, Constant, Follow, Hops, Plan
 from walktalk.query.result import Result
@@ -170,11 +171,3 @@ def follow(graph: Graph, leg: Leg) -> Ints:
         ends, firsts = np.unique(graph.edge_tail[edges[fits]], return_index=True)
         routes = np.c_[routes[owners[fits][firsts]], edges[fits][firsts]]
     return routes
-
-
-def reversed_edge(graph: Graph, edge: int) -> int:
-    """The same fact, from its other end."""
-    tail, relation = int(graph.edge_tail[edge]), inverse(int(graph.edge_relation[edge]))
-    start, stop = int(graph.offsets[tail]), int(graph.offsets[tail + 1])
-    low, high = (start + graph.edge_relation[start:stop].searchsorted([relation, relation + 1])).tolist()
-    return int(low + graph.edge_tail[low:high].searchsorted(graph.head(edge)))

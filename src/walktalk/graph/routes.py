@@ -7,6 +7,7 @@ import numpy as np
 
 from walktalk.graph.arrays import Ints, is_in
 from walktalk.graph.graph import Graph, Route, Triple
+from walktalk.graph.relations import inverse
 
 
 def spelled_routes(graph: Graph, triples: Sequence[Triple]) -> list[Route]:
@@ -56,3 +57,12 @@ def routes_between(graph: Graph, starts: Sequence[int], targets: Sequence[int], 
         found += [route for route, visited in longer if visited[-1] in targets]
         walks = longer[: 2 * limit]
     return found[:limit]
+
+
+def reversed_edge(graph: Graph, edge: int) -> int:
+    """The same fact's edge in the other direction. An entity's edges are sorted by relation, and then by tail."""
+    tail, relation = int(graph.edge_tail[edge]), inverse(int(graph.edge_relation[edge]))
+    first, stop = int(graph.offsets[tail]), int(graph.offsets[tail + 1])
+    bounds = np.array([relation, relation + 1], graph.edge_relation.dtype)
+    low, high = (first + graph.edge_relation[first:stop].searchsorted(bounds)).tolist()
+    return int(low + graph.edge_tail[low:high].searchsorted(graph.head(edge)))

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from walktalk.graph import Graph, Route
-from walktalk.graph.relations import inverse
+from walktalk.graph.routes import reversed_edge
 from walktalk.graph.scope import Scope
 from walktalk.query.result import Result
 from walktalk.understand.matcher import Lookup
@@ -107,7 +107,9 @@ def _cited(graph: Graph, result: Result, origins: Sequence[int]) -> list[Route]:
     routes: dict[int, Route] = dict.fromkeys(origins, ())
     frontier = list(routes)
     for _ in range(HOPS):
-        steps = [(at, edge if edge >= 0 else _turned(graph, ~edge)) for at in frontier for edge in leaving.get(at, ())]
+        steps = [
+            (at, edge if edge >= 0 else reversed_edge(graph, ~edge)) for at in frontier for edge in leaving.get(at, ())
+        ]
         frontier = []
         for at, edge in steps:
             if (tail := int(graph.edge_tail[edge])) not in routes:
@@ -118,12 +120,3 @@ def _cited(graph: Graph, result: Result, origins: Sequence[int]) -> list[Route]:
         if found := [routes[end] for end in dict.fromkeys(ends) if routes.get(end)]:
             return found
     return []
-
-
-def _turned(graph: Graph, edge: int) -> int:
-    """The same fact's edge in the other direction. An entity's edges are sorted by relation, and then by tail."""
-    tail, relation = int(graph.edge_tail[edge]), inverse(int(graph.edge_relation[edge]))
-    first, stop = int(graph.offsets[tail]), int(graph.offsets[tail + 1])
-    bounds = np.array([relation, relation + 1], graph.edge_relation.dtype)
-    low, high = (first + graph.edge_relation[first:stop].searchsorted(bounds)).tolist()
-    return int(low + graph.edge_tail[low:high].searchsorted(graph.head(edge)))

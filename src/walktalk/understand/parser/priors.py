@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from walktalk.graph.nouns import is_symmetric
-from walktalk.link import CLEAR
+from walktalk.link.mention import CLEAR, SURE
 from walktalk.text.everyday import FUNCTION, PERSONAL
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.candidates import Candidate
@@ -17,7 +17,7 @@ from walktalk.understand.parser.search import Found
 UNLIKELY = 0.1  # the factor for each fault
 NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
-SURE, FAINT = 0.5, 0.3  # the linker's confidence in a name
+FAINT = 0.3  # the linker's confidence in a name
 
 
 def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
