@@ -13,7 +13,11 @@ Intent = Literal[
     "help",
     "courtesy",
     "remark",
-    "suggestion",
+    "suggestion",  # its query, if it has one, gives the kind of thing that is wanted and this message's conditions
+    "why",  # "why that one?"
+    "connection",  # "how are A and B connected?"
+    "common",  # "what do they have in common?"
+    "comparison",  # "compare A and B"
     "missing",  # a question about something that the schema lacks
     "unknown",  # a question about a name or a value that the graph lacks
     "unsupported",  # a request that no query expresses
@@ -27,6 +31,17 @@ class Exchange:
     text: str
     query: Query | None = None
     result: Result | None = None
+    suggested: bool = False  # the query's things were offered as suggestions
+
+
+@dataclass(frozen=True)
+class Taste:
+    """What a remark or a wish for suggestions says of the speaker. An entity may be a value, such as a genre."""
+
+    liked: tuple[int, ...] = ()  # also what a suggestion should be similar to
+    disliked: tuple[int, ...] = ()  # also what is ruled out: "not another Nolan"
+    seen: tuple[int, ...] = ()  # read, owned, tried: known already, with no opinion given
+    lifted: tuple[str, ...] = ()  # relations whose conditions hold no longer: "any price will do"
 
 
 @dataclass(frozen=True)
@@ -49,3 +64,5 @@ class Parse:
     names: tuple[Name, ...] = ()
     words: str = ""  # what is missing or unknown, as the message has it
     about: str | None = None  # the type that a `missing` question is about, if that is clear
+    taste: Taste = Taste()
+    subjects: tuple[int, ...] = ()  # of "why", "connection", "common" and "comparison"
