@@ -35,12 +35,11 @@ def answer(setting: Setting, parse: Parse, skip: int = 0) -> Response:
     exact = answer_result(graph, result.query, worded, setting.wording, setting.scope, _listed(setting))
     if exact.table is None or _lacks_the_fact(result):
         return Response("unknown", exact.text, exact=replace(exact, status="unknown", answers=[], total=0, table=None))
-    exact = replace(exact, table=_table(result, worded))
+    shown = _from_row(_in_table_order(result, worded), skip)
+    exact = replace(exact, table=Table([column.name for column in shown.columns], shown.rows, shown.total))
     if skip:
-        assert exact.table is not None
-        table = Table(exact.table.columns, exact.table.rows[skip:], exact.table.total - skip)
         text = next_rows(graph, _from_row(worded, skip), setting.wording, NEXT_ROWS)
-        exact = replace(exact, text=text, table=table, reading=f"{exact.reading}; from row {skip + 1}")
+        exact = replace(exact, text=text, reading=f"{exact.reading}; from row {skip + 1}")
         result = _from_row(result, skip)
     answers = answers_of(graph, result)
     routes, further = routes_of(graph, result, answers)
@@ -50,17 +49,21 @@ def answer(setting: Setting, parse: Parse, skip: int = 0) -> Response:
     exact = replace(exact, answers=entities, total=len(answers), evidence=evidence)
     is_whole = len(routes) == len(answers) > 0 and not (result.undecided and result.plan.entities)
     for_talker = is_lookup(result.plan) and is_whole and result.plan.at is None and not skip
-    return Response("answered", exact.text, routes, further, exact, cited, for_talker)
+    return Response("answered", exact.text, routes, further, exact, cited, for_talker, shown=shown)
 
 
-def _table(asked: Result, worded: Result) -> Table:
+def _in_table_order(asked: Result, worded: Result) -> Result:
     """The columns that a question asked for, after the name of each row and before the value that ranked it."""
     keys, width = worded.plan.group, len(asked.columns)
     helping = list(enumerate(worded.plan.show))[width : width + HELPING]
     naming = [at for at, value in helping if is_itself(value) or value in keys]
     order = [*naming, *range(width), *(at for at, _ in helping if at not in naming)]
-    rows = [[row[at] for at in order] for row in worded.rows]
-    return Table([worded.columns[at].name for at in order], rows, worded.total)
+    return replace(
+        worded,
+        columns=tuple(worded.columns[at] for at in order),
+        rows=[[row[at] for at in order] for row in worded.rows],
+        cell_entities=[[row[at] for at in order] for row in worded.cell_entities],
+    )
 
 
 def rows_told(setting: Setting, parse: Parse, skip: int, reply: str) -> int:

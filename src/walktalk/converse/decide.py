@@ -12,6 +12,7 @@ from walktalk.converse.namesakes import SharedName, meant, options_of, shared_na
 from walktalk.converse.tense import in_its_tense
 from walktalk.graph import Graph
 from walktalk.graph.scope import Scope
+from walktalk.query import Query, run
 from walktalk.talk.answers import reading
 from walktalk.talk.english import Wording
 from walktalk.understand.parse import Exchange, Parse
@@ -70,6 +71,25 @@ def decide(setting: Setting, context: Context, text: str, starts: Sequence[int] 
     picked = frozenset(option.entity for option in options if option.entity is not None)
     decision = _read(setting, replace(context, chosen=context.chosen | picked), context.pending.question, None)
     return replace(decision, picked=picked)
+
+
+def decide_on_query(setting: Setting, context: Context, text: str, query: str) -> Decision:
+    """For a message that comes with its meaning. A query that only names things picks them from the question that is
+    pending, if it offers them, and otherwise asks for their profile."""
+    result = run(setting.graph, query, setting.scope, setting.now)
+    named, pending = frozenset(named_in(result.plan)), context.pending
+    only_names = bool(named) and result.query == Query(entities=result.query.entities)
+    if only_names and pending and named <= {option.entity for option in pending.options}:
+        chosen = with_chosen(setting.graph, context, named)
+        return replace(_read(setting, chosen, pending.question, None), picked=named)
+    parse = Parse("profile" if only_names else "question", 1.0, result.query, result)
+    return Decision(text, [parse], parse, picked=named)
+
+
+def with_chosen(graph: Graph, context: Context, picked: frozenset[int]) -> Context:
+    """A choice replaces the earlier ones of that name."""
+    names = {graph.names[entity] for entity in picked}
+    return replace(context, chosen=picked | {entity for entity in context.chosen if graph.names[entity] not in names})
 
 
 def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] | None) -> Decision:

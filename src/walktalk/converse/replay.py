@@ -11,13 +11,13 @@ from weakref import WeakKeyDictionary
 from cachetools import LRUCache
 
 from walktalk.converse.answering import rows_told
-from walktalk.converse.decide import OPEN, Context, Decision, Setting, decide
+from walktalk.converse.decide import OPEN, Context, Decision, Setting, decide, decide_on_query, with_chosen
 from walktalk.converse.lookups import named_in
 from walktalk.errors import WalktalkError
 from walktalk.link import CLEAR
 from walktalk.query import Query, run
 from walktalk.read.dialogue import Message
-from walktalk.understand.parse import Exchange
+from walktalk.understand.parse import Exchange, Parse
 
 # From this many messages to twice as many are replayed. The first of them changes only once in so many, because
 # that is when the cache misses.
@@ -38,29 +38,38 @@ def replay(setting: Setting, history: Sequence[Message], starts: Sequence[int] |
     key = _extended(b"", [*relations, setting.now.isoformat(), setting.model.settings.confidence])
     key = _extended(key, [setting.model.settings.talker, setting.model.plain.settings.listed])
     for message in history[max(len(history) // DEPTH - 1, 0) * DEPTH : -1]:
-        key = _extended(key, [message.role, message.content])
+        key = _extended(key, [message.role, message.content, message.query])
         if message.role == "user":
             context = _after(setting, context, decision, "") if decision else context
-            decision = _decided(setting, context, message.content, key)
+            decision = _decided_earlier(setting, context, message, key)
         else:
             context, decision = _after(setting, context, decision, message.content), None
     context = _after(setting, context, decision, "") if decision else context
-    text = history[-1].content
-    if starts is not None:
+    text, query = history[-1].content, history[-1].query
+    if starts is not None and query is None:
         return decide(setting, _with_subject(setting, context, "", starts), text, starts)
-    return _decided(setting, context, text, _extended(key, ["user", text]))
+    return _decided(setting, context, history[-1], _extended(key, ["user", text, query]))
 
 
 def _extended(key: bytes, values: object) -> bytes:
     return hashlib.sha256(key + json.dumps(values).encode()).digest()
 
 
-def _decided(setting: Setting, context: Context, text: str, key: bytes) -> Decision:
+def _decided_earlier(setting: Setting, context: Context, message: Message, key: bytes) -> Decision:
+    """An earlier message whose query no longer runs, as after an edit of the graph, counts as not understood."""
+    try:
+        return _decided(setting, context, message, key)
+    except WalktalkError:
+        return Decision(message.content, [Parse("unsupported", 0.0)])
+
+
+def _decided(setting: Setting, context: Context, message: Message, key: bytes) -> Decision:
     with _lock:
         cache = _caches.setdefault(setting.model.understanding, LRUCache(CACHED_ROWS, _size))
         decision = cache.get(key)
     if decision is None:
-        decision = decide(setting, context, text)
+        text, query = message.content, message.query
+        decision = decide(setting, context, text) if query is None else decide_on_query(setting, context, text, query)
         with _lock:
             cache[key] = decision
     return decision
@@ -75,7 +84,7 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
     """The context after a user's message and the reply to it. With no `decision`, the assistant spoke unasked."""
     if decision is None:
         return _after_open_turn(setting, context, "", reply, own_names=False)
-    parse, context = decision.parse, replace(context, chosen=context.chosen | decision.picked)
+    parse, context = decision.parse, with_chosen(setting.graph, context, decision.picked)
     if decision.choice is not None:
         return replace(context, pending=decision.choice)
     if parse is not None and parse.intent in ("courtesy", "help", "more"):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from walktalk.answer import Answer, Status
 from walktalk.graph import Route
+from walktalk.query.result import Result
 
 
 @dataclass(frozen=True)
@@ -17,3 +18,4 @@ class Response:
     cited: Sequence[int] = ()  # the edges of that evidence, in its order and direction
     for_talker: bool = False  # the routes say all that there is to say
     also: bool = False  # other answers were given earlier
+    shown: Result | None = None  # a question's result, with just the columns and rows of its table

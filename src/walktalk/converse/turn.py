@@ -45,6 +45,7 @@ class Outcome:
     reordered: bool = False  # the question, and not the walker, put `ranked` in order
     confidence: float | None = None  # of a question's reading
     alternatives: Sequence[Alternative] = ()
+    decision: Decision | None = None  # None if the messages end with the assistant's
 
 
 def find_routes(
@@ -93,7 +94,7 @@ def take_turn(
     if parse is not None and outcome.draft.text and not decision.skip:
         text = with_true_names(model.graph, parse, decision.assumed, outcome.draft.text)
         outcome = replace(outcome, draft=replace(outcome.draft, text=text))
-    return replace(outcome, alternatives=_alternatives(setting, decision))
+    return replace(outcome, alternatives=_alternatives(setting, decision), decision=decision)
 
 
 def trace_turn(model: Model, history: Sequence[Message], starts: Sequence[int] | None) -> list[Flow]:

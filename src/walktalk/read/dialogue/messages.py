@@ -1,5 +1,6 @@
 """Chat messages, and the labels that a dialogues file may put on them."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
@@ -26,6 +27,12 @@ def _short_enough(text: str) -> str:
     return text
 
 
+def _as_json_text(query: object) -> object:
+    """As text, a query leaves its message hashable. It is checked when it is run."""
+    return json.dumps(query, default=str) if isinstance(query, dict) else query
+
+
+QueryText = Annotated[str | None, BeforeValidator(_as_json_text, json_schema_input_type=dict[str, Any] | str | None)]
 Role = Annotated[Literal["user", "assistant", "system"], BeforeValidator(_lower)]
 
 
@@ -34,11 +41,13 @@ class Message(BaseModel):
 
     role: Role
     content: Annotated[str, AfterValidator(_short_enough), AfterValidator(_encodable)]
+    query: QueryText = Field(None, exclude=True, description="What a user's message means, in place of parsing it.")
 
 
 class LabelledMessage(Message):
     """Labels say what this message brings up: whole `paths`, or `targets` with or without `starts`."""
 
+    query: Annotated[None, BeforeValidator(lambda _: None)] = Field(None, exclude=True)  # a log's own field
     paths: list[Annotated[list[Triple], Field(min_length=1)]] | None = None
     starts: list[str] | None = None
     targets: list[str] | None = None
