@@ -9,6 +9,7 @@ from walktalk.converse.choice import Choice, Option
 from walktalk.converse.lookups import named_in
 from walktalk.converse.model import Model
 from walktalk.converse.namesakes import SharedName, meant, options_of, shared_names
+from walktalk.converse.suggest.state import Offer, Preferences
 from walktalk.converse.tense import in_its_tense
 from walktalk.graph import Graph
 from walktalk.graph.scope import Scope
@@ -20,6 +21,7 @@ from walktalk.understand.parse import Exchange, Parse
 CLOSE = 0.5  # the share of the best reading's confidence from which a second is worth asking about
 LIKELY = 0.5  # the confidence needed for what is no answer, such as saying that a relation is missing
 OPEN = ("remark", "suggestion")
+RELATING = ("why", "connection", "common", "comparison")
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Context:
     pending: Choice | None = None  # the question that was just put to the user
     topic: Parse | None = None  # the reading that "more" goes on with
     told: int = 0  # its rows, or the pages of its profile, that have been said
+    preferences: Preferences = field(default_factory=Preferences)
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Decision:
     picked: frozenset[int] = frozenset()  # the namesakes that this message chose
     assumed: Mapping[str, str] = field(default_factory=dict)  # for a shared name, the entity that was taken unasked
     skip: int = 0  # for "more": what was told of `parse` before
+    preferences: Preferences = field(default_factory=Preferences)  # as the message leaves them
+    offer: Offer | None = None  # if the message calls for suggestions
 
 
 def decide(setting: Setting, context: Context, text: str, starts: Sequence[int] | None = None) -> Decision:

@@ -34,7 +34,7 @@ class SharedName:
 def shared_names(graph: Graph, parses: Sequence[Parse]) -> list[SharedName]:
     """The names in the best reading that it, or a reading nearly as likely, takes for different entities."""
     best = parses[0]
-    if best.result is None:
+    if best.result is None or best.intent not in ("question", "profile"):
         return []
     plan = best.result.plan
     if not (best.intent == "profile" or is_lookup(plan) or is_about_named(plan) or plan.shape == "ask"):

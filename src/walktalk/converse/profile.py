@@ -67,7 +67,7 @@ def profile(setting: Setting, parse: Parse, page: int = 0) -> Response:
     graph, everything = setting.graph, parse.result.entities.tolist()
     is_one = len(everything) == 1
     things = everything if is_one else everything[page * THINGS : (page + 1) * THINGS]
-    facts = {thing: _facts(setting, thing) for thing in things}
+    facts = {thing: facts_of(setting, thing) for thing in things}
     pages = [
         found
         for thing, own in facts.items()
@@ -99,7 +99,7 @@ def profile(setting: Setting, parse: Parse, page: int = 0) -> Response:
     return Response("answered", exact.text, routes, exact=exact, cited=edges)
 
 
-def _facts(setting: Setting, thing: int) -> list[Fact]:
+def facts_of(setting: Setting, thing: int) -> list[Fact]:
     """Each of a thing's relations, the most telling first. What has ended is left out."""
     graph, schema = setting.graph, setting.graph.schema
     types: Sequence[str | None] = schema.types_of(thing)

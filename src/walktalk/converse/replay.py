@@ -11,10 +11,24 @@ from weakref import WeakKeyDictionary
 from cachetools import LRUCache
 
 from walktalk.converse.answering import rows_told
-from walktalk.converse.decide import OPEN, Context, Decision, Setting, decide, decide_on_query, with_chosen
+from walktalk.converse.decide import (
+    OPEN,
+    RELATING,
+    Context,
+    Decision,
+    Setting,
+    decide,
+    decide_on_query,
+    with_chosen,
+)
 from walktalk.converse.lookups import named_in
+from walktalk.converse.mentioned import mentioned, plainly_named
+from walktalk.converse.relate import subjects_of
+from walktalk.converse.suggest.kinds import is_of
+from walktalk.converse.suggest.state import Preferences
+from walktalk.converse.suggest.steering import with_brought_up, with_offered
+from walktalk.converse.suggest.wish import with_offer
 from walktalk.errors import WalktalkError
-from walktalk.link import CLEAR
 from walktalk.query import Query, run
 from walktalk.read.dialogue import Message
 from walktalk.understand.parse import Exchange, Parse
@@ -37,39 +51,50 @@ def replay(setting: Setting, history: Sequence[Message], starts: Sequence[int] |
     relations = [scope.relations.tobytes().hex(), sorted(scope.columns or ()), scope.type_names]
     key = _extended(b"", [*relations, setting.now.isoformat(), setting.model.settings.confidence])
     key = _extended(key, [setting.model.settings.talker, setting.model.plain.settings.listed])
-    for message in history[max(len(history) // DEPTH - 1, 0) * DEPTH : -1]:
+    history = history[max(len(history) // DEPTH - 1, 0) * DEPTH :]
+    for at, message in enumerate(history[:-1], 1):
         key = _extended(key, [message.role, message.content, message.query])
         if message.role == "user":
             context = _after(setting, context, decision, "") if decision else context
-            decision = _decided_earlier(setting, context, message, key)
+            decision = _decided_earlier(setting, context, history[:at], key)
         else:
             context, decision = _after(setting, context, decision, message.content), None
     context = _after(setting, context, decision, "") if decision else context
     text, query = history[-1].content, history[-1].query
     if starts is not None and query is None:
-        return decide(setting, _with_subject(setting, context, "", starts), text, starts)
-    return _decided(setting, context, history[-1], _extended(key, ["user", text, query]))
+        return _decision(setting, _with_subject(setting, context, "", starts), history, starts)
+    return _decided(setting, context, history, _extended(key, ["user", text, query]))
+
+
+def _decision(setting: Setting, context: Context, history: Sequence[Message], starts: Sequence[int] | None) -> Decision:
+    text, query = history[-1].content, history[-1].query
+    decision = (
+        decide(setting, context, text, starts) if query is None else decide_on_query(setting, context, text, query)
+    )
+    if (parse := decision.parse) is not None and parse.intent in RELATING:
+        subjects = subjects_of(setting, context, parse, decision.text, starts)
+        decision = replace(decision, parse=replace(parse, subjects=subjects))
+    return with_offer(setting, context, decision, history, starts)
 
 
 def _extended(key: bytes, values: object) -> bytes:
     return hashlib.sha256(key + json.dumps(values).encode()).digest()
 
 
-def _decided_earlier(setting: Setting, context: Context, message: Message, key: bytes) -> Decision:
+def _decided_earlier(setting: Setting, context: Context, history: Sequence[Message], key: bytes) -> Decision:
     """An earlier message whose query no longer runs, as after an edit of the graph, counts as not understood."""
     try:
-        return _decided(setting, context, message, key)
+        return _decided(setting, context, history, key)
     except WalktalkError:
-        return Decision(message.content, [Parse("unsupported", 0.0)])
+        return Decision(history[-1].content, [Parse("unsupported", 0.0)], preferences=context.preferences)
 
 
-def _decided(setting: Setting, context: Context, message: Message, key: bytes) -> Decision:
+def _decided(setting: Setting, context: Context, history: Sequence[Message], key: bytes) -> Decision:
     with _lock:
         cache = _caches.setdefault(setting.model.understanding, LRUCache(CACHED_ROWS, _size))
         decision = cache.get(key)
     if decision is None:
-        text, query = message.content, message.query
-        decision = decide(setting, context, text) if query is None else decide_on_query(setting, context, text, query)
+        decision = _decision(setting, context, history, None)
         with _lock:
             cache[key] = decision
     return decision
@@ -83,21 +108,32 @@ def _size(decision: Decision) -> int:
 def _after(setting: Setting, context: Context, decision: Decision | None, reply: str) -> Context:
     """The context after a user's message and the reply to it. With no `decision`, the assistant spoke unasked."""
     if decision is None:
-        return _after_open_turn(setting, context, "", reply, own_names=False)
+        context = replace(context, preferences=with_brought_up(context.preferences, plainly_named(setting, reply)))
+        return _after_remark(setting, context, "", reply)
     parse, context = decision.parse, with_chosen(setting.graph, context, decision.picked)
+    if decision.offer is not None:
+        return _after_offer(setting, replace(context, pending=None), decision, decision.offer.things, reply)
+    context = replace(context, preferences=_with_reply(setting, decision, reply))
     if decision.choice is not None:
         return replace(context, pending=decision.choice)
     if parse is not None and parse.intent in ("courtesy", "help", "more"):
         return context
     context = replace(context, pending=None)
+    if parse is not None and parse.intent in RELATING:
+        last = next((own.result.entities.tolist() for own in reversed(context.exchanges) if own.result), [])
+        is_new = parse.intent != "why" and {*parse.subjects} != {*last}
+        return (
+            replace(_with_subject(setting, context, decision.text, parse.subjects), topic=None) if is_new else context
+        )
     if parse is None or (parse.result is None and parse.intent not in OPEN):
         # What a declined message names is the subject from now on: "Who edited Ponyo?", "Who directed it, then?"
-        named = [] if parse and parse.intent == "unknown" else _names(setting, decision.text, clear=True)
+        named = [] if parse and parse.intent == "unknown" else mentioned(setting, decision.text, clear=True)
         context = _with(_with_subject(setting, context, decision.text, named[:1]), Exchange(decision.text))
         return replace(context, topic=None, told=0) if parse or named else context
     if parse.intent in OPEN:
-        context = _after_open_turn(setting, context, decision.text, reply, own_names=parse.intent == "remark")
-        return replace(context, topic=parse, told=0)
+        context = _after_remark(setting, context, decision.text, reply)
+        is_aside = context.topic is not None and context.topic.intent == "suggestion"  # "more" is still the next one
+        return context if is_aside else replace(context, topic=Parse("remark", parse.confidence), told=0)
     if not decision.skip:
         context = _with(context, Exchange(decision.text, parse.query, parse.result))
     told = decision.skip + 1 if parse.intent == "profile" else rows_told(setting, parse, decision.skip, reply)
@@ -110,33 +146,48 @@ def _with(context: Context, exchange: Exchange) -> Context:
     return replace(context, exchanges=(*answered, exchange)[-EXCHANGES:])
 
 
-def _after_open_turn(setting: Setting, context: Context, text: str, reply: str, own_names: bool) -> Context:
-    """A remark's subject is what it names. A suggestion's is what the reply brings up, of the kind asked about."""
-    graph, own = setting.graph, _names(setting, text)
-    last = next((exchange.result for exchange in reversed(context.exchanges) if exchange.result), None)
-    known = own or ([*named_in(last.plan), *last.entities[:MOST_SUBJECTS].tolist()] if last else [])
-    new = [entity for entity in _names(setting, reply) if entity not in known]
-    if (own and own_names) or not new:
-        subjects = own
-    else:
+def _with_reply(setting: Setting, decision: Decision, reply: str) -> Preferences:
+    """What a reply that is no offer names. It may be another's, and suggest things all the same."""
+    preferences, named = decision.preferences, plainly_named(setting, reply)
+    if decision.parse is None or not (decision.parse.intent in RELATING or decision.parse.result):
+        return with_brought_up(preferences, named)
+    return replace(preferences, told=preferences.told | {*named})
+
+
+def _after_offer(setting: Setting, context: Context, decision: Decision, chosen: Sequence[int], reply: str) -> Context:
+    """The things that were `chosen` were offered if the reply has their names. Otherwise those that it names were."""
+    graph, preferences = setting.graph, decision.preferences
+    things = [thing for thing in chosen if graph.names[thing].casefold() in reply.casefold()]
+    if not things:
+        named = [entity for entity in plainly_named(setting, reply) if entity not in preferences.known]
+        things = [entity for entity in named if is_of(graph, entity, preferences.kind)]
+        preferences = with_brought_up(preferences, things)
+    context = replace(context, preferences=with_offered(preferences, things) if things else preferences)
+    context = _with_subject(setting, context, decision.text, things, suggested=True)
+    return replace(context, topic=Parse("suggestion", 1.0), told=0)
+
+
+def _after_remark(setting: Setting, context: Context, text: str, reply: str) -> Context:
+    """The subject is what a remark names, or else what the reply brings up of the kind that the talk was about."""
+    graph, subjects = setting.graph, mentioned(setting, text)
+    if not subjects:
+        last = next((exchange.result for exchange in reversed(context.exchanges) if exchange.result), None)
+        known = [*named_in(last.plan), *last.entities[:MOST_SUBJECTS].tolist()] if last else []
+        new = [entity for entity in (mentioned if not text else plainly_named)(setting, reply) if entity not in known]
         kinds = {tuple(graph.schema.types_of(entity)[:1]) for entity in known}
         subjects = [entity for entity in new if tuple(graph.schema.types_of(entity)[:1]) in kinds]
-        subjects = subjects or (known if own_names and known else new)
+        subjects = subjects or ([] if text and known else new)
     alike = [e for e in subjects if graph.schema.types_of(e)[:1] == graph.schema.types_of(subjects[-1])[:1]]
     return _with_subject(setting, context, text, alike)
 
 
-def _names(setting: Setting, text: str, clear: bool = False) -> list[int]:
-    """The entities that a message names, left to right. A common word that is also a name counts only for want of
-    others, and never with `clear`."""
-    model = setting.model
-    mentions = [m for m in model.linker.in_order(text) if m.entity not in model.understanding.vocabulary.common]
-    return [mention.entity for mention in [m for m in mentions if m.confidence >= CLEAR] or ([] if clear else mentions)]
-
-
-def _with_subject(setting: Setting, context: Context, text: str, entities: Sequence[int]) -> Context:
+def _with_subject(
+    setting: Setting, context: Context, text: str, entities: Sequence[int], suggested: bool = False
+) -> Context:
     if entities:
         query = Query(entities=[setting.graph.ids[entity] for entity in entities[:MOST_SUBJECTS]])
         with suppress(WalktalkError):  # the scope may rule them out
-            return _with(context, Exchange(text, query, run(setting.graph, query, setting.scope, setting.now)))
+            return _with(
+                context, Exchange(text, query, run(setting.graph, query, setting.scope, setting.now), suggested)
+            )
     return context

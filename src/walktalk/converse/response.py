@@ -18,4 +18,5 @@ class Response:
     cited: Sequence[int] = ()  # the edges of that evidence, in its order and direction
     for_talker: bool = False  # the routes say all that there is to say
     also: bool = False  # other answers were given earlier
+    is_offer: bool = False  # of suggestions: the answers are no question's
     shown: Result | None = None  # a question's result, with just the columns and rows of its table

@@ -9,14 +9,17 @@ import numpy as np
 from walktalk.answer import Alternative
 from walktalk.converse import declines
 from walktalk.converse.answering import answer, with_true_names
-from walktalk.converse.decide import OPEN, Decision, Setting
+from walktalk.converse.decide import OPEN, RELATING, Decision, Setting
 from walktalk.converse.help import help_with
 from walktalk.converse.model import Model
-from walktalk.converse.offer import offer
 from walktalk.converse.profile import profile
 from walktalk.converse.querying import checked_time
+from walktalk.converse.relate import related
+from walktalk.converse.remark import to_remark
 from walktalk.converse.replay import replay
 from walktalk.converse.response import Response
+from walktalk.converse.suggest.reply import suggestion
+from walktalk.converse.suggest.wish import with_candidates
 from walktalk.graph import Route
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Message
@@ -27,6 +30,7 @@ from walktalk.talk.plain import PlainTalker
 from walktalk.talk.talker import Brief, Ranked
 from walktalk.walk import Flow, Walk
 from walktalk.walk.ranking import leading
+from walktalk.walk.trace import route_flow
 
 TARGETS = 25  # a turn's routes reach this many different entities
 ALTERNATIVES = 3
@@ -63,6 +67,8 @@ def find_routes(
     decision = _decision(setting, history, starts)
     walk = _walk(setting, history, starts, decision, max(k, TARGETS))
     ranked: Ranked = walk.routes
+    if decision and decision.offer and decision.offer.ranked:
+        ranked = decision.offer.ranked
     if decision and (parse := decision.parse) and parse.intent == "question":
         ranked = _answers_first(answer(setting, parse, decision.skip), parse.confidence, ranked, max(k, TARGETS))
     return Walk(walk.starts, list(_leading(model, ranked, k, targets)))
@@ -78,10 +84,16 @@ def take_turn(
 ) -> Outcome:
     setting = _setting(model, scope, now)
     decision = _decision(setting, history, starts)
+    if decision is not None and decision.offer is not None:
+        response = suggestion(setting, decision, decision.offer)
+        outcome = Outcome(decision.offer.ranked, response, Draft("", ()), reordered=True, decision=decision)
+        return _worded(setting, history, outcome, talk)
     ranked: Ranked = _walk(setting, history, starts, decision, TARGETS).routes
     if decision is None:  # the messages end with the assistant's, so this is the user's likely next turn
-        response = offer(setting, history, ranked, starts is not None, requested=False)
+        response = to_remark(setting, history, None, ranked, starts is not None)
         return _worded(setting, history, Outcome(ranked, response, Draft("", ())), talk)
+    if _is_chat(decision):
+        ranked = with_candidates(setting, decision.preferences, ranked)
     response, parse = _response(setting, history, decision, ranked, starts is not None), decision.parse
     confidence = _confidence(decision)
     if parse is not None and response.exact and response.routes:
@@ -100,6 +112,8 @@ def take_turn(
 def trace_turn(model: Model, history: Sequence[Message], starts: Sequence[int] | None) -> list[Flow]:
     """The walker's attention in the walk that `take_turn` takes."""
     decision = _decision(_setting(model, None, None), history, starts)
+    if decision is not None and decision.offer is not None and not model.walker.trained:
+        return route_flow(model.graph, decision.offer.ranked, model.walker.settings.hops)
     return model.walker.walk(*_resumed(history, starts, decision), 1, trace=True).trace or []
 
 
@@ -110,6 +124,11 @@ def _setting(model: Model, scope: Scope | None, now: datetime | None) -> Setting
 
 def _decision(setting: Setting, history: Sequence[Message], starts: Sequence[int] | None) -> Decision | None:
     return replay(setting, history, starts) if history[-1].role == "user" else None
+
+
+def _is_chat(decision: Decision) -> bool:
+    """Whether a message asks for no fact, so that a suggestion is as good a next turn as any."""
+    return decision.parse is not None and decision.parse.intent in (*OPEN, "courtesy")
 
 
 def _resumed(
@@ -163,7 +182,9 @@ def _response(
     if parse is None:
         return declines.not_understood(setting, decision.parses[0], decision.text)
     if parse.intent in OPEN:
-        return offer(setting, history, ranked, given, parse.intent == "suggestion" or parse is not decision.parses[0])
+        return to_remark(setting, history, decision, ranked, given)
+    if parse.intent in RELATING:
+        return related(setting, decision, parse)
     if parse.result is not None:
         has_profile = parse.intent == "profile" and len(parse.result.entities)
         return (profile if has_profile else answer)(setting, parse, decision.skip)
@@ -212,7 +233,13 @@ def _worded(setting: Setting, history: Sequence[Message], outcome: Outcome, talk
     is_plain = isinstance(model.talker, PlainTalker)
     if not response.for_talker or (is_plain and response.exact):
         return replace(outcome, draft=Draft(response.text, _stated(response)))
-    brief = Brief(history, outcome.ranked, response.routes, also=response.also, specific=response.exact is not None)
+    brief = Brief(
+        history,
+        outcome.ranked,
+        response.routes,
+        also=response.also,
+        specific=bool(response.exact) and not response.is_offer,
+    )
     grounding = Grounding(model.graph, model.linker, model.understanding.vocabulary)
     faults: list[str] = []
     for draft in model.talker.drafts(brief):
@@ -221,4 +248,6 @@ def _worded(setting: Setting, history: Sequence[Message], outcome: Outcome, talk
         if is_plain or not model.settings.check or (fault := grounding.fault(draft, brief)) is None:
             return replace(outcome, draft=draft, brief=brief, faults=faults)
         faults.append(fault)
+    if response.is_offer:
+        return replace(outcome, draft=Draft(response.text, _stated(response)), faults=faults, fell_back=True)
     return replace(outcome, draft=next(model.plain.drafts(brief)), brief=brief, faults=faults, fell_back=True)

@@ -13,7 +13,7 @@ from walktalk.converse.model import Model
 from walktalk.converse.naming import Names, answer_of, cited_edges, history_of, starts_of
 from walktalk.converse.turn import Outcome, take_turn, trace_turn
 from walktalk.explain.drawing import Drawing
-from walktalk.explain.flow import Subgraph, route_flow
+from walktalk.explain.flow import Subgraph
 from walktalk.explain.layout import Json, laid_out, links_of
 from walktalk.explain.lettering import percent
 from walktalk.explain.mentions import mentions_of_turn
@@ -23,6 +23,7 @@ from walktalk.graph import Graph
 from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Messages
 from walktalk.walk import Flow
+from walktalk.walk.trace import route_flow
 
 PATHS = 5  # of the ranked ones, that are listed and always drawn
 BEGUN = 0.1  # the start attention from which a doubtful mention counts as linked
@@ -105,6 +106,8 @@ def _caption(outcome: Outcome, traced: bool) -> str:
     what = "This is the walker's attention." if traced else "Attention is the share of the ranked paths' scores."
     if not outcome.draft.evidence:
         return f"{what} The reply states none of these facts."
+    if response.is_offer:
+        return f"{what} The evidence, outlined, is the reason for the suggestion."
     if response.exact:
         return f"{what} The evidence, outlined, was chosen by what the question asks."
     return f"{what} The evidence is outlined."

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from walktalk.graph import Fact, Graph, Route
-from walktalk.talk.talker import Ranked
 from walktalk.walk import Flow
 
 STARTS = 3  # the first column's entities, and
@@ -14,21 +13,6 @@ SECOND_WAY = 0.25  # of the hop's strongest edge: what one from a further entity
 START_FLOOR = 0.05
 EDGE_FLOOR, FAINTEST = 0.03, 0.005  # of the strongest edge of the hop, and of any hop
 SIDEWAYS = 0.1  # the attention for which an edge is drawn even though it leads to no next column
-
-
-def route_flow(graph: Graph, ranked: Ranked, hops: int) -> list[Flow]:
-    """Each route's share of all the scores, carried along it. That of a short route stays at its end."""
-    ranked = [(route, max(score, 1e-30)) for route, score in ranked]
-    total, hops = sum(score for _, score in ranked), max([hops, *(len(route) for route, _ in ranked)])
-    steps = [Flow({}, {}) for _ in range(hops + 1)] if ranked else []
-    for route, score in ranked:
-        entities = graph.entities_on(route)
-        for hop, step in enumerate(steps):
-            entity = entities[min(hop, len(route))]
-            step.nodes[entity] = step.nodes.get(entity, 0.0) + score / total
-            if 0 < hop <= len(route):
-                step.edges[route[hop - 1]] = step.edges.get(route[hop - 1], 0.0) + score / total
-    return steps
 
 
 class Subgraph:

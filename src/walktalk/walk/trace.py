@@ -1,8 +1,10 @@
 """Where a chain of transition probabilities takes the attention, step by step."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from walktalk.graph import Graph
+from walktalk.graph import Graph, Route
 from walktalk.graph.arrays import Ints
 from walktalk.walk.prefixes import STOP, Odds, Prefixes, Transition
 from walktalk.walk.walker import Flow
@@ -30,6 +32,21 @@ def attention_flow(graph: Graph, starts: Ints, attention: Odds, transition: Tran
         resting = _totals(walks.nodes[owners[stops], -1], flow[stops], resting)
         walks, odds = walks.extended(graph, edges[~stops], owners[~stops]), flow[~stops]
         steps.append(Flow(_totals(walks.nodes[:, -1], odds, resting), _totals(walks.edges[:, -1], odds, {})))
+    return steps
+
+
+def route_flow(graph: Graph, ranked: Sequence[tuple[Route, float]], hops: int) -> list[Flow]:
+    """Each route's share of all the scores, carried along it. That of a short route stays at its end."""
+    ranked = [(route, max(score, 1e-30)) for route, score in ranked]
+    total, hops = sum(score for _, score in ranked), max([hops, *(len(route) for route, _ in ranked)])
+    steps = [Flow({}, {}) for _ in range(hops + 1)] if ranked else []
+    for route, score in ranked:
+        entities = graph.entities_on(route)
+        for hop, step in enumerate(steps):
+            entity = entities[min(hop, len(route))]
+            step.nodes[entity] = step.nodes.get(entity, 0.0) + score / total
+            if 0 < hop <= len(route):
+                step.edges[route[hop - 1]] = step.edges.get(route[hop - 1], 0.0) + score / total
     return steps
 
 
