@@ -57,6 +57,10 @@ class Table:
     rows: list[list[Cell]]
     total: int
 
+    def is_numeric(self, column: int) -> bool:
+        """Whether a column holds plain numbers and nothing else, gaps aside."""
+        return {type(row[column]) for row in self.rows} - {type(None)} in ({int}, {float}, {int, float})
+
     def as_json(self) -> dict[str, Any]:
         return {"columns": self.columns, "rows": self.rows, "total": self.total}
 

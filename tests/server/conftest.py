@@ -3,6 +3,7 @@ import time
 from contextlib import contextmanager
 
 import httpx
+import openai
 import pytest
 import uvicorn
 from prometheus_client.parser import text_string_to_metric_families
@@ -59,6 +60,13 @@ def server(serving):
 @pytest.fixture(scope="session")
 def http(server, connect):
     with connect(server) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    """OpenAI's own client."""
+    with openai.OpenAI(base_url=f"{server}/v1", api_key="unused", max_retries=0) as client:
         yield client
 
 

@@ -162,7 +162,7 @@ def test_schemathesis_finds_no_fault(server, http):
     schema = schemathesis.openapi.from_dict(http.get("/openapi.json").json())
     checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
     operations = [found.ok() for found in schema.get_all_operations()]
-    assert len(operations) == 12
+    assert len(operations) == 13
     for operation in operations:
 
         @settings(max_examples=5, suppress_health_check=list(HealthCheck))
@@ -172,5 +172,6 @@ def test_schemathesis_finds_no_fault(server, http):
 
         fuzz()
     schema["/v1/query"]["POST"].Case(body={"query": QUERY}).call_and_validate(server, checks=checks)
+    schema["/v1/responses"]["POST"].Case(body={"input": WHO}).call_and_validate(server, checks=checks)
     for route in POSTS:
         schema[route]["POST"].Case(body={"messages": WHO}).call_and_validate(server, checks=checks)

@@ -1,18 +1,16 @@
 """OpenAI's own client against a real server."""
 
+import json
+
 import openai
 import pytest
 
 from walktalk.read.dialogue import alternating
+from walktalk.server import gate
 
 WHO = alternating(["Who directed Ponyo?"])
+FILMS = alternating(["Which films did Hayao Miyazaki direct?"])
 FACT = ["Ponyo", "directed by", "Hayao Miyazaki"]
-
-
-@pytest.fixture(scope="module")
-def client(server):
-    with openai.OpenAI(base_url=f"{server}/v1", api_key="unused", max_retries=0) as client:
-        yield client
 
 
 def test_models(client):
@@ -84,3 +82,49 @@ def test_the_key_is_the_clients_api_key(serving):
         with pytest.raises(openai.AuthenticationError) as caught:
             client.with_options(api_key="open").chat.completions.create(model="walktalk", messages=WHO)
     assert caught.value.code == "invalid_api_key"
+
+
+def test_several_rows_come_as_a_table_under_the_reply(client, bot):
+    completion = client.chat.completions.create(model="walktalk", messages=FILMS)
+    answer, markdown = bot.reply(FILMS), completion.choices[0].message.content
+    sentence, table = markdown.split("\n\n")
+    assert sentence == completion.walktalk["reply"] == answer.text
+    assert [line.strip("| ").split(" | ") for line in table.splitlines()[2:]] == answer.table.rows
+    assert ["Ponyo"] in answer.table.rows
+    chunks = client.chat.completions.create(model="walktalk", messages=FILMS, stream=True)
+    assert "".join(chunk.choices[0].delta.content or "" for chunk in chunks) == markdown
+
+
+@pytest.mark.parametrize("first", ["Which films did Hayao Miyazaki direct?", "Tell me about Ponyo"])
+def test_tables_in_the_history_change_no_later_answer(client, bot, first):
+    shown, said = [], []
+    for text in (first, "more", "Recommend a film", "Who directed it?"):
+        message = client.chat.completions.create(model="walktalk", messages=alternating([*shown, text]))
+        answer = bot.reply(alternating([*said, text]))
+        assert (message.walktalk["reply"], message.walktalk["query"]) == (answer.text, answer.query)
+        shown += [text, message.choices[0].message.content]
+        said += [text, answer.text]
+    assert "\n| ---" in shown[1]
+
+
+def with_a_picture(size):
+    picture = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * size}}
+    return [{"role": "user", "content": [picture, {"type": "text", "text": "I saw Ponyo"}]}, *WHO]
+
+
+def test_a_picture_in_the_history_has_a_limit_of_its_own(client, http, monkeypatch):
+    completion = client.chat.completions.create(model="walktalk", messages=with_a_picture(5_000_000))
+    assert completion.walktalk["evidence"] == [FACT]
+    monkeypatch.setattr(gate, "MOST_BYTES_WITH_ATTACHMENTS", 2_000_000)
+    body = json.dumps({"messages": with_a_picture(2_000_000)}).encode()
+    for content in (body, iter([body])):  # the second has no length
+        refusal = http.post("/v1/chat/completions", content=content)
+        assert (refusal.status_code, "2,000,000 with its pictures" in refusal.text) == (413, True)
+
+
+@pytest.mark.parametrize(("form", "content"), [("", "I only answer questions about the data."), (" in JSON", "{}")])
+def test_a_prompt_for_a_title_gets_no_facts(client, form, content):
+    prompt = f"Write a title{form}.\n<chat>\nUSER: Who directed Ponyo?\nASSISTANT: Hayao Miyazaki.\n</chat>"
+    completion = client.chat.completions.create(model="walktalk", messages=alternating([prompt]))
+    assert completion.choices[0].message.content == content
+    assert [completion.walktalk[name] for name in ("status", "evidence", "answers")] == ["no_entity", [], []]

@@ -5,6 +5,7 @@ import select
 import socket
 import time
 from contextlib import suppress
+from http.client import HTTPResponse
 
 import pytest
 
@@ -128,3 +129,26 @@ def test_the_time_for_a_head_limits_neither_a_turn_nor_the_pause_after_it(servin
         time.sleep(0.5)
         client.sendall(HEALTH + b"Connection: close\r\n\r\n")
         assert statuses_until_closed(client) == [200]
+
+
+def test_a_client_that_does_not_read_is_cut_off_and_one_that_does_is_not(serving, monkeypatch, until):
+    transports, made = [], connection.LimitedConnection.connection_made
+
+    def with_a_small_buffer(self, transport):
+        transport.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4096)
+        transports.append(transport)
+        made(self, transport)
+
+    monkeypatch.setattr(connection.LimitedConnection, "connection_made", with_a_small_buffer)
+    body = b'{"messages": [], "id": "%b"}' % (b"x" * 900_000)  # the response repeats the id
+    request = POST + b"Content-Length: %d\r\n\r\n%b" % (len(body), body)
+    with serving() as url, opened(url) as reader, opened(url) as idler:
+        monkeypatch.setattr(connection, "READ_SECONDS", 1)
+        reader.sendall(request)
+        response = HTTPResponse(reader)
+        response.begin()
+        assert len(response.read()) > 900_000
+        idler.sendall(request)
+        until(lambda: len(transports) == 2 and transports[1].is_closing(), PATIENCE)
+        reader.sendall(HEALTH + b"Connection: close\r\n\r\n")
+        assert statuses_until_closed(reader) == [200]

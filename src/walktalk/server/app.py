@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from walktalk.errors import WalktalkError
-from walktalk.server import api, chat
+from walktalk.server import api, chat, responses
 from walktalk.server.docs import add_docs
 from walktalk.server.gate import Gate
 from walktalk.server.live import Live
@@ -47,6 +47,7 @@ def create_app(live: Live, settings: Serving) -> FastAPI:
     app.state.service = service
     app.include_router(api.router)
     app.include_router(chat.router)
+    app.include_router(responses.router)
     add_docs(app)
     add_page(app)
     spec = app.openapi()

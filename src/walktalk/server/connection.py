@@ -1,6 +1,7 @@
-"""Limits on a connection that apply before a request reaches the application: the size of its head, and time.
+"""Limits on a connection that apply outside the application: the size of a request's head, and time.
 
-uvicorn would buffer a head of any size, and wait for it for ever. The limits on a body are in `gate.py`.
+uvicorn would buffer a head of any size, and wait for ever for it to come or for a response to be read. The limits on a
+body are in `gate.py`.
 """
 
 import asyncio
@@ -13,13 +14,14 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from walktalk.server.settings import MOST_HEAD_BYTES
 
 HEAD_SECONDS = 10  # for a whole head, from its first byte or from the opening of the connection
+READ_SECONDS = 60  # for a client to take what the server has ready to send
 LINGER_SECONDS = 1  # for a client to read its refusal, which closing at once with input unread would wipe out
 
 Awaited = Literal["nothing", "next request", "rest of request"]
 
 
 class LimitedConnection(HttpToolsProtocol):
-    """uvicorn's HTTP/1.1 connection, with a deadline whenever it is the client's turn to send."""
+    """uvicorn's HTTP/1.1 connection, with a deadline whenever it is the client's turn to send or to read."""
 
     _held = 0  # bytes given to the parser since it last passed anything on: of a head, or of a chunked body's trailer
     _in_head = False
@@ -27,14 +29,27 @@ class LimitedConnection(HttpToolsProtocol):
     _refused = False
     _awaited: Awaited = "nothing"
     _deadline: asyncio.TimerHandle | None = None
+    _read_deadline: asyncio.TimerHandle | None = None
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        transport.set_write_buffer_limits(0)  # so that `pause_writing` is called for even one byte that has to wait
         self._update_deadline()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._await("nothing")
+        if self._read_deadline:
+            self._read_deadline.cancel()
         super().connection_lost(exc)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._read_deadline = self.loop.call_later(READ_SECONDS, self.transport.abort)  # `close` would wait to send
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._read_deadline:
+            self._read_deadline.cancel()
 
     def data_received(self, data: bytes) -> None:
         """Give the parser no more than a head still has room for, so that one too large is never buffered."""

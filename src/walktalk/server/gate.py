@@ -13,16 +13,17 @@ from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from walktalk.server.attachments import AttachmentFilter
 from walktalk.server.docs import docs_page
 from walktalk.server.service import Service
-from walktalk.server.settings import MOST_BYTES
+from walktalk.server.settings import MOST_BYTES, MOST_BYTES_WITH_ATTACHMENTS
 from walktalk.server.sites import is_own_host, is_own_origin
 from walktalk.server.wire import failure
 
 GONE = 499  # counted, and never sent: the client left first
 BODY_SECONDS = 30
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
-_TOO_LARGE = f"a body may have at most {MOST_BYTES:,} bytes"
+_WITH_ATTACHMENTS = ("/v1/chat/completions", "/v1/responses")
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,7 @@ class Gate:
             await send(message)
 
         try:
-            await (self._refusal(scope, route) or self._app)(scope, _limited(receive), sending)
+            await (self._refusal(scope, route) or self._app)(scope, _limited(receive, route), sending)
         except ClientDisconnect:
             pass
         except Exception as error:  # its message may quote the user's, so only its place is logged
@@ -80,7 +81,8 @@ class Gate:
                 return docs_page(401, _CHALLENGE)
             return failure(scope, 401, "send the server's API key as `Authorization: Bearer KEY`", _CHALLENGE)
         length = headers.get("content-length", "")
-        return failure(scope, 413, _TOO_LARGE) if length.isdecimal() and float(length) > MOST_BYTES else None
+        is_too_large = length.isdecimal() and float(length) > _most_bytes(route)
+        return failure(scope, 413, _too_large(route)) if is_too_large else None
 
     def _has_key(self, headers: Headers) -> bool:
         scheme, _, given = headers.get("authorization", "").partition(" ")
@@ -88,13 +90,22 @@ class Gate:
         return hmac.compare_digest(given_, own) and scheme.lower() == "bearer"
 
 
-def _limited(receive: Receive) -> Receive:
+def _most_bytes(route: str) -> int:
+    return MOST_BYTES_WITH_ATTACHMENTS if route in _WITH_ATTACHMENTS else MOST_BYTES
+
+
+def _too_large(route: str) -> str:
+    further = f", or {MOST_BYTES_WITH_ATTACHMENTS:,} with its pictures and files" * (route in _WITH_ATTACHMENTS)
+    return f"a body may have at most {MOST_BYTES:,} bytes{further}"
+
+
+def _limited(receive: Receive, route: str) -> Receive:
     """Refuse a body, whatever length it declared, as soon as it is too long or too slow."""
-    size, deadline = 0, asyncio.get_running_loop().time() + BODY_SECONDS
-    whole = False
+    size, kept, deadline = 0, 0, asyncio.get_running_loop().time() + BODY_SECONDS
+    whole, without_attachments = False, AttachmentFilter()
 
     async def limited() -> Message:
-        nonlocal size, whole
+        nonlocal size, kept, whole
         if whole:
             return await receive()
         try:
@@ -103,8 +114,11 @@ def _limited(receive: Receive) -> Receive:
         except TimeoutError:
             raise HTTPException(408, f"the body took over {BODY_SECONDS} seconds", {"Connection": "close"}) from None
         size, whole = size + len(message.get("body", b"")), not message.get("more_body")
-        if size > MOST_BYTES:
-            raise HTTPException(413, _TOO_LARGE)
+        if route in _WITH_ATTACHMENTS and "body" in message:
+            message["body"] = without_attachments(message["body"])
+        kept += len(message.get("body", b""))
+        if kept > MOST_BYTES or size > _most_bytes(route):
+            raise HTTPException(413, _too_large(route))
         return message
 
     return limited

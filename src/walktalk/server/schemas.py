@@ -115,7 +115,10 @@ class Property(BaseModel):
     distinct: int
     many: bool = Field(description="Whether a member can have several.")
     examples: list[Cell]
+    walked: bool = Field(description="False for a key or name column, which only a query reads.")
     qualifiers: list[str]
+    note: str
+    doubt: str
 
 
 class EntityType(BaseModel):

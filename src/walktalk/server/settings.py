@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 KEY_VARIABLE = "WALKTALK_API_KEY"
 MOST_HEAD_BYTES = 65_536  # of a request's line and headers
 MOST_BYTES = 1_000_000  # of a body
+MOST_BYTES_WITH_ATTACHMENTS = 50_000_000  # of a body for OpenAI's routes, whose pictures and files are dropped unread
 MOST_ITEMS = 1000  # messages, or names in one list
 MOST_ENTITIES = 100  # results of one search
 

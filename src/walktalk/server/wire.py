@@ -45,7 +45,7 @@ class _JsonRequest(Request):
         except ValueError as error:
             raise HTTPException(400, f"the body is not valid JSON in UTF-8: {error}") from None
         if not isinstance(value, dict):
-            needed = "query" if self.scope["path"] == "/v1/query" else "messages"
+            needed = {"/v1/query": "query", "/v1/responses": "input"}.get(self.scope["path"], "messages")
             raise HTTPException(422, f'the body must be a JSON object with "{needed}"')
         self.scope["walktalk.id"] = value.get("id")
         return value
