@@ -1,9 +1,11 @@
+import json
 import subprocess
 import sys
 
 import pytest
 
 from walktalk import WalktalkError, integrations
+from walktalk.converse import retrieval
 from walktalk.read.dialogue import alternating
 
 
@@ -23,6 +25,18 @@ def test_a_list_comes_whole_up_to_k(films):
     answers = [fact.entity_ids[-1] for fact in whole.facts if fact.is_answer]
     assert sorted(answers) == sorted(f"f{at}" for at in range(42))
     assert (cut.facts, cut.total) == (whole.facts[:7], 42)
+
+
+def test_a_list_that_is_cut_has_its_exact_result_first(films, monkeypatch):
+    question = "Which films did Ada Brandt direct?"
+    assert found(films, question, k=42).result is None  # its facts are the whole of it
+    cut = found(films, question, k=7)
+    assert cut.ranked(7) == [cut.result, *cut.facts[:6]]
+    _, heading, *rows = cut.result.text.splitlines()
+    assert heading.startswith("All 42 rows")
+    assert [json.loads(row) for row in rows] == cut.table.rows
+    monkeypatch.setattr(retrieval, "RESULT_ROWS", 20)
+    assert "\nOnly the first 20 of 42 rows" in found(films, question).result.text
 
 
 def test_an_id_outlasts_direction_and_edits(films):
@@ -59,7 +73,7 @@ def test_a_turn_about_nothing_in_the_graph_has_no_facts(untrained, texts):
 def test_unknown_has_related_facts_and_no_answer(untrained):
     question = "What was the budget of Ponyo?"
     retrieved = found(untrained, question)
-    assert retrieved.status == "unknown"
+    assert (retrieved.status, retrieved.result) == ("unknown", None)
     assert "Ponyo was directed by Hayao Miyazaki." in [fact.text for fact in retrieved.facts]
     assert not any(fact.is_answer or fact.score >= 0.5 for fact in retrieved.facts)
     assert found(untrained, question, related=False).facts == []

@@ -34,6 +34,8 @@ def retriever(untrained):
         [{"role": "user", "content": "I loved Ponyo"}, {"role": "user", "content": QUESTION}],
         {"input": QUESTION, "chat_history": HISTORY},
         {"input": "Who directed Ponyo?", "chat_history": []},
+        {"input": QUESTION, "chat_history": [("Who directed Porco Rosso?", "Miyazaki."), ["I loved Ponyo", None]]},
+        [("When was Ponyo released?", "In 2008."), QUESTION],
         {"question": QUESTION, "history": HISTORY},
         {"messages": [*HISTORY, HumanMessage(QUESTION)]},
         ChatPromptValue(messages=[*HISTORY, HumanMessage(QUESTION)]),
@@ -59,6 +61,14 @@ def test_a_document_carries_the_fact(films):
     }
 
 
+def test_an_exact_result_comes_first_with_its_table(films):
+    first, second = LangChainRetriever(bot=films, k=2).invoke("How many films did Ada Brandt direct?")
+    assert ("42" in first.page_content, first.metadata["table"]["rows"]) == (True, [[42]])
+    assert films.query(first.metadata["query"]).reading == first.metadata["reading"]
+    assert first.metadata.keys() - second.metadata.keys() == {"table", "query", "reading"}
+    assert first.metadata["score"] >= second.metadata["score"]
+
+
 def test_in_a_chain(retriever):
     prompt = ChatPromptTemplate([("placeholder", "{chat_history}"), ("human", "{context} / {input}")])
     context = retriever | (lambda documents: " ".join(document.page_content for document in documents[:1]))
@@ -82,7 +92,9 @@ def test_k_is_the_retrievers_or_the_calls(films):
     assert list(map(len, lists)) == [3, 30, 4]
 
 
-@pytest.mark.parametrize("query", [{"text": "Ponyo"}, 7, [7], {"input": "x", "chat_history": [("Who?", "Him.")]}])
+@pytest.mark.parametrize(
+    "query", [{"text": "Ponyo"}, 7, [7], {"input": "x", "chat_history": [("Who?", "Him.", "Oh.")]}]
+)
 def test_bad_input_is_refused(retriever, query):
     with pytest.raises(WalktalkError, match="history"):
         retriever.invoke(query)

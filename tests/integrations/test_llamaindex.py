@@ -55,6 +55,13 @@ def test_the_llm_reads_the_sentence_and_its_source_alone(films):
     assert "entity_ids" not in reply.response
 
 
+def test_the_llm_reads_an_exact_result_first(films):
+    engine = RetrieverQueryEngine.from_args(LlamaIndexRetriever(films, k=3), llm=MockLLM())
+    reply = engine.query("Which films did Ada Brandt direct?")
+    assert (len(reply.source_nodes), reply.source_nodes[0].metadata["table"]["total"]) == (3, 42)
+    assert '["Film Mysi"]' in reply.response
+
+
 def test_a_cutoff_of_a_half_keeps_the_answers(untrained):
     found = LlamaIndexRetriever(untrained, k=8).retrieve("I loved Ponyo")
     kept = SimilarityPostprocessor(similarity_cutoff=0.5).postprocess_nodes(found)

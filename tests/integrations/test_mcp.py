@@ -1,8 +1,10 @@
 """The real client against the real command, which starts once."""
 
+import json
 import os
 import sys
 
+import jsonschema
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, stdio_client
@@ -25,18 +27,29 @@ def test_a_session(catalogue):
         portal.wrap_async_context_manager(Client(stdio_client(command), message_handler=notice)) as client,
     ):
         tools = portal.call(client.list_tools).tools
-        assert [tool.name for tool in tools] == ["ask", "find_entities", "entity_facts", "describe_graph"]
+        assert [tool.name for tool in tools] == [
+            "ask",
+            "schema",
+            "query",
+            "find_entities",
+            "entity_facts",
+            "describe_graph",
+        ]
         for tool in tools:
             assert all([tool.description, tool.output_schema, tool.annotations.read_only_hint])
             assert all(field["description"] for field in tool.input_schema["properties"].values())
 
         def call(tool, **arguments):
             result = portal.call(client.call_tool, tool, arguments)
-            return result.content[0].text if result.is_error else result.structured_content
+            if result.is_error:
+                return result.content[0].text
+            assert json.loads(result.content[0].text) == result.structured_content
+            return result.structured_content
 
         refuses_bad_input(call)
         answers(call)
         browses(call)
+        queries(call, jsonschema.Draft202012Validator(tools[2].input_schema))
     assert stray == []
 
 
@@ -59,9 +72,26 @@ def answers(call):
     assert (found["facts"][0]["entity_ids"], found["facts"][0]["sources"]) == (["f0", "p1"], ["reel 0"])
     found = call("ask", question="Which films did Ada Brandt direct?", k=40)
     assert (found["total"], sum(fact["is_answer"] for fact in found["facts"])) == (42, 40)
+    assert (len(found["table"]["rows"]), found["note"]) == (42, None)
+    assert call("query", query=found["query"])["reading"] == found["reading"]
     assert call("ask", question="Where was Tom Weller born?")["reply"].startswith("Which Tom Weller")
     assert call("ask", question="Where was Tom Weller born?", starts=["p3"])["reply"] == "Tom Weller was born in Cairo."
     assert call("ask", question="How do I boil an egg?")["facts"] == []
+
+
+def queries(call, validator):
+    assert [type_["name"] for type_ in call("schema")["types"]][:2] == ["film", "person"]
+    query = {"of": "person", "where": {"aggregate": "count", "over": ["~directed by"], "above": 1}}
+    assert validator.is_valid({"query": query})
+    assert not validator.is_valid({"query": {"wher": {}}})
+    for given in (query, json.dumps(query)):  # some clients send an object as text
+        assert call("query", query=given)["table"] == {"columns": ["person"], "rows": [["Ada Brandt"]], "total": 1}
+    cut = call("query", query={"of": "film"}, max_rows=2)
+    assert (len(cut["table"]["rows"]), "first 2 of 42 rows" in cut["note"]) == (2, True)
+    assert "unknown field 'wher'; the nearest are 'where'" in call("query", query={"of": "film", "wher": {}})
+    assert "the nearest are 'directed by'" in call("query", query={"of": "film", "show": {"path": ["director by"]}})
+    assert "unknown argument 'limit'" in call("query", query={"of": "film"}, limit=1)
+    assert "the nearest are 'film'" in call("schema", types=["flim"])
 
 
 def browses(call):

@@ -5,11 +5,11 @@ import json
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any
 
-from walktalk.answer import Status
+from walktalk.answer import Alternative, Answer, Status, Table
 from walktalk.converse.model import Model
 from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
@@ -19,6 +19,8 @@ from walktalk.talk.english import Wording
 K = 10  # facts that are retrieved by default
 ANSWERS_FROM = 0.5  # an answer scores from this up to 1, and any other fact below it
 FAINTEST = 0.01  # the share of the best path's score that a related path needs
+RESULT_ROWS = 100  # that the text of an exact result lists,
+RESULT_CHARACTERS = 8000  # unless they pass this length first
 
 
 @dataclass(frozen=True)
@@ -42,16 +44,31 @@ class RetrievedFact(WordedFacts):
 
 @dataclass(frozen=True)
 class Retrieved:
-    """The facts behind a turn. `total` is how many entities answer the question, listed or not."""
+    """The facts behind a turn. `total` is how many entities answer the question, listed or not.
+
+    `result` is a question's exact result in words, unless `facts` spell it out already. The last four fields are those
+    of an `Answer`.
+    """
 
     status: Status
     reply: str
     total: int
     facts: list[RetrievedFact]
+    result: RetrievedFact | None = None
+    table: Table | None = None
+    query: dict[str, Any] | None = None
+    reading: str | None = None
+    alternatives: list[Alternative] = field(default_factory=list)
+
+    def ranked(self, k: int) -> list[RetrievedFact]:
+        """What a retriever returns: the exact result first, and `k` in all."""
+        return ([self.result, *self.facts] if self.result else self.facts)[:k]
 
     def metadata(self, fact: RetrievedFact) -> dict[str, Any]:
         """All that is known of one of these facts but its text, as a retriever attaches it to a document."""
         own = {name: value for name, value in asdict(fact).items() if name != "text"}
+        if fact is self.result and self.table:
+            own |= {"table": self.table.as_json(), "query": self.query, "reading": self.reading}
         return own | {"status": self.status, "total": self.total}
 
 
@@ -65,9 +82,42 @@ def retrieved(model: Model, outcome: Outcome, k: int, related: bool) -> Retrieve
         RetrievedFact(**vars(worded(graph, wording, routes)), score=score, is_answer=is_answer)
         for routes, score, is_answer in islice(_ranked(graph, outcome, related), min(k, sys.maxsize))
     ]
-    response = outcome.response
-    total = response.exact.total if response.exact else len(response.routes)
-    return Retrieved(response.status, outcome.draft.text, total, facts)
+    response, exact, alternatives = outcome.response, outcome.response.exact, list(outcome.alternatives)
+    if exact is None:
+        return Retrieved(response.status, outcome.draft.text, len(response.routes), facts, alternatives=alternatives)
+    is_spelt_out = response.for_talker and len(response.routes) <= k  # a plain look-up, with a fact for each answer
+    result = None if is_spelt_out or outcome.confidence is None else _result(exact, outcome.confidence)
+    fields = exact.table, exact.query, exact.reading, alternatives
+    return Retrieved(response.status, outcome.draft.text, exact.total, facts, result, *fields)
+
+
+def _result(exact: Answer, confidence: float) -> RetrievedFact | None:
+    """A question's sentence and, since that names only a few, its rows: one JSON list to a line."""
+    if (table := exact.table) is None:
+        return None
+    text = exact.text
+    if table.total > 1:
+        rows: list[str] = []
+        for row in table.rows[:RESULT_ROWS]:
+            if sum(map(len, rows)) < RESULT_CHARACTERS:
+                rows.append(json.dumps(row, ensure_ascii=False))
+        which = "All" if len(rows) == table.total else f"Only the first {len(rows)} of"
+        text += "\n".join(
+            [f"\n{which} {table.total:,} rows, as {json.dumps(table.columns, ensure_ascii=False)}:", *rows]
+        )
+    return RetrievedFact(
+        id=_digest([exact.query, text]),
+        text=text,
+        triples=exact.evidence,
+        entity_ids=[entity.id for entity in exact.answers],
+        sources=list(dict.fromkeys(source for sources in exact.sources for source in sources)),
+        score=ANSWERS_FROM + (1 - ANSWERS_FROM) * confidence,
+        is_answer=True,
+    )
+
+
+def _digest(values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
 
 
 def check_count(name: str, value: object, least: int = 1, most: int | None = None) -> None:
@@ -82,7 +132,7 @@ def worded(graph: Graph, wording: Wording, routes: Sequence[Route]) -> WordedFac
     edges = [edge for route in routes for edge in route]
     stored = {(graph.ids[h], graph.relations[r], graph.ids[t]) for h, r, t in map(graph.fact, edges)}
     return WordedFacts(
-        id=hashlib.sha256(json.dumps(sorted(stored)).encode()).hexdigest()[:32],
+        id=_digest(sorted(stored)),
         text=" ".join(wording.say([[graph.triple(edge) for edge in route]]) for route in routes),
         triples=[list(graph.triple(edge)) for edge in edges],
         entity_ids=list(dict.fromkeys(graph.ids[entity] for route in routes for entity in graph.entities_on(route))),

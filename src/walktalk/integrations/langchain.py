@@ -16,13 +16,14 @@ with needing("langchain"):
 Query = str | BaseMessage | Sequence[Any] | Mapping[str, Any] | PromptValue
 
 _HISTORY, _QUESTION = ("chat_history", "history", "messages"), ("input", "question", "query")
+_ROLES = ("human", "user", "ai", "assistant", "system", "developer", "tool", "function")
 
 
 class LangChainRetriever(BaseRetriever):
     """Facts for a string, a list of messages, or a dict of `input` and `chat_history`.
 
-    The answers come first and, with `related`, other facts fill up to `k`. `relations` and `types` are as in
-    `Bot.walk`.
+    A question's exact result and its answers come first and, with `related`, other facts fill up to `k`. `relations`
+    and `types` are as in `Bot.walk`.
     """
 
     bot: Bot
@@ -40,7 +41,7 @@ class LangChainRetriever(BaseRetriever):
     def _get_relevant_documents(self, query: Query, *, k: int | None = None, **_: Any) -> list[Document]:
         k = self.k if k is None else k
         found = self.bot.retrieve(_spoken(query), k, related=self.related, relations=self.relations, types=self.types)
-        return [Document(fact.text, id=fact.id, metadata=found.metadata(fact)) for fact in found.facts]
+        return [Document(fact.text, id=fact.id, metadata=found.metadata(fact)) for fact in found.ranked(k)]
 
     async def _aget_relevant_documents(self, query: Query, *, k: int | None = None, **_: Any) -> list[Document]:
         return await run_in_executor(None, self._get_relevant_documents, query, k=k)
@@ -56,7 +57,9 @@ def _spoken(query: Query) -> list[dict[str, str]]:
     try:
         messages = [message for part in parts if part is not None for message in convert_to_messages(_listed(part))]
     except (ValueError, NotImplementedError, TypeError) as error:
-        raise WalktalkError(f"the chat history must be a list of messages: {str(error).splitlines()[0]}") from error
+        raise WalktalkError(
+            f"the chat history must be messages or (question, answer) pairs: {str(error).splitlines()[0]}"
+        ) from error
     roles = (
         "user" if isinstance(m, HumanMessage) else "assistant" if isinstance(m, AIMessage) else getattr(m, "role", "")
         for m in messages
@@ -69,4 +72,15 @@ def _spoken(query: Query) -> list[dict[str, str]]:
 
 
 def _listed(part: Any) -> Any:
-    return [part] if isinstance(part, str | BaseMessage | Mapping) else part
+    if isinstance(part, PromptValue):
+        return part
+    items = [part] if isinstance(part, str | BaseMessage | Mapping) else part
+    return [message for item in items for message in _unpaired(item)]
+
+
+def _unpaired(item: Any) -> list[Any]:
+    """Two texts are a question and its answer, unless the first is a role. The answer may be None."""
+    match item:
+        case (str() as question, str() | None as answer) if question not in _ROLES:
+            return [HumanMessage(question), AIMessage(answer or "")]
+    return [item]

@@ -25,8 +25,8 @@ _ROLES = {
 class LlamaIndexRetriever(BaseRetriever):
     """Facts for a query that follows what is in `memory`: the chat engine's own, or a list of messages.
 
-    The answers come first and, with `related`, other facts fill up to `k`. `relations` and `types` are as in
-    `Bot.walk`.
+    A question's exact result and its answers come first and, with `related`, other facts fill up to `k`. `relations`
+    and `types` are as in `Bot.walk`.
     """
 
     def __init__(
@@ -45,7 +45,7 @@ class LlamaIndexRetriever(BaseRetriever):
         if not isinstance(memory, BaseMemory | list | None):
             raise WalktalkError(f"memory must be a Memory or a list of ChatMessage, not {type(memory).__name__}")
         super().__init__(callback_manager)
-        self._memory = [] if memory is None else memory
+        self._memory, self._k = [] if memory is None else memory, k
         self._find_facts = partial(bot.retrieve, k=k, related=related, relations=relations, types=types)
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
@@ -63,7 +63,7 @@ class LlamaIndexRetriever(BaseRetriever):
         if messages[-1:] != [asked := {"role": "user", "content": query}]:  # an agent's memory has it already
             messages.append(asked)
         found, nodes = self._find_facts(messages), []
-        for fact in found.facts:
+        for fact in found.ranked(self._k):
             metadata = found.metadata(fact)
             hidden = [name for name in metadata if name != "sources" or not fact.sources]
             node = TextNode(id_=fact.id, text=fact.text, metadata=metadata)
