@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 from dataclasses import replace
+from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,21 +13,25 @@ import typer
 from typer import Argument, Option
 
 from walktalk.cli import explain, judge, mcp, query, reproduce, serve
+from walktalk.cli.answers import ROWS, print_answer
 from walktalk.cli.options import (
     Answering,
     Configuring,
+    Csv,
     Json,
     Mending,
     Now,
     OnlyRelation,
     OnlyType,
     Reading,
+    Rows,
     Start,
     Texts,
+    check_format,
     with_groups,
 )
 from walktalk.cli.source import Source, load, path_or_url
-from walktalk.cli.terminal import Notes, print_answer, print_json, print_table, print_tree, safe
+from walktalk.cli.terminal import Notes, print_json, print_table, print_tree, safe
 from walktalk.errors import WalktalkError
 
 SAMPLE = Path(__file__).parent.parent / "sample"
@@ -68,6 +73,11 @@ def chat(
             metavar="[SOURCE]",
         ),
     ] = None,
+    rows: Rows = ROWS,
+    history: Annotated[
+        Path | None,
+        Option(help="Keep what you type in this file, for later chats.", envvar="WALKTALK_HISTORY", metavar="FILE"),
+    ] = None,
 ) -> None:
     """Converse in the terminal."""
     from walktalk.cli.chat import converse
@@ -75,7 +85,7 @@ def chat(
     if source is None:
         source, options = SAMPLE / "graph.csv", replace(options, entities=SAMPLE / "entities.csv")
         log.info('The sample knows Studio Ghibli\'s films. Try "Who directed Spirited Away?"')
-    converse(load(source, options))
+    converse(load(source, options), rows, history)
 
 
 @app.command()
@@ -88,16 +98,25 @@ def ask(
     only_relation: OnlyRelation = None,
     only_type: OnlyType = None,
     now: Now = None,
+    rows: Rows = ROWS,
     json: Json = False,
+    csv: Csv = False,
 ) -> None:
     """Answer once."""
     from walktalk.read.dialogue import alternating
 
-    answer = load(source, options).reply(alternating(text), start, relations=only_relation, types=only_type, now=now)
+    check_format(json, csv)
+    bot, day = load(source, options), datetime.combine(now or datetime.now(), time())  # a turn goes by the day
+    answer = bot.reply(alternating(text), start, relations=only_relation, types=only_type, now=day)
     if json:
         print_json({"id": None, **answer.as_json()})
+    elif csv:
+        from walktalk.cli.export import export
+        from walktalk.graph.scope import Scope
+
+        export(answer, Scope.of(bot.model.graph, only_relation, only_type), day)
     else:
-        print_answer(answer)
+        print_answer(answer, rows=rows)
 
 
 @app.command()

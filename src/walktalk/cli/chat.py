@@ -1,25 +1,29 @@
 """A conversation in the terminal."""
 
 import sys
-from contextlib import suppress
+from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from walktalk.cli.terminal import print_answer, safe
+from walktalk.answer import Answer
+from walktalk.cli.answers import print_answer
+from walktalk.cli.terminal import safe
 from walktalk.errors import WalktalkError
 
 if TYPE_CHECKING:
     from walktalk.bot import Bot
 
+COMMANDS = ("/all", "/new", "/quit")
 
-def converse(bot: "Bot") -> None:
-    with suppress(ImportError):
-        import readline  # noqa: F401 (gives `input` line editing, where the platform has it)
 
-    print("/new starts again; /quit or Ctrl-D leaves.", file=sys.stderr)
+def converse(bot: "Bot", rows: int, history: Path | None) -> None:
+    read = _reader(bot, history)
+    print("/all shows the last answer's rows; /new starts again; /quit or Ctrl-D leaves.", file=sys.stderr)
     messages: list[dict[str, str]] = []
+    answer: Answer | None = None
     while True:
         try:
-            text = input("you> ").strip()
+            text = read("you> ").strip()
         except (EOFError, KeyboardInterrupt):
             print()
             return
@@ -28,7 +32,11 @@ def converse(bot: "Bot") -> None:
         if text in ("/quit", "/exit"):
             return
         if text == "/new":
-            messages.clear()
+            messages, answer = [], None
+        elif text == "/all" and answer and answer.table:
+            print_answer(answer, "bot> ", len(answer.table.rows))
+        elif text == "/all":
+            print("There is no table to show.", file=sys.stderr)
         elif text:
             asked = {"role": "user", "content": text}
             try:
@@ -36,5 +44,15 @@ def converse(bot: "Bot") -> None:
             except WalktalkError as error:
                 print(f"error: {safe(error)}", file=sys.stderr)
                 continue
-            print_answer(answer, "bot> ")
+            print_answer(answer, "bot> ", rows)
             messages += [asked, {"role": "assistant", "content": answer.text}]
+
+
+def _reader(bot: "Bot", history: Path | None) -> Callable[[str], str]:
+    """A line editor on a terminal. With a pipe at either end, plain lines and no escape sequences."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        return input
+    from walktalk.cli.editing import line_editor
+
+    print("Tab completes a name, and Up recalls a question.", file=sys.stderr)
+    return line_editor(bot, COMMANDS, history)

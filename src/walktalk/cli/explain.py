@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+from walktalk.cli.answers import print_answer
 from walktalk.cli.options import Answering, Json, OnlyRelation, OnlyType, Start, Texts
 from walktalk.cli.source import Source, load
-from walktalk.cli.terminal import print_answer, print_json
+from walktalk.cli.terminal import print_json
 
 
 def explain(

@@ -10,7 +10,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from walktalk.errors import WalktalkError
+
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, Option("--csv", help="Print every row as CSV.")]
+Rows = Annotated[int, Option(min=0, help="The most rows of a table to print.")]
 Texts = Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")]
 Start = Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")]
 OnlyRelation = Annotated[list[str] | None, Option(help="Walk this relation alone; may be repeated.")]
@@ -62,6 +66,11 @@ class Answering(Reading, Mending, Configuring):
     talker: Annotated[str | None, Option(help="Reply with plain or llm instead of the model's own talker.")] = None
     confidence: Annotated[float | None, Option(help="From 0 to 1: a question is declined below it.")] = None
     check: Annotated[bool | None, Option("--check/--no-check", help="Check each reply against its evidence.")] = None
+
+
+def check_format(json: bool, csv: bool) -> None:
+    if json and csv:
+        raise WalktalkError("give --json or --csv, not both")
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from walktalk.cli.options import Json, Now, OnlyRelation, OnlyType, Reading
+from walktalk.cli.answers import print_result
+from walktalk.cli.options import Csv, Json, Now, OnlyRelation, OnlyType, Reading, Rows, check_format
 from walktalk.cli.source import Source, check_exists
-from walktalk.cli.terminal import print_json, print_result
+from walktalk.cli.terminal import print_json
 from walktalk.errors import WalktalkError
 
 if TYPE_CHECKING:
@@ -25,25 +26,30 @@ def query(
     only_type: OnlyType = None,
     config: Annotated[Path | None, Option(help="A TOML file of settings, for its [wording].")] = None,
     now: Now = None,
-    rows: Annotated[int, Option(min=0, help="The most rows to print. --json has up to 10,000.")] = 50,
+    rows: Rows = 50,
     json: Json = False,
+    csv: Csv = False,
 ) -> None:
     """Run a query: filter, count, total or rank."""
-    from walktalk.converse.querying import answer_query
+    from walktalk.cli.export import export
+    from walktalk.converse.querying import answer_query, checked_time
     from walktalk.graph.scope import Scope
     from walktalk.query import parse
     from walktalk.settings import read_config
     from walktalk.talk.english import Wording
 
+    check_format(json, csv)
     parsed, wording = (
         parse(_text(query)),
         read_config(config, {}).get("wording", {}),
     )  # before a source that may be slow
     graph, stored = _open(source, reading)
-    scope = Scope.of(graph, only_relation, only_type)
+    scope, now = Scope.of(graph, only_relation, only_type), checked_time(now)
     answer = answer_query(graph, parsed, Wording(stored | wording, graph), scope, now)
     if json:
         print_json({"id": None, **answer.as_json()})
+    elif csv:
+        export(answer, scope, now)
     else:
         print_result(answer, rows)
 

@@ -47,7 +47,7 @@ def run_for_sentence(
     graph: Graph, query: Query, scope: Scope | None, now: datetime, known: Result | None = None
 ) -> Result:
     """A query's result with the further columns that its sentence needs. `known` is its result without them."""
-    helped = _with_helping_columns(query, known.plan if known else check(graph, query, scope, now))
+    helped = with_helping_columns(query, known.plan if known else check(graph, query, scope, now))
     if helped != query:
         with suppress(WalktalkError):  # those columns may be all that takes it past a limit
             return run(graph, helped, scope, now)
@@ -86,7 +86,7 @@ def answer_result(
     )
 
 
-def _with_helping_columns(query: Query, plan: Plan) -> Query:
+def with_helping_columns(query: Query, plan: Plan) -> Query:
     """Also show what names each row and the value that ranked it, where that changes no row."""
     if plan.shape in ("ask", "totals") or plan.distinct or names_one(plan):
         return query

@@ -24,7 +24,11 @@ _SIGNS = {"add": " + ", "subtract": " - ", "multiply": " * ", "divide": " / "}
 
 
 def run(
-    graph: Graph, query: Query | Mapping[str, Any] | str, scope: Scope | None = None, now: datetime | None = None
+    graph: Graph,
+    query: Query | Mapping[str, Any] | str,
+    scope: Scope | None = None,
+    now: datetime | None = None,
+    max_rows: int = MAX_ROWS,
 ) -> Result:
     """Answer a query. `now` is the time of `"at": "now"` and of ages, and is the clock's unless given."""
     query = parse(query)
@@ -32,15 +36,17 @@ def run(
     executor = Executor(graph, scope, plan.now)
     with executor.running(plan):
         selection = executor.select(plan)
-        return (_yes_or_no if plan.shape == "ask" else _table)(executor, query, plan, selection)
+        if plan.shape == "ask":
+            return _yes_or_no(executor, query, plan, selection)
+        return _table(executor, query, plan, selection, max_rows)
 
 
-def _table(executor: Executor, query: Query, plan: Plan, selection: Selection) -> Result:
+def _table(executor: Executor, query: Query, plan: Plan, selection: Selection, max_rows: int) -> Result:
     graph, truth = executor.graph, selection.truth
     table = executor.table(plan, selection.things)
     total = len(table.columns[0])
-    first = np.arange(min(total, MAX_ROWS))
-    columns = table.columns if total <= MAX_ROWS else [column.take(first) for column in table.columns]
+    first = np.arange(min(total, max_rows))
+    columns = table.columns if total <= max_rows else [column.take(first) for column in table.columns]
     cells = [_cells(graph, column, value.kind) for column, value in zip(columns, plan.show, strict=True)]
     nodes = [[node if node >= 0 else None for node in column.nodes().tolist()] for column in columns]
     # That nothing matched is shown by the facts of the things that did not.
