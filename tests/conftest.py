@@ -1,3 +1,4 @@
+import logging
 import os
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 import walktalk
+from walktalk.cli import main
 from walktalk.link import Linker
 from walktalk.read import read_graph
 from walktalk.settings import Settings
@@ -79,6 +81,23 @@ def cli():
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
     return run
+
+
+@pytest.fixture
+def run(monkeypatch, capfd):
+    """The command in this process, which saves its imports: its exit code or message, stdout and stderr."""
+    log = logging.getLogger("walktalk")
+    before = log.handlers, log.propagate, log.level
+
+    def call(*arguments):
+        monkeypatch.setattr("sys.argv", ["walktalk", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit_:
+            main()
+        return exit_.value.code or 0, *capfd.readouterr()
+
+    yield call
+    log.handlers, log.propagate, level = before
+    log.setLevel(level)
 
 
 @pytest.fixture(scope="session")

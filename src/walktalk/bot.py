@@ -12,7 +12,7 @@ from walktalk.converse.browse import Browser, Description, FactPage, FoundEntity
 from walktalk.converse.model import Model, needs_no_dialogues
 from walktalk.converse.naming import Names, answer_of, history_of, path_of, starts_of
 from walktalk.converse.querying import AnyQuery, answer_query
-from walktalk.converse.retrieval import K, Retrieved, check_count, retrieved
+from walktalk.converse.retrieval import K, Retrieved, RetrievedFact, check_count, retrieved
 from walktalk.converse.turn import Outcome, find_routes, take_turn, trace_turn
 from walktalk.converse.warming import warm_up
 from walktalk.errors import WalktalkError
@@ -28,7 +28,7 @@ from walktalk.store.folder import read_manifest, staging
 from walktalk.store.model import load_model, save_model
 from walktalk.talk.english import Wording
 
-__all__ = ["Bot", "Description", "FactPage", "FoundEntity", "K", "Names", "Retrieved"]
+__all__ = ["Bot", "Description", "FactPage", "FoundEntity", "K", "Names", "Retrieved", "RetrievedFact"]
 
 
 class Bot:

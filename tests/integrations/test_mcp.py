@@ -90,6 +90,7 @@ def queries(call, validator):
     assert (len(cut["table"]["rows"]), "first 2 of 42 rows" in cut["note"]) == (2, True)
     assert "unknown field 'wher'; the nearest are 'where'" in call("query", query={"of": "film", "wher": {}})
     assert "the nearest are 'directed by'" in call("query", query={"of": "film", "show": {"path": ["director by"]}})
+    assert '{"path": [PROPERTY' in call("query", query={"of": "film", "show": ["name"]})
     assert "unknown argument 'limit'" in call("query", query={"of": "film"}, limit=1)
     assert "the nearest are 'film'" in call("schema", types=["flim"])
 

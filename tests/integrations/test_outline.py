@@ -1,6 +1,9 @@
+import json
+import re
+
 import pytest
 
-from walktalk import WalktalkError
+from walktalk import Bot, WalktalkError
 from walktalk.integrations import outline as module
 from walktalk.integrations.outline import outline
 
@@ -14,6 +17,15 @@ def test_an_outline_has_what_a_query_needs_and_nothing_empty(films):
     }
     with pytest.raises(WalktalkError, match="unknown type 'flim'; the nearest are 'film'"):
         outline(films.schema, ["flim"])
+
+
+def test_a_link_from_several_types_says_how_to_count_one(films):
+    bot = Bot(films.model)
+    bot.add([("s1", "directed by", "p1")], {"s1": {"name": "Harbour", "type": "series"}})
+    [person] = outline(bot.schema, ["person"])["types"]
+    [link] = [own for own in person["properties"] if own["name"] == "~directed by"]
+    step = json.loads(re.search("{.*}", link["note"])[0])
+    assert bot.query({"entities": "p1", "show": {"aggregate": "count", "over": [step]}}).table.rows == [[42]]
 
 
 def test_a_large_schema_comes_a_type_at_a_time(films, monkeypatch):

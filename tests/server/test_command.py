@@ -19,10 +19,10 @@ from walktalk.graph.arrays import MAPPED
 WHO = {"messages": [{"role": "user", "content": "Who directed Ponyo?"}]}
 
 
-def test_a_port_in_use_is_one_message(cli, model):
+def test_a_port_in_use_is_one_message(run, model):
     with socket.create_server(("127.0.0.1", 0)) as taken:
-        result = cli("serve", model, "--port", taken.getsockname()[1])
-    assert (result.returncode, result.stderr.count("\n"), "already in use" in result.stderr) == (1, 1, True)
+        message, *printed = run("serve", model, "--port", taken.getsockname()[1])
+    assert (message.count("\n"), "already in use" in message, printed) == (0, True, ["", ""])
 
 
 def test_a_bad_source_is_one_message_from_any_number_of_workers(cli, tmp_path):
@@ -95,20 +95,6 @@ def test_workers_sum_their_metrics_and_finish_what_is_in_flight(model, connect, 
         assert not any(worker.is_running() for worker in workers)
 
 
-def test_a_keyless_server_on_loopback_checks_host_and_leaves_no_worker_behind(model, connect, until):
-    with (
-        running(model, "--allow-host", "https://KG.test") as (process, port),
-        connect(f"http://127.0.0.1:{port}") as http,
-    ):
-        for host, status in (("localhost", 200), ("kg.test", 200), ("rebind.test", 403)):
-            assert http.get("/v1/entities", headers={"Host": host}).status_code == status
-        assert "process_resident_memory_bytes" in http.get("/metrics").text
-        [worker] = workers_of(process, port)
-        process.send_signal(signal.SIGHUP)
-        assert process.wait(120) == -signal.SIGHUP
-        until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)
-
-
 def test_a_loaded_model_maps_none_of_its_small_files(model, tmp_path):
     """The server watches only large arrays for being written over, so nothing else may be read from the disk."""
     bot = Bot.load(shutil.copytree(model, tmp_path / "served"))
@@ -126,7 +112,10 @@ def with_a_mapped_array(folder):
 
 
 @pytest.mark.skipif(not shutil.which("cp"), reason="there is no cp on PATH")
-def test_a_single_worker_outlasts_copying_over_its_model(untrained, tmp_path, connect, until):
+def test_a_single_worker_checks_host_outlasts_copying_over_its_model_and_ends_with_its_terminal(
+    untrained, tmp_path, connect, until
+):
+    """One server's life, since each start takes seconds."""
     served, first, second = (tmp_path / name for name in ("served", "first", "second"))
     edited = Bot(untrained.model)
     edited.save(first)
@@ -147,9 +136,13 @@ def test_a_single_worker_outlasts_copying_over_its_model(untrained, tmp_path, co
         return next(line for line in process.stderr if text in line)
 
     with (
-        running(served) as (process, port),
+        running(served, "--allow-host", "https://KG.test") as (process, port),
         connect(f"http://127.0.0.1:{port}", headers={"Connection": "close"}) as http,
     ):
+        for host, status in (("localhost", 200), ("kg.test", 200), ("rebind.test", 403)):  # on loopback, with no key
+            assert http.get("/v1/entities", headers={"Host": host}).status_code == status
+        assert "process_resident_memory_bytes" in http.get("/metrics").text
+
         # A model that was read into memory answers throughout, even while a copy has emptied its arrays' files.
         for file in served.rglob("*.npy"):
             file.write_bytes(b"")
@@ -175,5 +168,9 @@ def test_a_single_worker_outlasts_copying_over_its_model(untrained, tmp_path, co
         logs("will keep trying")
         copy(first)
         assert director() == "Hayao Miyazaki"
-        process.terminate()
-        assert process.wait(120) == 0
+
+        # Closing the terminal leaves no worker behind.
+        [worker] = workers_of(process, port)
+        process.send_signal(signal.SIGHUP)
+        assert process.wait(120) == -signal.SIGHUP
+        until(lambda: not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE)

@@ -51,6 +51,7 @@ CHAT = "USER: Who directed Ponyo?\nASSISTANT: Ponyo was directed by Hayao Miyaza
         f"### Task:\nMake a short title with an emoji.\n### Chat History:\n<chat_history>\n{CHAT}\n</chat_history>",
         f"Suggest 3 follow-up questions.\n{CHAT}\nUSER: Who wrote it?",
         f"{CHAT}\n\nWhich tags fit best?",
+        "Predict what comes next.\n<chat_history>\nUSER: Who directed Ponyo?\n</chat_history>",
         f"Gib diesem Gespräch einen Namen:\n{CHAT}",
         'Be brief.\n||>User:\n"Who directed Ponyo?"\n||>Response:\n"Miyazaki."\nA title for the conversation:',
         "**Human**: Who directed Ponyo?\n**AI**: Which do you mean?",

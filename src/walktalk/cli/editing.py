@@ -14,6 +14,7 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 
 from walktalk.cli.terminal import safe
+from walktalk.link.index import word_weight
 from walktalk.text.words import words
 
 if TYPE_CHECKING:
@@ -76,3 +77,5 @@ class NameCompleter(Completer):
                     offered.add(entity.name)
                     text = safe(" ".join(entity.name.split()))
                     yield Completion(text, -len(typed), display_meta=safe(entity.type or ""))
+            if offered and word_weight(begun.split()[0]) == 1:  # whereas "in Sp" may begin "In Space" or end in "Spain"
+                return

@@ -2,7 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from typing import Annotated, Any
@@ -11,11 +12,10 @@ from pydantic import Field, SkipValidation
 from pydantic_core import to_json, to_jsonable_python
 
 from walktalk.answer import Alternative, Status, Table
-from walktalk.bot import Bot, Description, FactPage, FoundEntity, K
-from walktalk.converse.retrieval import RetrievedFact
+from walktalk.bot import Bot, Description, FactPage, FoundEntity, K, RetrievedFact
 from walktalk.errors import WalktalkError, needing
 from walktalk.integrations.outline import outline
-from walktalk.query import Query
+from walktalk.query import Query, parse
 from walktalk.query.limits import MAX_ROWS
 from walktalk.read.dialogue import Message
 from walktalk.read.dialogue.messages import MAX_CHARACTERS
@@ -30,6 +30,17 @@ INSTRUCTIONS = (
     "filters, counts, totals, groups and ranks. `ask` takes a simple question in plain words: check that its `reading` "
     "is what you meant. If it declines or misreads, the data may still have the answer, so write the query yourself. "
     "`find_entities` gives the exact spelling and the id of a name."
+)
+# Added to a query's error, for the mistakes that come of knowing SQL or MongoDB.
+SHAPE_HINT = (
+    'A query is {"of": TYPE, "where": CONDITION, "group": [VALUE], "show": [VALUE], "order": [VALUE], "limit": N}. '
+    'A value is {"path": [PROPERTY, ...]}, perhaps with "aggregate". A condition is a value with one of is, is_not, '
+    'one_of, above, below, at_least, at_most, between, contains, starts_with, ends_with or has; or {"all": [...]}, '
+    '{"any": [...]} or {"not": ...}.'
+)
+NAME_HINT = (
+    "`schema` lists each type's own properties; those of a related type need the link first in the path. A link is "
+    "compared with a thing's name or id, which `find_entities` gives; to compare its key, go on to that column."
 )
 ROWS = 100  # that a tool returns by default
 
@@ -105,6 +116,14 @@ def _reporting(tool: Callable[..., Any]) -> Callable[..., Any]:
     return run
 
 
+@contextmanager
+def _hinting(hint: str) -> Iterator[None]:
+    try:
+        yield
+    except WalktalkError as error:
+        raise WalktalkError(f"{error}\n{hint}") from error
+
+
 def _cut(table: Table | None, max_rows: int) -> tuple[Table | None, str | None]:
     """A table's first rows, and a note if there are more."""
     if table is None or table.total <= max_rows:
@@ -166,13 +185,13 @@ class _Tools:
 
         A query uses each `name`, not the `label`. A property of kind `link` leads to things of its `targets`, and one
         whose name starts with `~` is a link followed backwards. `many` means several values to a thing, and `owners`
-        says how many things have a value, where not all do. `statements` has the qualifiers of facts.
+        says how many things have a value, where not all do. `statements` has the qualifiers of facts. Heed each `note`.
         """
         return Outline(**outline(self._bot.schema, types))
 
     def query(
         self,
-        # `Bot.query` checks it, with errors that name the nearest valid fields.
+        # `parse` checks it, with errors that name the nearest valid fields.
         query: Annotated[SkipValidation[Query], Field(description="A query, in the names that `schema` gives.")],
         max_rows: MaxRows = ROWS,
     ) -> Queried:
@@ -197,7 +216,10 @@ class _Tools:
 
         `limit` keeps ties unless "ties" is false. An error begins with the faulty field, and offers the nearest names.
         """
-        answer = self._bot.query(query)
+        with _hinting(SHAPE_HINT):
+            parsed = parse(query)
+        with _hinting(NAME_HINT):
+            answer = self._bot.query(parsed)
         return Queried(answer.status, answer.text, answer.reading, *_cut(answer.table, max_rows))
 
     def find_entities(

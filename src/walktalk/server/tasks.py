@@ -15,7 +15,7 @@ _SPEAKER = re.compile(
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _TASK = re.compile(
-    r"\b(titles?|tags?|follow[- ]?ups?|summar\w+|headings?|labels?|keywords?|topics?|emojis?|queries|a name)\b",
+    r"\b(titles?|tags?|follow[-_ ]?ups?|summar\w+|headings?|labels?|keywords?|topics?|emojis?|queries|a name)\b",
     re.IGNORECASE,
 )
 _THE_CHAT = re.compile(
@@ -34,7 +34,8 @@ def is_task(message: str) -> bool:
     (True, False)
     """
     lines = message.strip().splitlines()
-    if len({speaker["user"] is None for speaker in _SPEAKER.finditer(message)}) < 2:  # no labels of both sides
+    sides = len({speaker["user"] is None for speaker in _SPEAKER.finditer(message)})
+    if not (sides == 2 or (sides and _THE_CHAT.search(message))):  # it quotes no chat under labels
         is_prompt = len(lines) > 2 or _WRITE.search(message)
         return bool(is_prompt and _TASK.search(message) and _THE_CHAT.search(message))
     instructions = (line for line in lines if not _SPEAKER.search(line))

@@ -110,17 +110,18 @@ def test_a_saved_model_holds_no_password_and_update_reads_the_server_again(shop,
     assert shop.password.encode() not in b"".join([*files, caplog.text.encode()])
 
 
-def test_no_command_shows_or_stores_the_password(shop, cli, tmp_path):
+def test_no_command_shows_or_stores_the_password(shop, run, cli, tmp_path):
     model, wrong = tmp_path / "model", f"postgresql://ann:{shop.password}x@{shop.place}"
+    served = cli("serve", wrong, "--port", 0)
     results = [
-        cli("train", "--graph", shop.url, "--out", model, "--epochs", 0),
-        cli("train", "--graph", wrong, "--out", tmp_path / "other", "--epochs", 0),
-        cli("update", model, "--graph", wrong),
-        cli("update", shop.url, "--graph", model),  # the wrong way round
-        cli("serve", wrong, "--port", 0),
+        run("train", "--graph", shop.url, "--out", model, "--epochs", 0),
+        run("train", "--graph", wrong, "--out", tmp_path / "other", "--epochs", 0),
+        run("update", model, "--graph", wrong),
+        run("update", shop.url, "--graph", model),  # the wrong way round
+        (served.returncode, served.stdout, served.stderr),
     ]
-    assert [result.returncode for result in results] == [0, 1, 1, 1, 1]
-    assert all("postgresql://" in result.stderr for result in results)
+    assert [bool(ending) for ending, _, _ in results] == [False, True, True, True, True]
+    assert all("postgresql://" in f"{ending}{notes}" for ending, _, notes in results)
     command = [sys.executable, "-m", "walktalk", "serve", shop.url, "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
@@ -132,5 +133,5 @@ def test_no_command_shows_or_stores_the_password(shop, cli, tmp_path):
         log += server.stderr.read()
     assert f"serving postgresql://{shop.place}" in log
     files = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()]
-    shown = log + "".join(result.stdout + result.stderr for result in results)
+    shown = log + "".join(str(part) for result in results for part in result)
     assert shop.password.encode() not in b"".join([*files, shown.encode()])
