@@ -78,7 +78,8 @@ def print_csv(table: Table) -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     shown = safe if sys.stdout.isatty() else str
     writer = csv.writer(sys.stdout)
-    for row in (table.columns, *table.rows):
+    lines: list[Sequence[Cell]] = [table.columns, *table.rows]
+    for row in lines:
         writer.writerow([shown(_inert(cell)) if isinstance(cell, str) else _cell_text(cell) for cell in row])
 
 

@@ -48,7 +48,7 @@ def _type(type_: Mapping[str, Any], with_properties: bool) -> dict[str, Any]:
 def _property(property_: Mapping[str, Any], members: int) -> dict[str, Any]:
     kept = {name: property_[name] for name in ("kind", "unit", "targets", "many", "qualifiers", "note", "doubt")}
     owners = {"owners": property_["owners"]} if property_["owners"] < members else {}
-    examples = {"examples": []} if property_["backwards"] else {}  # the type that it leads to has them
+    examples = {"examples": None} if property_["backwards"] else {}  # the type that it leads to has them
     if len(targets := property_["targets"]) > 1 and property_["backwards"]:  # a count would add them all up
         step = json.dumps({"relation": property_["name"], "of": targets[0]}, ensure_ascii=False)
         kept["note"] = f"It reaches several types at once. For one, write the step as {step}. {kept['note']}".strip()

@@ -21,7 +21,7 @@ class AttachmentFilter:
         self._behind = b""  # the last piece's end: what may be half an opening, or inside a string half an escape
 
     def __call__(self, piece: bytes) -> bytes:
-        data, kept = self._behind + piece, []
+        data, kept = self._behind + piece, list[bytes]()
         at, passed = 0, len(self._behind)  # `data` up to `passed` was dealt with in the last call
         while True:
             if self._inside:

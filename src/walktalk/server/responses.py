@@ -156,7 +156,7 @@ def _events(response: dict[str, Any], written: Written) -> Iterator[tuple[str, d
     [message] = response["output"]
     [part] = message["content"]
     place = {"item_id": message["id"], "output_index": 0, "content_index": 0}
-    begun = response | {"status": "in_progress", "output": [], "usage": None, "walktalk": None}
+    begun: dict[str, Any] = response | {"status": "in_progress", "output": [], "usage": None, "walktalk": None}
     yield "response.created", {"response": begun}
     yield "response.in_progress", {"response": begun}
     yield "response.output_item.added", {"output_index": 0, "item": message | {"status": "in_progress", "content": []}}
