@@ -34,37 +34,68 @@ _COMPARISONS |= {"BETWEEN": "between", "CONTAINS": "contains", "STARTS": "starts
 _AGGREGATES = {"COUNT": "count", "SUM": "sum", "AVG": "average", "MIN": "minimum", "MAX": "maximum"}
 _OPERATORS = {"+": "add", "-": "subtract", "*": "multiply", "/": "divide"}
 _REFERENCE = re.compile(r"(THOSE|ANSWER)([23]?)")
-_PLAIN = ("MORE", "HELP", "COURTESY", "REMARK", "SUGGESTION", "UNSUPPORTED")
+_PLAIN = ("MORE", "HELP", "COURTESY", "UNSUPPORTED")
+_STANCES = ("LIKE", "DISLIKE", "SEEN")
+_ABOUT = ("WHY", "CONNECTION", "COMMON", "COMPARISON")
 
 
 @dataclass(frozen=True)
 class Turn:
-    """A labelled message, with the whole form that it comes to and that form's result."""
+    """A labelled message, with the whole form that it comes to and that form's result.
+
+    Those of a remark, a suggestion or a comparison give the things that the next message may refer to.
+    """
 
     text: str
     label: Label
     form: Form | None = None
     result: Result | None = None
+    suggested: bool = False
 
     @property
     def exchange(self) -> Exchange:
-        return Exchange(self.text, self.result.query if self.result else None, self.result)
+        return Exchange(self.text, self.result.query if self.result else None, self.result, self.suggested)
 
 
 def take(text: str, written: str, earlier: Sequence[Turn], catalog: Catalog, now: datetime) -> Turn:
     """Read a form and run it. Turns with no query do not count as turns to go back over."""
     answered = [turn for turn in earlier if turn.form]
-    label = _Reader(text, written, answered, catalog, now).label()
-    if label.form is None:
-        return Turn(text, label)
+    reader = _Reader(text, written, answered, catalog, now)
+    label = reader.label()
+    if label.intent not in ("question", "profile"):
+        suggested = bool(reader.offered) or label.intent == "suggestion"
+        things = reader.offered or (_an_offer(label, answered, catalog, now) if suggested else _named(label))
+        if not (types := catalog.types_of(things)):
+            return Turn(text, label)
+        things = [entity for entity in things if types[0] in catalog.schema.types_of(entity)]
+        form = Form(types[0], (naming(Known(tuple(things), tuple(catalog.graph.names[one] for one in things))),))
+        return Turn(text, label, form, run(catalog.graph, query_of(form, catalog), now=now), suggested)
+    assert label.form is not None
     form = answered[-1].form.changed(label.form) if label.again and answered[-1].form else label.form
     return Turn(text, label, form, run(catalog.graph, query_of(form, catalog), now=now))
+
+
+def _named(label: Label) -> list[int]:
+    known = [*(known for _, known in label.stances), *label.subjects * (label.intent != "why")]
+    return list(dict.fromkeys(entity for one in known for entity in one.entities))
+
+
+def _an_offer(label: Label, earlier: Sequence[Turn], catalog: Catalog, now: datetime) -> list[int]:
+    """Some new thing of the kind that is wanted."""
+    told = [*_named(label), *(e for turn in earlier[::-1] if turn.result for e in turn.result.entities[:3].tolist())]
+    kinds = [turn.form.start for turn in earlier[::-1] if turn.suggested and turn.form]
+    kinds += [name for name in catalog.types_of(told[:1]) if len(catalog.fields_of(name)) > 3]
+    form = label.form or Form(next(iter(kinds), max(catalog.types, key=lambda name: len(catalog.fields_of(name)))))
+    fitting = run(catalog.graph, query_of(form, catalog), now=now).entities.tolist()
+    fitting = fitting or catalog.schema.members(form.start).tolist()
+    return sorted(fitting, key=lambda entity: entity in told)[: form.limit or 1]
 
 
 class _Reader:
     def __init__(self, text: str, written: str, earlier: Sequence[Turn], catalog: Catalog, now: datetime) -> None:
         self.text, self.earlier, self.catalog, self.now = text, earlier, catalog, now
         self.tokens = _TOKEN.findall(written)[::-1]
+        self.offered: list[int] = []
 
     @property
     def next(self) -> str:
@@ -85,6 +116,10 @@ class _Reader:
     def label(self) -> Label:
         if self.next in _PLAIN:
             label = Label(self.pop().lower())
+        elif self.next in ("REMARK", "SUGGESTION"):
+            label = self._tastes(Label(self.pop().lower()))
+        elif self.next in _ABOUT:
+            label = Label(self.pop().lower(), subjects=self._objects())
         elif self.next in ("MISSING", "UNKNOWN"):
             label = Label(self.pop().lower(), words=self._quoted())
             if label.words.casefold() not in self.text.casefold():
@@ -96,6 +131,33 @@ class _Reader:
         if self.tokens:
             raise NoForm(f"unexpected {self.next!r}")
         return label
+
+    def _tastes(self, label: Label) -> Label:
+        while self.next:
+            word = self.pop()
+            if word in _STANCES:
+                label = replace(label, stances=(*label.stances, *((word.lower(), one) for one in self._objects())))
+            elif word == "ANY":
+                name = self.pop().strip("`")
+                if not (fields := [field for field in self.catalog.fields if field.name == name]):
+                    raise NoForm(f"no column is called {name!r}")
+                label = replace(label, lifted=(*label.lifted, fields[0]))
+            elif word == "FOR" and label.intent == "suggestion" and self.next != "AGAIN":
+                form = self._form()
+                if form.show or form.group or form.ask or form.nth:
+                    raise NoForm("a suggestion has only WHERE, ORDER and LIMIT")
+                label = replace(label, form=form)
+            elif word == "OFFERS":
+                self.offered = [entity for one in self._objects() for entity in one.entities[:1]]
+            else:
+                raise NoForm(f"unexpected {word!r}")
+        return label
+
+    def _objects(self) -> tuple[Known, ...]:
+        """One or more names, cells and references."""
+        found = [self._reference() if _REFERENCE.fullmatch(self.next) else self._entity(self._quoted(), [])]
+        more = self.next.startswith('"') or _REFERENCE.fullmatch(self.next)
+        return (*found, *(self._objects() if more else ()))
 
     def _quoted(self) -> str:
         if not self.next.startswith('"'):
@@ -123,7 +185,7 @@ class _Reader:
     def _form(self) -> Form:
         form = self._start()
         start = form.start
-        while self.next and self.next != ")":
+        while self.next and self.next not in (")", "OFFERS", "ANY", *_STANCES):
             match self.pop():
                 case "WHERE":
                     form = replace(form, where=form.where + self._clauses(start))
@@ -270,12 +332,12 @@ class _Reader:
         wanted = {family[own] for own in types}
         found = [
             entity
-            for key in (*(f"{own}/{name}" for own in types), name)
+            for key in (*(f"{own}/{name}" for own in types or self.catalog.types), name)
             for entity in (*graph.find(key), *graph.find_any_case(key))
             if not wanted or not wanted.isdisjoint(family[own] for own in graph.schema.types_of(entity))
         ]
         if not found:
-            raise NoForm(f"no {' or '.join(types)} is called {name!r}")
+            raise NoForm(f"no {' or '.join(types) or 'thing or cell'} is called {name!r}")
         entities = tuple(entity for entity in dict.fromkeys(found) if graph.names[entity] == graph.names[found[0]])
         return Known(entities, (graph.names[found[0]],))
 

@@ -121,6 +121,9 @@ class Label:
     form: Form | None = None  # with `again`, only what changes
     again: bool = False
     words: str = ""  # that are missing or unknown
+    stances: tuple[tuple[str, Known], ...] = ()  # "like", "dislike" or "seen", each with its object
+    lifted: tuple[Field, ...] = ()  # those whose conditions hold no longer
+    subjects: tuple[Known, ...] = ()  # of a comparison and the like
 
 
 Operand = Known | Literal | bool | Term | Form
