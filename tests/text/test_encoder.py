@@ -66,7 +66,9 @@ def test_onnx_states_equal_those_of_the_torch_pass_that_training_and_a_gpu_use(r
     adapter = shrinking(ours, 0.2) if which == "albert" else {}
     theirs, encoded = Bert(ours.checkpoint, adapter), dict(ours.adapted(adapter).run(TEXTS))
     for at, ids in enumerate(ours.token_ids(TEXTS)):
-        np.testing.assert_allclose(encoded[at].states, theirs.states([ids])[0], atol=1e-4)
+        layers = [states[0] for states in theirs.layers([ids])]
+        np.testing.assert_allclose(encoded[at].states, layers[-1], atol=1e-4)
+        np.testing.assert_allclose(encoded[at].inner[1], layers[max(2 * len(layers) // 3 - 1, 0)], atol=1e-4)
 
 
 @pytest.mark.parametrize("which", ["encoder", "albert"])

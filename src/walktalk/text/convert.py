@@ -1,6 +1,6 @@
 """A checkpoint's forward pass as an ONNX model. Only converting imports this, since `onnx` is slow to import."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -31,15 +31,15 @@ class _Builder:
         self._nodes.append(helper.make_node(operator, inputs, [f"n{len(self._nodes)}"], **options))
         return str(self._nodes[-1].output[0])
 
-    def serialised(self, source: str, result: str) -> bytes:
-        first, last = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (source, result))
-        graph = helper.make_graph(self._nodes, "encoder", [first], [last], self._constants)
+    def serialised(self, source: str, results: Sequence[str]) -> bytes:
+        first, *last = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (source, *results))
+        graph = helper.make_graph(self._nodes, "encoder", [first], last, self._constants)
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(CONTRIB, 1)]
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION).SerializeToString())
 
 
 def to_onnx(checkpoint: Checkpoint, adapter: Mapping[str, Floats], int8: bool) -> bytes:
-    """From the summed embeddings `x` [batch, length, width] to the last layer's states [batch, length, hidden].
+    """From the summed embeddings `x` [batch, length, width] to each layer's states [batch, length, hidden].
 
     With `int8`, the linear layers use int8 matrix multiplication. Each token is scaled by itself, and sums of
     integers are exact, so a text's states do not depend on its batch.
@@ -76,10 +76,12 @@ def to_onnx(checkpoint: Checkpoint, adapter: Mapping[str, Floats], int8: bool) -
     x = norm("x", "embeddings.LayerNorm")
     if config.model_type == "albert":
         x = linear(x, "encoder.embedding_hidden_mapping_in")
+    layers = []
     for block in checkpoint.blocks:
         parts = [linear(x, f"{block.attention}.{part}") for part in ("query", "key", "value")]
         mixed = node("MultiHeadAttention", *parts, domain=CONTRIB, num_heads=config.num_attention_heads)
         x = norm(node("Add", x, linear(mixed, block.merge)), block.merge_norm)
         wide = node("FastGelu" if config.hidden_act == "gelu_new" else "Gelu", linear(x, block.up), domain=CONTRIB)
         x = norm(node("Add", x, linear(wide, block.down)), block.down_norm)
-    return graph.serialised("x", x)
+        layers.append(x)
+    return graph.serialised("x", layers)

@@ -20,9 +20,9 @@ from walktalk.errors import WalktalkError
 from walktalk.progress import track
 from walktalk.text.checkpoint import Checkpoint
 from walktalk.text.download import FILES, downloaded
-from walktalk.text.runtime import OnnxBert
+from walktalk.text.runtime import CONVERSION, OnnxBert
 
-QUANTISED = "int8.onnx"  # in a model folder, beside the weights that it was made from
+QUANTISED = f"int8-{CONVERSION}.onnx"  # in a model folder, beside the weights that it was made from
 MAX_TOKENS = 128
 TILE = 128  # tokens in one forward pass when a vector must not depend on its batch
 BULK = 1024  # tokens in one forward pass when throughput matters more
@@ -37,6 +37,7 @@ class Encoded:
 
     states: Floats  # [tokens, dim]
     offsets: NDArray[np.int32]  # [tokens, 2]: each token's characters; empty for [CLS] and [SEP]
+    inner: tuple[Floats, ...] = ()  # the states a third and two thirds of the way up, which keep more of the syntax
 
     def pooled(self, pooling: Pooling = "mean") -> Floats:
         """The `[CLS]` state, or the mean of all states at unit length."""
@@ -64,8 +65,8 @@ def _multiply(rows: Floats, columns: Floats, found: Floats) -> None:
 
 
 class ForwardPass(Protocol):
-    def states(self, ids: list[list[int]]) -> Floats:
-        """Token ids of texts of one length, to the last layer's states [texts, tokens, dim]."""
+    def layers(self, ids: list[list[int]]) -> list[Floats]:
+        """Token ids of texts of one length, to each layer's states [texts, tokens, dim]."""
 
 
 class Encoder:
@@ -169,9 +170,11 @@ class Encoder:
         ]
         for rows, positions in track(batches, label):
             ids = [tokens[position].ids for position in positions]
-            states = self._forward.states(ids if self._int8 else ids + ids[:1] * (rows - len(ids)))
+            layers = self._forward.layers(ids if self._int8 else ids + ids[:1] * (rows - len(ids)))
+            inner = [layers[max(thirds * len(layers) // 3 - 1, 0)] for thirds in (1, 2)]
             for row, position in enumerate(positions):
-                yield position, Encoded(states[row], np.array(tokens[position].offsets, dtype=np.int32))
+                offsets = np.array(tokens[position].offsets, dtype=np.int32)
+                yield position, Encoded(layers[-1][row], offsets, tuple(states[row] for states in inner))
 
     def vectors(
         self, texts: Sequence[str], pooling: Pooling = "mean", tile: int = TILE, label: str | None = None

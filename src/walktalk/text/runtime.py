@@ -15,7 +15,7 @@ import numpy as np
 from walktalk.text.cache import user_cache
 from walktalk.text.checkpoint import Checkpoint, Floats, digest_of
 
-CONVERSION = 1  # raise it when `to_onnx` changes, so that the models in users' caches are made again
+CONVERSION = 2  # raise it when `to_onnx` changes, so that the models in users' caches are made again
 KEPT = 12  # converted models in the user's cache; the oldest go
 MOST_THREADS = 8  # a turn's short texts gain nothing from more
 
@@ -34,12 +34,12 @@ class OnnxBert:
         self._session: Any = None  # opened on first use: many models never need their float32 pass
         self._opening = threading.Lock()
 
-    def states(self, ids: list[list[int]]) -> Floats:
-        """Token ids of texts of one length, to the last layer's states [texts, tokens, hidden]."""
+    def layers(self, ids: list[list[int]]) -> list[Floats]:
+        """Token ids of texts of one length, to each layer's states [texts, tokens, hidden]."""
         with self._opening:
             self._session = self._session or _open_session(self.onnx_model())
         embedded = self._words[np.array(ids)] + self._positions[: len(ids[0])]
-        found: Floats = self._session.run(None, {"x": embedded})[0]
+        found: list[Floats] = self._session.run(None, {"x": embedded})
         return found
 
     def onnx_model(self) -> bytes:

@@ -1,6 +1,7 @@
 """The forward pass of BERT and ALBERT in torch: to train an adapter through, and to encode on a GPU."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 
 import torch
 import torch.nn.functional as F
@@ -24,15 +25,18 @@ class Bert:
     def move_to(self, device: torch.device) -> None:
         self.weights = {name: weight.to(device) for name, weight in self.weights.items()}
 
-    def states(self, ids: list[list[int]]) -> Floats:
-        """Token ids of texts of one length, to the last layer's states as a NumPy array."""
-        return self(torch.tensor(ids, device=self.device)).cpu().numpy()
+    def layers(self, ids: list[list[int]]) -> list[Floats]:
+        """Token ids of texts of one length, to each layer's states as a NumPy array."""
+        return [states.cpu().numpy() for states in self._layers(torch.tensor(ids, device=self.device), None, None)]
 
     def __call__(self, ids: Tensor, positions: Tensor | None = None, visible: Tensor | None = None) -> Tensor:
         """Token ids [batch, length] to last-layer states [batch, length, hidden].
 
         Several texts can share a row, given each token's position in its own and what it sees [batch, length, length].
         """
+        return deque(self._layers(ids, positions, visible), maxlen=1)[0]
+
+    def _layers(self, ids: Tensor, positions: Tensor | None, visible: Tensor | None) -> Iterator[Tensor]:
         weights, config = self.weights, self.config
         batch, length = ids.shape
         x = (
@@ -55,7 +59,7 @@ class Bert:
             x = self._norm(x + self._linear(mixed, merge), merge_norm)
             wide = F.gelu(self._linear(x, up), approximate="tanh" if config.hidden_act == "gelu_new" else "none")
             x = self._norm(x + self._linear(wide, down), down_norm)
-        return x
+            yield x
 
     def _linear(self, x: Tensor, name: str) -> Tensor:
         return F.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])

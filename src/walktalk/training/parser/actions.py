@@ -7,7 +7,7 @@ from walktalk.understand.literals import Literal
 from walktalk.understand.parser.catalog import Catalog, Field, Path
 from walktalk.understand.parser.context import identity
 from walktalk.understand.parser.form import ITSELF, LAST, Clause, Form, Known, Label, NoForm, Operand, Term, Test
-from walktalk.understand.parser.grammar import KEYWORDS, TEXTUAL, Grammar, K
+from walktalk.understand.parser.grammar import ABOUT, KEYWORDS, OPEN, TEXTUAL, Grammar, K
 
 
 class Unnamed(NoForm):
@@ -17,12 +17,17 @@ class Unnamed(NoForm):
 def waypoints(start: str, path: Path, catalog: Catalog) -> list[Field]:
     """A path's last field, and then the links that lead the shortest routes along it, the last first.
 
-    A link that has a rival is always named, since the network cannot know which of the two a route would take.
+    A link that has a rival is always named, since the network cannot know which of the two a route would take,
+    unless it leads straight back the way that the path came.
     """
 
     def is_implied(at: int) -> bool:
-        rivalled = any(catalog.rivals(link)[1:] for link in path[at:-1] if link.targets and not path[-1].qualifies)
-        return not rivalled and catalog.route(str(catalog.end_of(start, path[:at])), path[-1]) == path[at:]
+        route, rest = catalog.route(str(catalog.end_of(start, path[:at])), path[-1]) or (), path[at:]
+        returns = at and rest[1:] and route[1:] and not route[1].qualifies and rest[0].is_reverse_of(path[at - 1])
+        if returns and rest[0] in catalog.rivals(route[0]):
+            route, rest = route[1:], rest[1:]
+        rivalled = any(catalog.rivals(link)[1:] for link in rest[:-1] if link.targets and not path[-1].qualifies)
+        return not rivalled and route == rest
 
     found = [] if path else [catalog.itself[start]]
     while path:
@@ -62,9 +67,28 @@ class Speller:
         self._fields = {field: action for action, field in grammar.fields.items()}
 
     def actions(self, label: Label) -> list[int]:
-        if label.form is None:
-            return [K[label.intent.upper()]]
-        return [*[K.PROFILE] * (label.intent == "profile"), *self._form(label.form, label.again)]
+        if label.intent == "question" and label.form:
+            return list(self._form(label.form, label.again))
+        actions: list[int] = [K[label.intent.upper()]]
+        for pointer, stance in self._objects([*label.stances, *(("", one) for one in label.subjects)]):
+            actions += [K[stance.upper()], pointer] if stance else [pointer]
+        for field in label.lifted:
+            actions += [K.ANY, self._field(field)]
+        if label.form:
+            return [*actions, *[K.FOR] * (actions[0] in OPEN), *self._form(label.form)]
+        return actions + [K.END] * (actions[0] in (*OPEN, *ABOUT))
+
+    def _objects(self, stances: Sequence[tuple[str, Known]]) -> list[tuple[int, str]]:
+        """Those of earlier turns first, and then in the order of the message. Each has one stance, the first."""
+        found: dict[int, str] = {}
+        for stance, known in stances:
+            found.setdefault(self._constant(known, self.grammar.objects()), stance)
+        return sorted(found.items(), key=lambda one: (self.grammar.candidates[one[0]].span, one[0]))
+
+    def _field(self, field: Field) -> int:
+        if field not in self._fields:
+            raise NoForm("the field is not in the scene")
+        return self._fields[field]
 
     def words(self, text: str) -> list[int]:
         """The pointers at these words of the message, leaving out its small ones."""
@@ -124,9 +148,7 @@ class Speller:
                 yield from self._term(start, operand)
             return
         for at, field in enumerate(waypoints(start, term.path, self.catalog)):
-            if field not in self._fields:
-                raise NoForm("the field is not in the scene")
-            yield from (*[K.VIA] * (at > 0), self._fields[field])
+            yield from (*[K.VIA] * (at > 0), self._field(field))
         yield from [K.REPEAT] * term.repeat
 
     def _clauses(self, keyword: int, start: str, clauses: Sequence[Clause]) -> Iterator[int]:

@@ -20,7 +20,8 @@ Item = tuple[Example, NDArray[np.float16]]  # with its shard's table of vectors
 @dataclass(frozen=True)
 class Batch:
     vectors: Tensor  # [batch, nodes, 2, dim]
-    droppable: Tensor  # [batch, nodes, 1]: 1 where training may blank a vector
+    inner: Tensor  # [batch, words, 2 * dim]
+    droppable: Tensor  # [batch, nodes, 1]: how readily training blanks a vector
     traits: Tensor  # [batch, nodes, TRAITS]
     pairs: Tensor  # [batch, nodes, nodes, PAIR]
     padding: Tensor  # [batch, 1, 1, nodes]: added to attention scores
@@ -34,6 +35,7 @@ def batch_of(items: Sequence[Item]) -> Batch:
     count, dim = len(items), items[0][1].shape[1]
     nodes, steps = (max(len(getattr(example, part)) for example, _ in items) for part in ("traits", "actions"))
     vectors = np.zeros((count, nodes, 2, dim), dtype=np.float16)
+    inner = np.zeros((count, max(len(example.inner) for example, _ in items), 2, dim), dtype=np.float16)
     traits = np.zeros((count, nodes, len(TRAITS)), dtype=np.float32)
     pairs = np.zeros((count, nodes, nodes, PAIR), dtype=np.float32)
     padding = np.full((count, 1, 1, nodes), -1e4, dtype=np.float32)
@@ -43,6 +45,7 @@ def batch_of(items: Sequence[Item]) -> Batch:
     for at, (example, table) in enumerate(items):
         size, length = len(example.traits), len(example.actions)
         vectors[at, :size], traits[at, :size], padding[at, ..., :size] = table[example.vectors], example.traits, 0
+        inner[at, : len(example.inner)] = table[example.inner]
         fill_pairs(pairs[at], example.relations, example.matches * np.float32(1 / STEPS))
         actions[at, :length] = example.actions
         allowed[at, :length, : KEYWORDS + size], allowed[at, length:, K.END] = example.allowed, True
@@ -52,9 +55,9 @@ def batch_of(items: Sequence[Item]) -> Batch:
             trail = trail.after(action, pairs[at])
             seen[at, step] = trail.seen
     traits /= STEPS
-    droppable = 1 - traits[..., TRAITS.index("word"), None] * 0.75
+    droppable = 1 - 0.75 * traits[..., TRAITS.index("word"), None] + 2 * traits[..., TRAITS.index("named"), None] ** 2
     rest = map(torch.from_numpy, (droppable, traits, pairs, padding, actions, seen, allowed, firsts))
-    return Batch(torch.from_numpy(vectors).float(), *rest)
+    return Batch(torch.from_numpy(vectors).float(), torch.from_numpy(inner).float().flatten(2), *rest)
 
 
 def batched(items: Sequence[Item], size: int, random: Random) -> list[list[Item]]:

@@ -11,7 +11,7 @@ from walktalk.graph.scope import Scope
 from walktalk.query import Result
 from walktalk.text.activations import sigmoid
 from walktalk.text.encoder import Floats
-from walktalk.training.parser.notation import Turn
+from walktalk.training.parser.notation import Turn, exchanges
 from walktalk.training.parser.prepare import Workshop
 from walktalk.training.parser.sources import Source
 from walktalk.training.parser.world import NOW
@@ -44,7 +44,7 @@ def _cases(weights: Weights, source: Source, workshop: Workshop) -> Iterator[tup
     parser, scope = Parser(graph, *workshop.parts(source), Glossary(), weights), Scope.of(graph)
     for turns in source.conversations:
         for at, turn in enumerate(turns):
-            history = [earlier.exchange for earlier in turns[:at]]
+            history = exchanges(turns[:at])
             for parse, known in parser.weighed(turn.text, history, scope, NOW)[:2]:
                 if known is not None and parse.result is not None:
                     yield known, _is_right(parse.result, turn, scope)
@@ -52,7 +52,7 @@ def _cases(weights: Weights, source: Source, workshop: Workshop) -> Iterator[tup
 
 def _is_right(result: Result, turn: Turn, scope: Scope) -> bool:
     shown = run_for_sentence(scope.graph, result.query, scope, NOW, result)  # as the answer's table has it
-    return turn.result is not None and covers(shown, turn.result)
+    return turn.label.intent == "question" and turn.result is not None and covers(shown, turn.result)
 
 
 def logistic_regression(rows: Floats, right: Floats) -> Floats:

@@ -8,13 +8,15 @@ from pathlib import Path
 from random import Random
 
 from walktalk.talk.english.inflect import plural
+from walktalk.training.parser.draft import quoted
 from walktalk.training.parser.notation import Turn, take
 from walktalk.training.parser.sources import Opener, Source, worlds
 from walktalk.training.parser.world import NOW
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import NoForm
 
-TURNS = {"MORE": 3, "HELP": 1, "COURTESY": 2, "REMARK": 3, "SUGGESTION": 2, "PROFILE": 2, "UNSUPPORTED": 1}  # a world
+TURNS = 11  # for each world
+WEIGHTS = {"MORE": 5, "HELP": 2, "COURTESY": 4, "REMARK": 3, "PROFILE K X": 5, "UNSUPPORTED": 2}  # the others' is 1
 
 
 @cache
@@ -31,16 +33,17 @@ def chatter() -> Iterator[tuple[str, Opener]]:
 def _source(opened: Opener, seed: str) -> Source:
     world, random, conversations = opened(), Random(seed), list[list[Turn]]()
     answered = [turns[:2] for turns in world.conversations if turns[:2][-1].result]
-    for intent in (intent for intent, count in TURNS.items() for _ in range(count)):
-        before = random.choice(answered) if intent == "MORE" or random.random() < 0.6 else []
+    for form in random.choices(list(_frames()), [WEIGHTS.get(form, 1) for form in _frames()], k=TURNS):
+        before = random.choice(answered) if form == "MORE" or random.random() < 0.6 else []
         with suppress(NoForm):
-            conversations.append([*before, take(*_line(intent, world.catalog, random), [], world.catalog, NOW)])
+            conversations.append([*before, take(*_line(form, world.catalog, random), [], world.catalog, NOW)])
     return Source(world.catalog, conversations, world.renamed, only_last=True)
 
 
-def _line(intent: str, catalog: Catalog, random: Random) -> tuple[str, str]:
+def _line(form: str, catalog: Catalog, random: Random) -> tuple[str, str]:
     kind = catalog.schema.types[random.choice(catalog.types)]
-    name = catalog.graph.names[random.choice(catalog.schema.members(kind.name).tolist())]
+    members = catalog.schema.members(kind.name).tolist()
+    name, other = (catalog.graph.names[one] for one in random.sample(members * (1 + (len(members) < 2)), 2))
     values = [
         str(one)
         for own in catalog.fields_of(kind.name)
@@ -48,11 +51,12 @@ def _line(intent: str, catalog: Catalog, random: Random) -> tuple[str, str]:
         for one in own.about.examples
     ]
     short = name.split()[-1] if random.random() < 0.15 and name.istitle() else name
-    slots = {"X": short, "V": random.choice(values or [name]), "K": kind.label, "KS": plural(kind.label)}
-    text = re.sub(r"\[(.*?)\]", lambda choice: random.choice(choice[1].split("/")), random.choice(_frames()[intent]))
-    text = " ".join(re.sub(r"\b(KS|[XVK])\b", lambda slot: slots[slot[1]], text).split()).replace(" ?", "?")
+    slots = {"X": short, "Y": other, "V": random.choice(values or [name]), "K": kind.label, "KS": plural(kind.label)}
+    text = re.sub(r"\[(.*?)\]", lambda choice: random.choice(choice[1].split("/")), random.choice(_frames()[form]))
+    text = " ".join(re.sub(r"\b(KS|[XYVK])\b", lambda slot: slots[slot[1]], text).split()).replace(" ?", "?")
     if random.random() < 0.55:
         text = text[0].upper() + text[1:] + "." * (text[-1].isalnum() and random.random() < 0.6)
     elif random.random() < 0.6:
         text = text.lower().rstrip("?")
-    return text, f'PROFILE {kind.name} "{name}"' if intent == "PROFILE" else intent
+    written = {"X": quoted(name), "Y": quoted(other), "V": quoted(slots["V"]), "K": kind.name}
+    return text, " ".join(written.get(word, word) for word in form.split())

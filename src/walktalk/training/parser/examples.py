@@ -2,22 +2,25 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
+from walktalk.text.encoder import Floats
 from walktalk.training.parser.actions import Speller, Unnamed, allowed_along, fields_in
+from walktalk.training.parser.distractors import distractors
 from walktalk.training.parser.noise import mistyped, renamed
-from walktalk.training.parser.notation import Turn
+from walktalk.training.parser.notation import Turn, exchanges
+from walktalk.training.parser.plainer import there_and_back, without_keys
 from walktalk.training.parser.sources import Source
 from walktalk.training.parser.world import NOW
 from walktalk.understand.parser.context import Context
-from walktalk.understand.parser.features import Scene
+from walktalk.understand.parser.features import Scene, unasked_keys
 from walktalk.understand.parser.form import Known, Label, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
-from walktalk.understand.parser.lexicon import MEANING, STEM, WORD_MEANING, Lexicon
+from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WORD_MEANING, Lexicon
 from walktalk.understand.parser.search import LONGEST
 from walktalk.understand.parser.stage import Stage
 
@@ -25,12 +28,14 @@ STEPS = 100  # a trait or a match is stored as a whole number of hundredths
 MOST_FIELDS = (24, 24, 32, 48)  # a large schema is cut to one of these: small scenes are quicker to learn from
 UNRELATED = 0.3  # of the conversations follow another, so that a change of topic is learned
 ORPHANED = 0.04  # of the follow-ups come again with nothing to follow
+DISTRACTED = 0.15  # of the turns get names that are there by chance
 DROPPED, RENAMED = 0.1, 0.05  # of the turns come again without a field that they need, and with an unknown name
 
 
 @dataclass(frozen=True)
 class Example:
     vectors: NDArray[np.int32]  # [nodes, 2]: rows of the shard's table
+    inner: NDArray[np.int32]  # [words, 2], likewise
     traits: NDArray[np.int8]
     relations: NDArray[np.uint8]
     matches: NDArray[np.int8]
@@ -72,24 +77,33 @@ class Examples:
             if self.source.renamed and (number or at) and at % 8 == 0:
                 lexicon = self.stage.relabelled(self.source.renamed(random))
             before = random.choice(conversations)[:2] if random.random() < UNRELATED else []
-            history = [turn.exchange for turn in before if before[0] is not turns[0] and _stands_alone(turns[0])]
-            history += [turn.exchange for turn in turns[:-1] if self.source.only_last]
+            history = exchanges(before) if before and before[0] is not turns[0] and _stands_alone(turns[0]) else []
+            history += exchanges(turns[:-1]) if self.source.only_last else []
             for turn in turns[-1:] if self.source.only_last else turns:
                 text = mistyped(turn.text, random) if random.random() < (0.2 if number else 0.04) else turn.text
                 try:
                     examples += self._varied(text, turn.label, self.stage.context(history), lexicon)
                 except NoForm as error:
                     self.skipped["no candidate" if isinstance(error, Unnamed) else str(error)] += 1
-                history.append(turn.exchange)
+                history += exchanges([turn])
         return examples
 
     def _varied(self, text: str, label: Label, context: Context, lexicon: Lexicon) -> list[Example]:
         stage, random = self.stage, self.random
-        message, needed = stage.message(text), fields_in(label.form, stage.catalog)
-        candidates, numbers = stage.candidates(message, context, NOW), {own.number for own in needed}
+        message = stage.message(text)
+        candidates = stage.candidates(message, context, NOW)
+        if label.form:
+            unasked = unasked_keys(stage.catalog, message, candidates, context)
+            label = replace(label, form=there_and_back(without_keys(label.form, unasked), label))
+        numbers = {own.number for own in (*fields_in(label.form, stage.catalog), *label.lifted)}
         size = random.choice(MOST_FIELDS)
         scene = stage.scene(message, candidates, context, (), numbers, lexicon, size)
-        examples = [self._example(scene, label)]
+        if label.form and random.random() < DISTRACTED:
+            extra = distractors(scene, Speller(Grammar(scene, stage.catalog, NOW)).actions(label), stage, random)
+            scene = stage.scene(message, [*candidates, *extra], context, (), numbers, lexicon, size)
+        examples, candidates = [self._example(scene, label)], scene.candidates
+        if label.intent not in ("question", "profile"):
+            return examples
         if random.random() < DROPPED:
             examples += self._without_field(scene, examples[0], label, lexicon, size)
         if random.random() < RENAMED * (2 if self.source.renamed else 1):
@@ -119,7 +133,7 @@ class Examples:
         # Whatever has the same label goes too, and so does the link's reverse.
         said = lexicon.labels[len(catalog.types) :]
         hidden = {f.number for f in catalog.fields if f.name and said[f.number] == said[dropped.number]}
-        match = scene.matches[:, item, [STEM, MEANING, WORD_MEANING]].sum(axis=1) * scene.message.is_content
+        match = scene.matches[:, item, [STEM, MEANING, WORD_MEANING, RELATED]].sum(axis=1) * scene.message.is_content
         words, candidates = set(np.flatnonzero(match >= max(0.8 * match.max(), 0.1)).tolist()), []
         for action, one in enumerate(scene.candidates, KEYWORDS + scene.first_candidate):
             if isinstance(one.value, Known) and one.holders and one.holders <= hidden:
@@ -164,10 +178,9 @@ class Examples:
         allowed = np.zeros((len(actions), KEYWORDS + len(scene.traits)), dtype=bool)
         for row, choices in zip(allowed, allowed_along(Grammar(scene, self.stage.catalog, NOW), actions), strict=True):
             row[list(choices)] = True
-        halves = scene.vectors.astype(np.float16).reshape(-1, *self._width)
-        rows = [self._rows.setdefault(vector.tobytes(), len(self._rows)) for vector in halves]
         return Example(
-            np.array(rows, dtype=np.int32).reshape(-1, 2),
+            self._kept(scene.vectors),
+            self._kept(scene.message.inner),
             np.rint(scene.traits * STEPS).clip(-127, 127).astype(np.int8),
             scene.relations,
             np.rint(scene.matches * STEPS).astype(np.int8),
@@ -175,6 +188,11 @@ class Examples:
             allowed,
             tuple(also),
         )
+
+    def _kept(self, vectors: Floats) -> NDArray[np.int32]:
+        halves = vectors.astype(np.float16).reshape(-1, *self._width)
+        rows = [self._rows.setdefault(vector.tobytes(), len(self._rows)) for vector in halves]
+        return np.array(rows, dtype=np.int32).reshape(-1, 2)
 
 
 def _stands_alone(turn: Turn) -> bool:

@@ -16,7 +16,7 @@ from walktalk.understand.parser.features import PAIR, TRAITS
 from walktalk.understand.parser.grammar import KEYWORDS, K
 from walktalk.understand.parser.network import BLOCKS, HEADS, LAYERS, SCALE, SEEN, WIDTH, Weights
 
-DROPOUT, VECTOR_DROPOUT = 0.1, 0.12  # of the decoder's states; of a node's whole vector
+DROPOUT, VECTOR_DROPOUT = 0.1, 0.15  # of the decoder's states; of a node's whole vector
 
 
 class FeedForward(nn.Module):
@@ -68,18 +68,33 @@ class Network(nn.Module):
     def __init__(self, dim: int) -> None:
         super().__init__()
         self.vectors, self.traits = nn.Linear(2 * dim, WIDTH), nn.Linear(len(TRAITS), WIDTH)
+        self.inner = nn.Linear(2 * dim, WIDTH)
+        self.mean, self.scale = nn.Buffer(torch.zeros(2 * dim)), nn.Buffer(torch.ones(2 * dim))
         self.layers, self.norm = nn.ModuleList(RelationAware() for _ in range(LAYERS)), nn.LayerNorm(WIDTH)
         self.keywords, self.pointed = nn.Embedding(KEYWORDS, WIDTH), nn.Linear(WIDTH, WIDTH)
         self.lstm = nn.LSTM(WIDTH, WIDTH, batch_first=True)
         self.blocks, self.last = nn.ModuleList(CrossAttention() for _ in range(BLOCKS)), nn.LayerNorm(WIDTH)
         self.choose, self.key = nn.Linear(WIDTH, KEYWORDS + WIDTH + SEEN), nn.Linear(WIDTH, WIDTH)
 
+    def fit_statistics(self, batch: Batch) -> None:
+        """A few dimensions of the encoder's inner states are far larger than the rest, so each is standardised."""
+        states = batch.inner[batch.traits[:, : batch.inner.shape[1], 0] > 0]
+        self.mean.copy_(states.mean(0))
+        self.scale.copy_(SCALE / states.shape[1] ** 0.5 / states.std(0))
+
+    def _standardised(self, inner: Tensor) -> Tensor:
+        found = (inner - self.mean) * self.scale
+        return found * (torch.rand(*found.shape[:-1], 1) > VECTOR_DROPOUT / 2) if self.training else found
+
     def encode(self, batch: Batch) -> Tensor:
         vectors = batch.vectors
         if self.training:  # so that no one label is learned by heart
             vectors = vectors * (torch.rand(*vectors.shape[:-1], 1) > VECTOR_DROPOUT * batch.droppable[..., None])
         x = SCALE * self.vectors(vectors.flatten(2)) + 3 * self.traits(batch.traits)
-        x = functional.dropout(x, DROPOUT, self.training)
+        words = self.inner(self._standardised(batch.inner)) * batch.traits[:, : batch.inner.shape[1], :1]
+        x = functional.dropout(
+            x + functional.pad(words, (0, 0, 0, x.shape[1] - words.shape[1])), DROPOUT, self.training
+        )
         for layer in self.layers:
             x = layer(x, batch.pairs, batch.padding)
         nodes: Tensor = self.norm(x)

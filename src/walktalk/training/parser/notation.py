@@ -57,6 +57,13 @@ class Turn:
         return Exchange(self.text, self.result.query if self.result else None, self.result, self.suggested)
 
 
+def exchanges(turns: Sequence[Turn]) -> list[Exchange]:
+    """What turns leave for the next one: nothing, if they were neither about some things nor declined."""
+    return [
+        turn.exchange for turn in turns if turn.result or turn.label.intent in ("missing", "unknown", "unsupported")
+    ]
+
+
 def take(text: str, written: str, earlier: Sequence[Turn], catalog: Catalog, now: datetime) -> Turn:
     """Read a form and run it. Turns with no query do not count as turns to go back over."""
     answered = [turn for turn in earlier if turn.form]

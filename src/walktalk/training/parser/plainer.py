@@ -1,10 +1,11 @@
-"""Forms made from SQL, rewritten as the worlds would have them, so that one meaning has one label."""
+"""Forms rewritten, most of them from SQL, so that one meaning has one label."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from walktalk.training.parser.actions import terms_in
 from walktalk.understand.parser.catalog import Catalog
-from walktalk.understand.parser.form import Clause, Form, Term
+from walktalk.understand.parser.form import ITSELF, Clause, Form, Known, Label, Term
 
 
 def _is_join(clause: Clause) -> bool:
@@ -58,3 +59,31 @@ def without_joins(form: Form) -> Form:
     paths += [test.term.path for clause in form.where if not _is_join(clause) for test in clause if test.term.each]
     needed = (c for c in form.where if not _is_join(c) or all(path[:1] != c[0].term.path[:1] for path in paths))
     return replace(form, where=tuple(needed))
+
+
+def without_keys(form: Form, unasked: Collection[int]) -> Form:
+    """Where SQL shows an identifier that the question does not ask for, the thing itself is meant."""
+
+    def plain(term: Term) -> Term:
+        is_key = term.field and term.field.number in unasked and term.aggregate in ("", "count")
+        return replace(term, path=term.path[:-1]) if is_key else term
+
+    return replace(form, show=tuple(dict.fromkeys(map(plain, form.show))), group=tuple(map(plain, form.group)))
+
+
+def there_and_back(form: Form, label: Label) -> Form:
+    """A column of the others that share something with X, as one path from X. `without_return` undoes this."""
+    if (
+        label.again
+        or len(form.where) != 2
+        or len(form.show) != 1
+        or form != Form(form.start, form.where, show=form.show)
+    ):
+        return form
+    (shared, *more), (other, *others), shown = *form.where, form.show[0]
+    path = shared.term.path
+    if more or others or shown != Term(shown.path) or len(path) != 2 or not path[0].is_reverse_of(path[1]):
+        return form
+    if other != replace(shared, term=ITSELF, comparison="is_not") or not isinstance(other.operands[0], Known):
+        return form
+    return Form(form.start, ((replace(shared, term=ITSELF),),), show=(Term((*path, *shown.path)),))

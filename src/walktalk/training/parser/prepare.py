@@ -23,7 +23,7 @@ from walktalk.understand.parser.stage import Stage
 
 log = logging.getLogger(__name__)
 
-PASSES = {"world": 3}  # by a source's kind; the others get one
+PASSES = {"world": 2}  # by a source's kind; the others get one
 
 
 class _AllStates(RecentStates):

@@ -10,7 +10,7 @@ import torch
 from safetensors.numpy import save_file
 
 from walktalk.training.parser import public, sources
-from walktalk.training.parser.batch import Item
+from walktalk.training.parser.batch import Item, batch_of
 from walktalk.training.parser.calibrate import calibrated
 from walktalk.training.parser.chatter import chatter
 from walktalk.training.parser.contrasts import contrasts
@@ -56,6 +56,7 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         held_out[kind_of(name)] += [(example, shard.table) for example in shard.passes[0]]
     torch.manual_seed(SEED)
     network = Network(workshop.encoder.dim)
+    network.fit_statistics(batch_of(Random(SEED).sample(epoch_of(shards, SHARES, 0), 500)))
     fit(network, partial(epoch_of, shards, SHARES), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
     fit(network, partial(epoch_of, shards, LAST_SHARES), 1, LAST_RATE, SEED, work / "last.pt", held_out)
     unseen = (opened() for name, opened in named if name in calibrating)

@@ -15,7 +15,8 @@ from walktalk.training.parser.world import NOW, WORLDS, Conversation, World
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import NoForm
 
-GENERATED = {"graphs": 120}  # conversations for each of a writer's worlds, where that is not 16
+GENERATED = 12  # conversations about each world
+PATHS = {"graphs": 110, "links": 70, "offices": 30, "tastes": 30, "chats": 30}  # and long paths, by the world's writer
 HELD_OUT = 14  # one source in so many is never trained on: those measure the parser, and calibrate it
 
 
@@ -85,7 +86,8 @@ def generated() -> Iterator[tuple[str, Opener]]:
 
 def _generated(path: Path) -> Source:
     graph = World(path).graph()
-    return written(graph, generate.conversations(graph, GENERATED.get(path.parent.name, 16), 0))
+    paths = generate.conversations(graph, PATHS.get(path.parent.name, 0), 1, only_paths=True)
+    return written(graph, generate.conversations(graph, GENERATED, 0) + paths)
 
 
 def written(graph: Graph, conversations: list[Conversation]) -> Source:

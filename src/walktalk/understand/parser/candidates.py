@@ -56,7 +56,8 @@ class Candidates:
 
     def of(self, message: Message, now: datetime, chosen: frozenset[int] = frozenset()) -> list[Candidate]:
         found = [*self._named(message, chosen), *self._keys_in(message)]
-        found = [one for one in found if not any(_is_part_of(one, other) for other in found)]
+        keys = {own.number for own in self.catalog.identifiers}
+        found = [one for one in found if not any(_is_part_of(one, other, keys) for other in found)]
         found += self._near(message, found)
         found += [self._literal(message, literal) for literal in literals(message.text, now)[:MOST_LITERALS]]
         for quoted in list(_QUOTED.finditer(message.text))[:3]:
@@ -76,7 +77,7 @@ class Candidates:
         ]
 
     def referred(self, referent: Referent) -> Candidate:
-        candidate = self._things(referent.known)
+        candidate = self.things(referent.known)
         count = len(referent.known.entities or referent.known.cells)
         candidate.traits = dict.fromkeys(referent.roles, 1.0) | {"referent": 1, "several": count > 1}
         candidate.traits["person"] = self._personhood(referent.known.entities)
@@ -85,7 +86,7 @@ class Candidates:
     def _personhood(self, entities: Sequence[int]) -> float:
         return float(self._names.personhood(np.array(entities[:2])).mean()) if entities else 0.0
 
-    def _things(self, known: Known, span: tuple[int, int] = (0, 0)) -> Candidate:
+    def things(self, known: Known, span: tuple[int, int] = (0, 0)) -> Candidate:
         catalog, types = self.catalog, self.catalog.types_of(known.entities)
         holders = {number for entity in known.entities[:4] for number in self._holders(entity)}
         holders |= {catalog.itself[name].number for name in types}
@@ -124,7 +125,7 @@ class Candidates:
             entities = [entity for entity in entities if entity in chosen] or entities
             ends = reading.utterance.words[best.first].start, reading.utterance.words[best.stop - 1].end
             known = Known(tuple(entities), tuple(graph.names[entity] for entity in entities))
-            found.append(self._things(known, message.span(ends[0] + offset, ends[1] + offset)))
+            found.append(self.things(known, message.span(ends[0] + offset, ends[1] + offset)))
             found[-1].traits = {
                 "confidence": best.confidence,
                 "coverage": best.coverage,
@@ -199,12 +200,12 @@ class Candidates:
         for place in np.argsort(-best, kind="stable")[: MOST_NEAR + len(taken)].tolist():
             if best[place] >= NEAR and (node := int(entities[place])) not in taken and len(found) < MOST_NEAR:
                 at = int(ranked[:, place].argmax())
-                found.append(self._things(Known((node,), (graph.names[node],)), (at, at + 1)))
+                found.append(self.things(Known((node,), (graph.names[node],)), (at, at + 1)))
                 found[-1].traits = {"near": 1, "cosine": float(scores[at, place]), "shortened": shortened[at, place]}
                 taken.add(node)
         for node in codes:
             if node not in taken:
-                found.append(self._things(Known((node,), (graph.names[node],))))
+                found.append(self.things(Known((node,), (graph.names[node],))))
                 found[-1].traits = {"code": 1}
         return found
 
@@ -242,9 +243,12 @@ class Candidates:
         return Candidate(literal, span, (), frozenset(holders), frozenset(fits - holders), traits)
 
 
-def _is_part_of(cell: Candidate, name: Candidate) -> bool:
-    """A first name within a whole name says nothing more."""
-    inside = name.span[0] <= cell.span[0] and cell.span[1] <= name.span[1] and cell.span != name.span
+def _is_part_of(cell: Candidate, name: Candidate, keys: set[int]) -> bool:
+    """A first name within a whole name says nothing more, and nor does a thing's own key that spells its name."""
+    inside = name.span[0] <= cell.span[0] and cell.span[1] <= name.span[1]
+    inside &= cell.span != name.span or (
+        isinstance(cell.value, Known) and not cell.value.entities and cell.holders <= keys
+    )
     return inside and not cell.types and bool(name.types and name.traits["whole"] and name.traits["confidence"] >= 0.5)
 
 

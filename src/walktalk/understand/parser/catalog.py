@@ -9,8 +9,10 @@ from walktalk.graph import Graph
 from walktalk.graph.column import Column
 from walktalk.graph.property import Property
 from walktalk.query.types import QUALIFIER
+from walktalk.text.words import words
 
 SAMPLED = 24  # members of a type that are asked for their other types
+IDENTIFIERS = frozenset("id ids identifier identifiers identification code codes key keys number numbers # ref".split())  # noqa: SIM905
 KEY_SUFFIX = " key"  # of the raw value of a foreign key, which the link beside it stands for
 
 
@@ -124,6 +126,12 @@ class Catalog:
                         waiting.append(there)
             self._routes[start] = routes
         return self._routes[start]
+
+    @cached_property
+    def identifiers(self) -> list[Field]:
+        """The keys whose label says no more than that: "customer ID", and not "email"."""
+        keys = [own for own in self.fields if own.about and not own.about.walked and not own.qualifies]
+        return [own for own in keys if "".join(words(own.label)[-1:]) in ("id", "identifier", "key")]
 
     @cached_property
     def _links_named(self) -> dict[str, list[Field]]:

@@ -30,6 +30,7 @@ class Context:
     form: Form | None = None  # of the last turn that had one
     rows: int = 0  # of that turn
     referents: tuple[Referent, ...] = ()
+    suggested: bool = False  # the last turn's things were offered
 
 
 def context_of(history: Sequence[Exchange], catalog: Catalog, named: Callable[[str], list[Known]]) -> Context:
@@ -38,7 +39,7 @@ def context_of(history: Sequence[Exchange], catalog: Catalog, named: Callable[[s
         return Context()
     last, context = history[-1], _of_answers(history, catalog)
     if last.query:
-        return replace(context, text=last.text)
+        return replace(context, text=last.text, suggested=last.suggested)
     referents = [Referent(known, 0, {"things0", "name0"}) for known in named(last.text)[:2]]
     if not referents and not PRONOUNS.isdisjoint(words(last.text)):
         referents = [one for one in context.referents if len(one.known.entities) == 1]

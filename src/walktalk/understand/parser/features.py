@@ -12,10 +12,21 @@ from numpy.typing import NDArray
 
 from walktalk.text.encoder import Floats
 from walktalk.understand.parser.candidates import Candidate
-from walktalk.understand.parser.catalog import Catalog, Field
+from walktalk.understand.parser.catalog import IDENTIFIERS, Catalog, Field
 from walktalk.understand.parser.context import TURNS, Context
 from walktalk.understand.parser.form import Form, Known
-from walktalk.understand.parser.lexicon import IN_CONTEXT, MATCHES, MEANING, SPELLING, WHOLE, WORD_MEANING, Lexicon
+from walktalk.understand.parser.lexicon import (
+    IN_CONTEXT,
+    MATCHES,
+    MEANING,
+    RELATED,
+    SPELLING,
+    TARGET,
+    VALUES,
+    WHOLE,
+    WORD_MEANING,
+    Lexicon,
+)
 from walktalk.understand.parser.message import Message, TextVectors
 
 MOST_TYPES = 14
@@ -26,6 +37,7 @@ TRAITS = (
     *("induced", "only"),  # of a type
     *("name", "link", "numeric", "year", "date", "duration", "truth", "text", "backwards", "many", "unique", "key"),
     *("few", "measured", "qualifier", "recursive", "column", "held"),  # of a field
+    *("verbal", "owner_acts", "target_acts"),  # of a link
     *("was_start", "was_shown", "was_tested", "was_grouped", "was_ordered"),  # in the last form
     *(
         "confidence",
@@ -56,8 +68,8 @@ TRAITS = (
     "referent",
     *(f"{role}{back}" for role in ("things", "answer", "name") for back in range(TURNS)),
     *("declined", "had_total", "had_group", "had_order", "had_descending", "had_limit", "had_ask", "had_where"),
-    *("had_show", "had_rows"),
-    *(f"best{at}" for at in range(MATCHES)),  # a word's best match with the schema, and an item's with the words
+    *("had_show", "had_rows", "suggested"),
+    *(f"best{at}" for at in range(MATCHES)),  # a word's or a candidate's best match, and an item's
     "alike",  # an item's cosine with the whole message
 )
 _TRAIT = {name: at for at, name in enumerate(TRAITS)}
@@ -128,16 +140,20 @@ def scene_of(
     """`earlier` is the last message's vector. `hidden` and `needed` are fields, by number, to leave out and to keep."""
     catalog, matches = lexicon.catalog, lexicon.matches(message)
     marks = _marks(context.form, catalog)
+    is_type = matches[:, : len(catalog.types), WHOLE].max(axis=1, initial=0) == 1
+    candidates = [one for one in candidates if not (one.traits.get("near") and is_type[one.span[0]])]
+    hidden = {*hidden, *(unasked_keys(catalog, message, candidates, context) - {*needed})}
     types, fields = _relevant(catalog, matches, message, candidates, marks, most_fields, hidden, needed)
     items = [*map(catalog.types.index, types), *(len(catalog.types) + field.number for field in fields)]
-    matches = matches[:, items]
+    matches, examples = _matches(catalog, matches, items), lexicon.example_vectors(items)
+    matches[..., VALUES] = (message.vectors @ examples.T).clip(0, 1)
     words, first_candidate = len(message.words), len(message.words) + len(items)
     size = first_candidate + len(candidates) + 1
 
     own = np.zeros((size, 2, message.states.shape[1]), dtype=np.float32)
     own[:words, 0], own[:words, 1] = message.vectors, message.states
     own[words:first_candidate, 0] = lexicon.label_vectors[items]
-    own[words:first_candidate, 1] = lexicon.example_vectors(items)
+    own[words:first_candidate, 1] = examples
     for at, candidate in enumerate(candidates, first_candidate):
         if candidate.span[1]:
             own[at, 1] = message.states[slice(*candidate.span)].mean(axis=0)
@@ -153,7 +169,7 @@ def scene_of(
             {"type": 1, "induced": catalog.schema.types[name].induced, "only": len(types) == 1} | marks.get(name, {})
             for name in types
         ),
-        *(_field_traits(field) | {"held": field.number in held} | marks.get(field, {}) for field in fields),
+        *(_field_traits(field, lexicon) | {"held": field.number in held} | marks.get(field, {}) for field in fields),
         *(candidate.traits | {"candidate": 1, "typed": bool(candidate.types)} for candidate in candidates),
         _history_traits(context),
     ]
@@ -164,10 +180,32 @@ def scene_of(
     traits[rows, columns] = values
     best = slice(_TRAIT["best0"], _TRAIT["best0"] + MATCHES)
     traits[:words, best] = matches.max(axis=1, initial=0)
+    for at, candidate in enumerate(candidates, first_candidate):
+        if candidate.span[1]:
+            traits[at, best] = traits[slice(*candidate.span), best].min(axis=0)
     traits[words:first_candidate, best] = (matches * message.is_content[:, None, None]).max(axis=0)
     traits[words:first_candidate, _TRAIT["alike"]] = 2 * lexicon.label_vectors[items] @ message.whole
     relations = _relations(catalog, words, types, fields, candidates)
     return Scene(message, types, fields, list(candidates), context, own, traits, relations, matches)
+
+
+def _matches(catalog: Catalog, matches: Floats, items: Sequence[int]) -> Floats:
+    """Those of some items, each link also with those of the type that it leads to."""
+    found, types = matches[:, items], len(catalog.types)
+    for at, item in enumerate(items):
+        if item >= types and (targets := catalog.fields[item - types].targets):
+            own = matches[:, [catalog.types.index(name) for name in targets[:3]]]
+            found[:, at, TARGET] = own[..., [WHOLE, MEANING, RELATED]].max(axis=(1, 2))
+    return found
+
+
+def unasked_keys(catalog: Catalog, message: Message, candidates: Sequence[Candidate], context: Context) -> set[int]:
+    """A thing is shown by its name, so its identifier counts only where the message speaks of one or has one."""
+    if not IDENTIFIERS.isdisjoint(message.folded):
+        return set()
+    held = {number for one in candidates if one.span[1] for number in one.holders}
+    marks = _marks(context.form, catalog)
+    return {field.number for field in catalog.identifiers if field.number not in held and field not in marks}
 
 
 def _marks(form: Form | None, catalog: Catalog) -> dict[object, dict[str, float]]:
@@ -198,7 +236,7 @@ def _relevant(
     fields = [field for field in catalog.fields if field.number not in hidden]
     if len(fields) <= most_fields and len(catalog.types) <= MOST_TYPES:
         return catalog.types, fields
-    by_word = np.maximum(matches[..., MEANING], 0.8 * matches[..., [WORD_MEANING, SPELLING]].max(axis=-1))
+    by_word = np.maximum(matches[..., MEANING], 0.8 * matches[..., [WORD_MEANING, SPELLING, RELATED]].max(axis=-1))
     by_word = (by_word + 0.3 * matches[..., WHOLE] + 0.3 * matches[..., IN_CONTEXT]) * message.is_content[:, None]
     scores = by_word.max(axis=0).tolist()
     own = scores[len(catalog.types) :]
@@ -243,10 +281,11 @@ def _word_traits(message: Message, at: int, candidates: Sequence[Candidate], vec
     }
 
 
-def _field_traits(field: Field) -> dict[str, float]:
+def _field_traits(field: Field, lexicon: Lexicon) -> dict[str, float]:
     traits: dict[str, float] = {"field": 1, "numeric" if field.kind == "number" else field.kind: 1}
     if (about := field.about) is None:
         return traits | {"column": bool(field.column_name)}
+    traits |= lexicon.voice(field) if field.is_link else {}
     return traits | {
         "backwards": about.backwards,
         "many": about.many,
@@ -260,7 +299,7 @@ def _field_traits(field: Field) -> dict[str, float]:
 
 
 def _history_traits(context: Context) -> dict[str, float]:
-    traits: dict[str, float] = {"history": 1, "declined": context.declined}
+    traits: dict[str, float] = {"history": 1, "declined": context.declined, "suggested": context.suggested}
     if (form := context.form) is None:
         return traits
     return traits | {

@@ -40,10 +40,14 @@ class K(IntEnum):
     ADD, SUBTRACT, MULTIPLY, DIVIDE = range(34, 38)
     IS, IS_NOT, ABOVE, BELOW, AT_LEAST, AT_MOST, BETWEEN, CONTAINS, STARTS_WITH, ENDS_WITH, HAS = range(38, 49)
     TRUE, FALSE, ZERO, ONE, TODAY, LAST, QUERY, FIELD, ALL, BEGIN = range(49, 59)
+    LIKE, DISLIKE, SEEN, ANY, FOR, WHY, CONNECTION, COMMON, COMPARISON = range(59, 68)
 
 
 KEYWORDS = len(K)  # a pointer at node n is the action KEYWORDS + n
-PLAIN = (K.MORE, K.HELP, K.COURTESY, K.REMARK, K.SUGGESTION, K.UNSUPPORTED)
+PLAIN = (K.MORE, K.HELP, K.COURTESY, K.UNSUPPORTED)
+OPEN = (K.REMARK, K.SUGGESTION)
+STANCES = (K.LIKE, K.DISLIKE, K.SEEN)
+ABOUT = (K.WHY, K.CONNECTION, K.COMMON, K.COMPARISON)
 AGGREGATES = (K.COUNT, K.SUM, K.AVERAGE, K.MINIMUM, K.MAXIMUM)
 PARTS = (K.YEAR, K.MONTH, K.AGE)
 OPERATORS = (K.ADD, K.SUBTRACT, K.MULTIPLY, K.DIVIDE)
@@ -51,6 +55,8 @@ RANGES = (K.ABOVE, K.BELOW, K.AT_LEAST, K.AT_MOST, K.BETWEEN)
 TEXTUAL = (K.CONTAINS, K.STARTS_WITH, K.ENDS_WITH)
 IMPLIED = (K.ZERO, K.ONE, K.TODAY)
 CLAUSES = (K.SHOW, K.WHERE, K.GROUP, K.HAVING, K.ASCENDING, K.DESCENDING, K.LIMIT, K.NTH, K.DISTINCT, K.ASK, K.END)
+PROFILE_CLAUSES = tuple(own for own in CLAUSES if own not in (K.SHOW, K.ASK, K.DISTINCT))
+WISH_CLAUSES = (K.WHERE, K.ASCENDING, K.DESCENDING, K.LIMIT, K.END)
 MOST_VIAS = 3
 
 T = TypeVar("T")
@@ -76,17 +82,45 @@ class Grammar:
     def label(self) -> Steps[Label]:
         """A pointer at a word says that nothing accounts for it."""
         again = [K.AGAIN] * (self.scene.context.form is not None)
-        action = yield [*PLAIN, *[K.PROFILE] * bool(self._things), *again, *self.words, *self.types, *self._things]
+        about = [K.PROFILE, *ABOUT] * bool(self._things)
+        action = yield [*PLAIN, *OPEN, *about, *again, *self.words, *self.types, *self._things]
         if action in PLAIN:
             return Label(said(action))
+        if action in OPEN:
+            return (yield from self._tastes(Label(said(action))))
+        if action in ABOUT:
+            return (yield from self._subjects(Label(said(action))))
         if action in self.words:
             at = action - KEYWORDS
             return Label(said((yield [K.MISSING, K.UNKNOWN])), words=self.scene.message.surface(at, at + 1))
         if action == K.PROFILE:
-            return Label("profile", (yield from self._form((yield [*self.types, *self._things]), shows=False)))
+            return Label("profile", (yield from self._form((yield [*self.types, *self._things]), PROFILE_CLAUSES)))
         return Label("question", (yield from self._form(action)), again=action == K.AGAIN)
 
-    def _form(self, action: int, shows: bool = True, inner: bool = False) -> Steps[Form]:
+    def objects(self) -> dict[int, Known]:
+        """The things and cells that one can have a taste for."""
+        values = {action: one.value for action, one in self.candidates.items()}
+        return {action: value for action, value in values.items() if isinstance(value, Known) and value.entities}
+
+    def _tastes(self, label: Label) -> Steps[Label]:
+        objects, named = self.objects(), [action for action, field in self.fields.items() if field.name]
+        wish = [K.FOR] * (label.intent == "suggestion" and bool(self.types))
+        while (action := (yield [*STANCES * bool(objects), *[K.ANY] * bool(named), *wish, K.END])) != K.END:
+            if action == K.FOR:
+                return replace(label, form=(yield from self._form((yield [*self.types, *self._things]), WISH_CLAUSES)))
+            if action == K.ANY:
+                label = replace(label, lifted=(*label.lifted, self.fields[(yield named)]))
+            else:
+                label = replace(label, stances=(*label.stances, (said(action), objects.pop((yield list(objects))))))
+        return label
+
+    def _subjects(self, label: Label) -> Steps[Label]:
+        objects = self.objects()
+        while (action := (yield [*objects, *[K.END] * bool(label.subjects)])) != K.END:
+            label = replace(label, subjects=(*label.subjects, objects.pop(action)))
+        return label
+
+    def _form(self, action: int, clauses: Sequence[int] = CLAUSES, inner: bool = False) -> Steps[Form]:
         again, earlier, named = action == K.AGAIN, self.scene.context.form, list[Candidate]()
         if again and earlier:
             start = earlier.start
@@ -94,7 +128,6 @@ class Grammar:
             start = self.types[action]
         else:
             start, named = self.candidates[action].types[0], [self.candidates[action]]
-        clauses = [own for own in CLAUSES if shows or own not in (K.SHOW, K.ASK, K.DISTINCT)]
         clauses = [own for own in clauses if not inner or own != K.ASK]
         while True:
             more = [own for own in self._members(start) if self.candidates[own] not in named] * bool(again or named)

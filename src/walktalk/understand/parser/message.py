@@ -56,6 +56,7 @@ class Message:
             np.float32
         )
         self.states = unit(covers @ encoded.states)  # [words, dim]: the mean of each word's tokens, in context
+        self.inner = np.stack([unit(covers @ states) for states in encoded.inner], axis=1)  # [words, 2, dim]
         self.vectors = vectors(self.folded)  # [words, dim]
         self.whole = encoded.pooled()
         self.is_content = np.array([word not in FUNCTION and word[0].isalnum() for word in self.folded])

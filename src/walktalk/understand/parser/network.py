@@ -71,6 +71,8 @@ class Network:
         pairs = np.zeros((size, size, PAIR), dtype=np.float32)
         fill_pairs(pairs, scene.relations, scene.matches)
         x = SCALE * self._linear("vectors", scene.vectors.reshape(size, -1)) + 3 * self._linear("traits", scene.traits)
+        inner = (scene.message.inner.reshape(scene.first_type, -1) - self._weights["mean"]) * self._weights["scale"]
+        x[: scene.first_type] += self._linear("inner", inner)
         for name in (f"layers.{at}" for at in range(LAYERS)):
             projected = self._linear(f"{name}.project", self._norm(f"{name}.norm", x))
             query, key, value = (_heads(projected[:, at * WIDTH : (at + 1) * WIDTH]) for at in range(3))

@@ -28,7 +28,7 @@ class Stage:
     ) -> None:
         self.catalog, self._messages, self._glossary = catalog, embeddings.messages, glossary
         self._vectors = vectors or TextVectors(embeddings.encoder)
-        self._candidates = Candidates(catalog, linker, embeddings.names)
+        self.values = Candidates(catalog, linker, embeddings.names)
         self.lexicon = self.relabelled({})
 
     def relabelled(self, labels: Mapping[int, str]) -> Lexicon:
@@ -38,12 +38,12 @@ class Stage:
         return Message(text, self._messages([text])[0], self._vectors)
 
     def context(self, history: Sequence[Exchange]) -> Context:
-        return context_of(history, self.catalog, lambda text: self._candidates.sure_names(self.message(text)))
+        return context_of(history, self.catalog, lambda text: self.values.sure_names(self.message(text)))
 
     def candidates(
         self, message: Message, context: Context, now: datetime, chosen: frozenset[int] = frozenset()
     ) -> list[Candidate]:
-        return [*self._candidates.of(message, now, chosen), *map(self._candidates.referred, context.referents)]
+        return [*self.values.of(message, now, chosen), *map(self.values.referred, context.referents)]
 
     def scene(
         self,

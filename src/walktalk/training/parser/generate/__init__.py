@@ -62,8 +62,11 @@ LONGEST = 30  # words in a message
 NEW_TOPIC = 0.12  # the share of later turns that do not lean on the earlier ones
 
 
-def conversations(graph: Graph, count: int, seed: int) -> list[Conversation]:
-    """`count` conversations of one to five turns; fewer only if the graph has next to nothing to ask about."""
+def conversations(graph: Graph, count: int, seed: int, only_paths: bool = False) -> list[Conversation]:
+    """`count` conversations of one to five turns; fewer only if the graph has next to nothing to ask about.
+
+    With `only_paths`, each is one question of several hops.
+    """
     dice, subjects = Dice(f"{seed} {graph.size} {graph.relations}"), subjects_of(graph)
     if not subjects:
         return []
@@ -79,7 +82,7 @@ def conversations(graph: Graph, count: int, seed: int) -> list[Conversation]:
                     (subject,) = dice.choices(subjects, cum_weights=weights)
                     if not turns:
                         subject.reword(dice)
-                    turn = dice.weighted(OPENINGS)(dice, subject)
+                    turn = (paths.path if only_paths else dice.weighted(OPENINGS))(dice, subject)
             except Unfit:
                 continue
             if turn.message.count(" ") < LONGEST and all(str(turn.form) != str(other.form) for other in turns):
@@ -88,7 +91,7 @@ def conversations(graph: Graph, count: int, seed: int) -> list[Conversation]:
 
     found = []
     for _ in range(count):
-        turns, length, tidy = list[Turn](), dice.pick(LENGTHS), dice.chance(0.45)
+        turns, length, tidy = list[Turn](), 1 if only_paths else dice.pick(LENGTHS), dice.chance(0.45)
         while len(turns) < length and (turn := next_turn(turns)):
             turns.append(turn)
         if turns:

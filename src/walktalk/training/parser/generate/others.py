@@ -93,12 +93,12 @@ _SMALL_TALK = {
         what can you do; what's in [here|this data|the database]; give me some example questions""",
     "COURTESY": """[hi|hello|hey|good morning] [there|]; [thanks|thank you|cheers] [a lot|so much|];
         [ok|great,|perfect,] thanks; [bye|goodbye|see you]""",
-    "REMARK": """i [really|] [like|love|hate|can't stand] {x}; {x} is [great|my favourite|overrated|interesting];
-        i didn't know that [about {x}|]; that's a lot of {ts}; i was just reading about {x};
-        [interesting|makes sense|good to know|huh, weird]""",
-    "SUGGESTION": """[recommend|suggest] [something|some {ts}|anything] [like|similar to] {x};
-        i [liked|loved] {x}, what [else might i like|should i try next]; [anything|something|{ts}] similar to {x};
-        [can you|] recommend [me|] some {ts}; any [recommendations|suggestions]""",
+    "REMARK": "i didn't know that [about {x}|]; that's a lot of {ts}; i was just reading about {x}; huh, weird",
+    "REMARK LIKE {name}": "i [really|] [like|love] {x}; {x} is [great|my favourite]",
+    "REMARK DISLIKE {name}": "i [hate|can't stand|don't like] {x}; {x} is [overrated|awful]",
+    "SUGGESTION LIKE {name}": """[recommend|suggest] [something|anything] [like|similar to] {x};
+        i [liked|loved] {x}, what [else might i like|should i try next]; [anything|something] similar to {x}""",
+    "SUGGESTION FOR {type}": "[can you|] [recommend|suggest] [me|] some {ts}; i'm looking for a good {t}",
     "UNSUPPORTED": """why is {xs} {n} [so unusual|like that|what it is]; [change|update|edit|correct] {xs} {n};
         [delete|remove|rename] {x}; what will {xs} {n} be [next year|in ten years|in the future]; add a new {t};
         how do i [change|improve] {xs} {n}; write a [poem|story|joke] about {x}; [predict|forecast] the {n} of {x}""",
@@ -107,5 +107,6 @@ _SMALL_TALK = {
 
 def small_talk(dice: Dice, subject: Subject) -> Turn:
     form, own = dice.pick(list(_SMALL_TALK)), dice.maybe(subject.own)
-    slots = _someone(dice, subject)[1].slots()
-    return Turn(dice.say(_SMALL_TALK[form], **slots, t=subject.one, ts=subject.many, n=own and own.noun), form)
+    name, about = _someone(dice, subject)
+    message = dice.say(_SMALL_TALK[form], **about.slots(), t=subject.one, ts=subject.many, n=own and own.noun)
+    return Turn(message, form.format(name=quoted(name), type=subject.start))

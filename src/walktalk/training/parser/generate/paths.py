@@ -50,7 +50,7 @@ def _draft(subject: Subject, name: str, steps: list[Field], others: bool) -> tup
 
 
 def path(dice: Dice, subject: Subject) -> Turn:
-    name, steps = _walk(dice, subject, dice.pick((2, 2, 2, 3, 3)))
+    name, steps = _walk(dice, subject, dice.pick((2, 2, 3, 3)))
     about, others = mention(dice, subject, name), steps[1] is steps[0].reverse
     draft, things, shown = _draft(subject, name, steps, others)
     *inner, last = steps
