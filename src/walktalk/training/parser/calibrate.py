@@ -19,7 +19,7 @@ from walktalk.understand.glossary import Glossary
 from walktalk.understand.parser import Parser, Weights
 from walktalk.understand.parser.confidence import SIGNS
 from walktalk.understand.parser.parser import CALIBRATION
-from walktalk.understand.parser.results import covers
+from walktalk.understand.parser.results import columns_of, covers
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,11 @@ def _cases(weights: Weights, source: Source, workshop: Workshop) -> Iterator[tup
 
 def _is_right(result: Result, turn: Turn, scope: Scope) -> bool:
     shown = run_for_sentence(scope.graph, result.query, scope, NOW, result)  # as the answer's table has it
-    return turn.label.intent == "question" and turn.result is not None and covers(shown, turn.result)
+    return (
+        turn.label.intent == "question"
+        and turn.result is not None
+        and covers(columns_of(shown), columns_of(turn.result))
+    )
 
 
 def logistic_regression(rows: Floats, right: Floats) -> Floats:

@@ -75,7 +75,14 @@ def _other_labels(world: World, catalog: Catalog, random: Random) -> dict[int, s
             labels[at] = random.choice(("{}", "{} name", "title")).format(types.get(table, table))
     if len(catalog.types) == 1 and random.random() < 0.25:
         labels[0] = "row"
+    elif random.random() < 0.15:  # as in a file of triples, which has no types
+        labels |= {at: _untyped(catalog, name, labels, random) for at, name in enumerate(catalog.types)}
     return labels
+
+
+def _untyped(catalog: Catalog, type_: str, labels: dict[int, str], random: Random) -> str:
+    own = [labels[len(catalog.types) + field.number] for field in catalog.fields_of(type_) if field.name]
+    return f"thing with {own[0]}" if own and random.random() < 0.7 else "entity"
 
 
 def generated() -> Iterator[tuple[str, Opener]]:

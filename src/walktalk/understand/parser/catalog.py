@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from walktalk.graph import Graph
 from walktalk.graph.column import Column
@@ -59,6 +59,7 @@ class Catalog:
         for head in dict.fromkeys(self.family.values()):
             self._add_family(head, tuple(name for name in self.types if self.family[name] == head))
         self._add_qualifiers()
+        self.names_its_owner = cache(self._names_its_owner)
         self._routes: dict[str, dict[str, Path]] = {}
 
     def fields_of(self, type_: str) -> list[Field]:
@@ -132,6 +133,17 @@ class Catalog:
         """The keys whose label says no more than that: "customer ID", and not "email"."""
         keys = [own for own in self.fields if own.about and not own.about.walked and not own.qualifies]
         return [own for own in keys if "".join(words(own.label)[-1:]) in ("id", "identifier", "key")]
+
+    def _names_its_owner(self, field: Field) -> bool:
+        """Whether a column is an identifier or a part of the name, as a first name is."""
+        if not field.about or field.kind != "text" or field.qualifies or field in self.identifiers:
+            return field in self.identifiers
+        column = self.column(field)
+        rows = column.rows_of(self.schema.members(field.owners[0])[:SAMPLED])[0].tolist()
+        names = self.graph.names
+        return bool(rows) and all(
+            {*words(column.text(row))} <= {*words(names[int(column.owners[row])])} for row in rows
+        )
 
     @cached_property
     def _links_named(self) -> dict[str, list[Field]]:

@@ -1,31 +1,18 @@
 """How likely a reading is to be right: a logistic regression, fitted on sources that the network never trained on."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
-from walktalk.query.result import Result
 from walktalk.text.encoder import Floats
 from walktalk.text.everyday import EVERYDAY
 from walktalk.understand.literals import Literal
-from walktalk.understand.parser.form import Form
 from walktalk.understand.parser.grammar import Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, SPELLING, WORD_MEANING
 from walktalk.understand.parser.priors import left_out, used_candidates, words_taken
-from walktalk.understand.parser.search import Found
+from walktalk.understand.parser.readings import Reading
 
 SIGNS = 13  # numbers in `evidence`
-
-
-@dataclass
-class Reading:
-    """A label that runs, with the probability of all the labels whose rows it shows."""
-
-    found: Found
-    form: Form
-    result: Result
-    support: float = 0.0
 
 
 def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
@@ -20,25 +21,22 @@ from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.everyday import PRONOUNS
 from walktalk.understand.glossary import Glossary
-from walktalk.understand.parse import Exchange, Intent, Name, Parse
+from walktalk.understand.parse import Exchange, Intent, Name, Parse, Taste
 from walktalk.understand.parser import priors
 from walktalk.understand.parser.catalog import Catalog
-from walktalk.understand.parser.confidence import Reading, evidence
+from walktalk.understand.parser.confidence import evidence
 from walktalk.understand.parser.form import Known, NoForm
-from walktalk.understand.parser.grammar import KEYWORDS, Grammar
+from walktalk.understand.parser.grammar import ABOUT, KEYWORDS, OPEN, Grammar
 from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
-from walktalk.understand.parser.results import covers, gist
-from walktalk.understand.parser.rewrites import about_the_counted, turned, without_return
+from walktalk.understand.parser.readings import readings_of
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
-from walktalk.understand.parser.subtypes import as_said
 from walktalk.understand.parser.to_query import query_of
 
 WEIGHTS = Path(__file__).with_name("parser.safetensors")  # written by `python -m walktalk.training.parser`
 CALIBRATION = "calibration"  # among the weights
-MOST_RUN = 5  # queries for one message
-WORTH_RUNNING = 0.02  # of the likeliest query's probability
+QUERIES = ("question", "profile")
 DECLINES = ("missing", "unknown", "unsupported")
 
 
@@ -92,7 +90,7 @@ class Parser:
         for found in labels:
             chances[found.label.intent] += found.probability  # type: ignore[assignment]
         declined = sum(chances[intent] for intent in DECLINES)
-        readings = self._readings(labels, grammar, scope, now)
+        readings = readings_of([one for one in labels if one.label.intent in QUERIES], grammar, scope, now)
         ranked: list[tuple[float, Parse, Floats | None]] = []
         for reading in readings:
             intent, confidence, known = cast(Intent, reading.found.label.intent), reading.support, None
@@ -102,46 +100,41 @@ class Parser:
                 confidence = float(sigmoid(known @ self.weights[CALIBRATION]))
             parse = Parse(intent, confidence, reading.result.query, reading.result, _names(reading.found, grammar))
             ranked.append((reading.support, parse, known))
-        for found in {found.label.intent: found for found in reversed(labels) if not found.label.form}.values():
+        for found in labels:
+            if found.label.intent in (*QUERIES, *(parse.intent for _, parse, _ in ranked)):
+                continue
             chance = min(1.0, chances[found.label.intent])
-            ranked.append((chance, _without_query(found, chance, grammar), None))
+            if found.actions[0] not in (*OPEN, *ABOUT):
+                ranked.append((chance, _without_query(found, chance, grammar), None))
+            elif opinion := _with_taste(found, max(chance, found.chances[0]), grammar, scope, now):
+                ranked.append((opinion.confidence, opinion, None))
         ranked.sort(key=lambda one: -one[0])
         if not ranked or (ranked[0][0] < 0.2 and not readings):  # the likely labels did not run
             return [(Parse("unsupported", 0.0), None)]
         return [(parse, known) for _, parse, known in ranked]
 
-    def _readings(self, labels: Sequence[Found], grammar: Grammar, scope: Scope, now: datetime) -> list[Reading]:
-        """The labels that run, with those that show the same rows merged."""
-        ran: list[Reading] = []
-        for found in labels:
-            form, earlier = found.label.form, grammar.scene.context.form
-            if form is None or len(ran) == MOST_RUN:
-                continue
-            if ran and found.probability < WORTH_RUNNING * ran[0].found.probability:
-                break
-            form = earlier.changed(form) if found.label.again and earlier else form
-            form = as_said(form, grammar.scene, grammar.catalog, not found.label.again)
-            form = about_the_counted(without_return(form), grammar.catalog)
-            try:
-                result = run(self.graph, query_of(form, grammar.catalog), scope, now)
-                if not result.evidence.edges and (other := turned(form, grammar.catalog)):
-                    form, result = other, run(self.graph, query_of(other, grammar.catalog), scope, now)
-            except (NoForm, WalktalkError):
-                continue
-            ran.append(Reading(found, form, result))
-        merged = []
-        while ran:
-            likely = [one for one in ran if one.found.probability >= 0.3 * ran[0].found.probability]
-            best = max(likely, key=lambda one: sum(own.found.probability for own in ran if _shows(one, own)))
-            best.support = min(1.0, sum(own.found.probability for own in ran if _shows(best, own)))
-            merged.append(best)
-            ran = [own for own in ran if not _shows(best, own)]
-        return merged
 
-
-def _shows(reading: Reading, other: Reading) -> bool:
-    alike = gist(reading.form) == gist(other.form) or covers(reading.result, other.result)
-    return alike and reading.found.label.intent == other.found.label.intent
+def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now: datetime) -> Parse | None:
+    """A remark, a wish or a comparison. None if its conditions do not run."""
+    label = found.label
+    liked, disliked, seen = (
+        tuple(entity for own, known in label.stances if own == stance for entity in known.entities)
+        for stance in ("like", "dislike", "seen")
+    )
+    parse = Parse(
+        cast(Intent, label.intent),
+        chance,
+        names=_names(found, grammar),
+        taste=Taste(liked, disliked, seen, tuple(field.name for field in label.lifted)),
+        subjects=tuple(dict.fromkeys(entity for known in label.subjects for entity in known.entities)),
+    )
+    if label.form is None:
+        return parse
+    try:
+        result = run(scope.graph, query_of(label.form, grammar.catalog), scope, now)
+    except (NoForm, WalktalkError):
+        return None
+    return replace(parse, query=result.query, result=result)
 
 
 def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:

@@ -60,6 +60,8 @@ def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
 
 def _faults(found: Found, grammar: Grammar) -> int:
     form = found.label.form
+    if found.label.intent == "suggestion":
+        return bool(left_out(found, grammar))
     if form is None:  # no graph lacks a “like” or a “the”
         return 2 * (found.label.intent == "missing" and found.label.words.lower() in FUNCTION)
     names = [one.traits["confidence"] for one in used_candidates(found, grammar) if "confidence" in one.traits]

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
-from walktalk.query.result import Result
-from walktalk.understand.parser.form import ITSELF, Form
+from walktalk.query.result import Cell, Result
+from walktalk.understand.parser.catalog import Catalog
+from walktalk.understand.parser.form import ITSELF, Form, Term
 
 HELPING = 2  # columns that an answer may show besides those asked for
+
+Columns = list[set[tuple[bool, Cell]]]  # each one's cells; none if there are no rows
 
 
 def rows_key(result: Result) -> object:
@@ -14,15 +17,24 @@ def rows_key(result: Result) -> object:
     return frozenset(row for row in zip(*columns, strict=True) if any(cell is not None for cell in row))
 
 
-def covers(result: Result, other: Result) -> bool:
+def columns_of(result: Result) -> Columns:
+    return [{(cell is True, cell) for cell in column if cell is not None} for column in zip(*result.rows, strict=True)]
+
+
+def covers(own: Columns, others: Columns) -> bool:
     """Whether each column of the other result is one of this one's, which has few more."""
-    if not result.rows or not other.rows:
-        return not result.rows and not other.rows
-    own, others = (
-        [{(cell is True, cell) for cell in column if cell is not None} for column in zip(*one.rows, strict=True)]
-        for one in (result, other)
+    return bool(own) == bool(others) and len(own) <= len(others) + HELPING and all(column in own for column in others)
+
+
+def by_name(form: Form, catalog: Catalog) -> Form:
+    """With the things themselves shown, in place of their whole rows, their identifiers or parts of their names."""
+    if len(form.show) > 3 and [term.path for term in form.show] == catalog.columns_of(form.start):
+        return replace(form, show=())
+    show = dict.fromkeys(
+        Term(term.path[:-1]) if term == Term(term.path) and term.field and catalog.names_its_owner(term.field) else term
+        for term in form.show
     )
-    return len(own) <= len(others) + HELPING and all(column in own for column in others)
+    return replace(form, show=tuple(show))
 
 
 def gist(form: Form) -> object:

@@ -21,11 +21,13 @@ class Found:
     label: Label
     probability: float
     actions: tuple[int, ...]
+    chances: tuple[float, ...]  # of each action, given those before it
 
 
 @dataclass
 class _Partial:
     actions: tuple[int, ...]
+    chances: tuple[float, ...]
     probability: float
     state: Floats
     trail: Trail
@@ -45,7 +47,7 @@ def search(network: Network, grammar: Grammar) -> list[Found]:
     """The likeliest labels first. The pointers at words count as one: the likeliest word, with the chance of all."""
     memory, steps = network.encode(grammar.scene), grammar.label()
     beam = [
-        _Partial((), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)
+        _Partial((), (), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)
     ]
     found: list[Found] = []
     for _ in range(LONGEST):
@@ -57,19 +59,20 @@ def search(network: Network, grammar: Grammar) -> list[Found]:
         choices = [choice for at, partial in enumerate(beam) for choice in _choices(at, partial, scores[at], grammar)]
         following: list[_Partial] = []
         for probability, at, action in sorted(choices, reverse=True):
-            if len(following) == BEAM or (probability < FAINT and (found or following)):
+            if len(following) == BEAM or (probability < FAINT and (found or following)) or not probability:
                 break
             steps, actions = beam[at].continued(grammar), (*beam[at].actions, action)
+            chances = (*beam[at].chances, probability / beam[at].probability)
             try:
                 allowed = steps.send(action)
             except StopIteration as end:
-                found.append(Found(end.value, probability, actions))
+                found.append(Found(end.value, probability, actions, chances))
             except NoForm:
                 continue
             else:
                 if allowed:
                     trail = beam[at].trail.after(action, memory.pairs)
-                    following.append(_Partial(actions, probability, states[at], trail, allowed, steps))
+                    following.append(_Partial(actions, chances, probability, states[at], trail, allowed, steps))
         beam = following
     return sorted(found, key=lambda one: -one.probability)
 
