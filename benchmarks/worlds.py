@@ -35,8 +35,9 @@ def verdict(turn, answer):
     if turn.label.intent == "profile":
         named = turn.result.rows and str(turn.result.rows[0][0]) in answer.text
         return "declined" if rows is None else "right" if named else "wrong"
-    if turn.result is None:
-        return "right" if rows is None or turn.label.intent == "more" else "wrong"
+    if turn.label.intent != "question":
+        may_have_rows = turn.label.intent in ("more", "suggestion", "why", "connection", "common", "comparison")
+        return "right" if rows is None or may_have_rows else "wrong"
     if rows is None:
         return "declined" if any(cell is not None for row in turn.result.rows for cell in row) else "right"
     wanted, shown = ([set(column) - {None} for column in zip(*own, strict=True)] for own in (turn.result.rows, rows))

@@ -115,9 +115,8 @@ def facts_of(setting: Setting, thing: int) -> list[Fact]:
             column = paths_in(*result.plan.show)[0][0].column
             if column is not None and result.rows[:1] not in ([], [[None]], [[graph.names[thing]]]):
                 kind = _dullness(column.property, result.rows[0][0])
-                found.append(
-                    Fact(name, replace(result, plan=replace(result.plan, at=None)), kind + VARIETY * seen[kind])
-                )
+                cost = kind + VARIETY * seen[kind] + (result.total > NAMED)  # a long list says little
+                found.append(Fact(name, replace(result, plan=replace(result.plan, at=None)), cost))
                 seen[kind] += 1
     return sorted(found, key=lambda fact: fact.cost)
 
@@ -148,13 +147,16 @@ def _pages(setting: Setting, thing: int, facts: Sequence[Fact], most: int) -> It
         for result in left[:FACTS]:
             form, text = _said(words, name, result)
             longer = parts | {form: [*parts[form], text]}
-            if bool(noun or longer["predicate"]) + bool(longer["value"]) + len(longer["sentence"]) <= most:
+            opening = max(bool(noun), bool(longer["predicate"]) + bool(longer["value"]))
+            if opening + len(longer["sentence"]) <= most:
                 parts, told = longer, [*told, result]
         sentences = [f"{name} is {indefinite(noun)}"] if noun else []
         if parts["predicate"]:
             opening = f"{sentences[0]} {words.subject(noun).relative_pronoun}" if noun else name
             sentences = [f"{opening} {listed(parts['predicate'])}"]
-        if parts["value"]:
+        if parts["value"] and noun and not parts["predicate"]:
+            sentences = [f"{sentences[0]} {listed([f'whose {value}' for value in parts['value']])}"]
+        elif parts["value"]:
             sentences.append(f"{with_apostrophe(name)} {listed(parts['value'])}")
         yield Page([full_stop(text) for text in (*sentences, *parts["sentence"])], told)
         left, noun = [result for result in left if not any(result is own for own in told)], ""

@@ -10,7 +10,7 @@ from walktalk.talk.answers.listing import Listing, upper_first_word
 from walktalk.talk.answers.lookup import LookUp
 from walktalk.talk.answers.phrase import full_stop, how_many, number_word, pluralised, spaced, upper_first
 from walktalk.talk.answers.reading import definite
-from walktalk.talk.answers.traits import is_itself, is_plain_count, is_several, names_one
+from walktalk.talk.answers.traits import asks_for_links, is_itself, is_plain_count, is_several, names_one
 from walktalk.talk.answers.verdict import YesOrNo
 from walktalk.talk.english import Wording
 from walktalk.talk.english.wording import listed
@@ -34,7 +34,10 @@ def sentence(graph: Graph, result: Result, wording: Wording, most: int = LISTED,
         rest = Sentences(graph, wording, figure, most).sentences()
     if plan.at is not None:
         first = f"{upper_first(words.time(plan))}, {first[0].lower() + first[1:] if _OPENING.match(first) else first}"
-    if result.undecided and plan.shape != "ask" and (plan.of or plan.entities):  # else, most of the graph is undecided
+    is_gap = (plan.of or plan.entities) and not asks_for_links(
+        plan.where
+    )  # with no type, most of the graph is undecided
+    if result.undecided and plan.shape != "ask" and is_gap:
         rest.append(f"For {how_many(result.undecided, words.each(plan).noun)}, the graph lacks the facts to tell")
     rest += [f"Note: {note}" for note in plan.notes]
     return " ".join(map(full_stop, [first, *rest]))

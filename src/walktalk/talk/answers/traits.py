@@ -4,11 +4,15 @@ from collections.abc import Sequence
 
 from walktalk.query.plan import (
     Aggregate,
+    All,
+    AnyOf,
+    Compare,
     Expression,
     Follow,
     Hop,
     Plan,
     Subquery,
+    Test,
     paths_in,
 )
 
@@ -30,6 +34,13 @@ def is_several(value: Expression) -> bool:
 def names_one(plan: Plan) -> bool:
     """Whether a query is about one named thing."""
     return len(plan.entities) == 1 and len(plan.entities[0].entities) == 1 and not plan.path
+
+
+def asks_for_links(test: Test | None) -> bool:
+    """Whether it only asks what is linked to something. People who directed nothing are no gap in "who directed X"."""
+    if isinstance(test, All | AnyOf):
+        return all(map(asks_for_links, test.tests))
+    return isinstance(test, Compare) and test.operator == "is" and test.value.kind == "link"
 
 
 def is_itself(value: Expression) -> bool:
