@@ -25,7 +25,7 @@ from walktalk.understand.parser.form import (
     naming,
 )
 from walktalk.understand.parser.referents import answer_of, things_of
-from walktalk.understand.parser.to_query import query_of
+from walktalk.understand.parser.to_query import inlined, query_of
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|(?:`[^`]*`|[\w~@.:]|(?<=[\w`])[*#%-](?=\w)|(?<=[\w`])\*)+|[!<>]=|\S')
 _STEP = re.compile(r"([~@]?)(?:`([^`]*)`|([^.:*`]+))(?::(?:`([^`]*)`|(\w+)))?(\*?)\.?")
@@ -78,7 +78,8 @@ def take(text: str, written: str, earlier: Sequence[Turn], catalog: Catalog, now
         form = Form(types[0], (naming(Known(tuple(things), tuple(catalog.graph.names[one] for one in things))),))
         return Turn(text, label, form, run(catalog.graph, query_of(form, catalog), now=now), suggested)
     assert label.form is not None
-    form = answered[-1].form.changed(label.form) if label.again and answered[-1].form else label.form
+    last = answered[-1].form if label.again else None
+    form = inlined(last, catalog).changed(label.form) if last else label.form
     return Turn(text, label, form, run(catalog.graph, query_of(form, catalog), now=now))
 
 

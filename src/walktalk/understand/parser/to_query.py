@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 
 def query_of(form: Form, catalog: Catalog) -> Json:
-    form = _inlined(replace(form, where=_either(form.where)), catalog)
+    form = inlined(replace(form, where=_either(form.where)), catalog)
     ranges = [clause[0] for clause in form.where if _is_single(clause) and clause[0].comparison != "is"]
     if any(one.excludes(other) for one, other in combinations(ranges, 2)):
         raise NoForm("nothing could pass both tests")
@@ -68,7 +68,7 @@ def _either(where: Sequence[Clause]) -> tuple[Clause, ...]:
     return tuple(merged.values())
 
 
-def _inlined(form: Form, catalog: Catalog) -> Form:
+def inlined(form: Form, catalog: Catalog) -> Form:
     """ "Those" as the conditions that found them, so that the answer can say every one."""
     where: list[Clause] = []
     for clause in form.where:
