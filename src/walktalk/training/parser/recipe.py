@@ -14,6 +14,7 @@ from walktalk.training.parser.batch import Item, batch_of
 from walktalk.training.parser.calibrate import calibrated
 from walktalk.training.parser.chatter import chatter
 from walktalk.training.parser.contrasts import contrasts
+from walktalk.training.parser.coverage import fit_coverage
 from walktalk.training.parser.examples import Shard
 from walktalk.training.parser.fit import fit
 from walktalk.training.parser.network import Network
@@ -34,6 +35,7 @@ LAST_SHARES = {
     "contrast": 1.6,
 }
 LAST_RATE = 6e-4
+COVERAGE_EPOCHS = 4
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
 
@@ -59,8 +61,11 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
     network.fit_statistics(batch_of(Random(SEED).sample(epoch_of(shards, SHARES, 0), 500)))
     fit(network, partial(epoch_of, shards, SHARES), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
     fit(network, partial(epoch_of, shards, LAST_SHARES), 1, LAST_RATE, SEED, work / "last.pt", held_out)
+    coverage = fit_coverage(network, partial(epoch_of, shards, SHARES), COVERAGE_EPOCHS, SEED)
     unseen = (opened() for name, opened in named if name in calibrating)
-    save_file(calibrated(network.exported(), unseen, workshop), out, {"encoder": workshop.exact.digest})
+    save_file(
+        calibrated(network.exported() | coverage.exported(), unseen, workshop), out, {"encoder": workshop.exact.digest}
+    )
 
 
 def epoch_of(shards: Mapping[str, Shard], shares: Mapping[str, float], epoch: int) -> list[Item]:

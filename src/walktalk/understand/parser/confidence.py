@@ -12,12 +12,14 @@ from walktalk.understand.parser.lexicon import MEANING, SPELLING, WORD_MEANING
 from walktalk.understand.parser.priors import left_out, used_candidates, words_taken
 from walktalk.understand.parser.readings import Reading
 
-SIGNS = 13  # numbers in `evidence`
+SIGNS = 18  # numbers in `evidence`
 
 
 def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) -> Floats:
     """`rival` is the support of the best other reading, and `declined` the probability that none is possible."""
     scene, actions, result = grammar.scene, reading.found.actions, reading.result
+    accounts = reading.found.accounts
+    assert accounts is not None
     used = used_candidates(reading.found, grammar)
     taken, left = words_taken(reading.found, grammar), left_out(reading.found, grammar)
     fields = [grammar.fields[action] for action in actions if action in grammar.fields]
@@ -48,6 +50,11 @@ def evidence(reading: Reading, rival: float, declined: float, grammar: Grammar) 
         math.log(len(actions)),
         actions[0] == K.AGAIN or any(one.traits.get("referent") for one in used),
         bool(reading.form.ask),
+        max(accounts.total, -10),
+        math.exp(accounts.total),
+        math.exp(accounts.words.min()),
+        math.exp(accounts.actions.min()),
+        min(reading.found.chances),
     ]
     return np.array(values, dtype=np.float32)
 

@@ -25,6 +25,7 @@ from walktalk.understand.parse import Exchange, Intent, Name, Parse, Taste
 from walktalk.understand.parser import priors
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.confidence import evidence
+from walktalk.understand.parser.coverage import Coverage
 from walktalk.understand.parser.form import Known, NoForm
 from walktalk.understand.parser.grammar import ABOUT, KEYWORDS, OPEN, Grammar
 from walktalk.understand.parser.lexicon import MEANING
@@ -67,6 +68,10 @@ class Parser:
     def _network(self) -> Network:
         return Network(self.weights)
 
+    @cached_property
+    def _coverage(self) -> Coverage:
+        return Coverage(self.weights)
+
     def parse(
         self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()
     ) -> list[Parse]:
@@ -85,7 +90,18 @@ class Parser:
         hidden = {field.number for field in barred if field.name and not scope.allows(field.qualifies or field.name)}
         scene = stage.scene(message, stage.candidates(message, context, now, chosen), context, hidden)
         grammar = Grammar(scene, catalog, now)
-        labels = priors.weighed(search(self._network, grammar), grammar)
+        memory = self._network.encode(scene)
+        labels = search(self._network, memory, grammar)
+        accounts = self._coverage(scene, memory.pairs, [found.actions for found in labels])
+        labels = [
+            replace(f, accounts=own) if f.label.intent in QUERIES else f
+            for f, own in zip(labels, accounts, strict=True)
+        ]
+        return self._ranked(priors.weighed(labels, grammar), grammar, scope, now)
+
+    def _ranked(
+        self, labels: Sequence[Found], grammar: Grammar, scope: Scope, now: datetime
+    ) -> list[tuple[Parse, Floats | None]]:
         chances = Counter[str]()
         for found in labels:
             chances[found.label.intent] += found.probability  # type: ignore[assignment]

@@ -1,5 +1,6 @@
 """What counts against a label, whatever the network thinks of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +15,7 @@ from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import STEM
 from walktalk.understand.parser.search import Found
 
+TRUST = 0.5  # the power of a label's coverage, against that of the best
 UNLIKELY = 0.1  # the factor for each fault
 NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
@@ -49,7 +51,12 @@ def _is_clear(one: Candidate) -> bool:
 
 def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
     """The labels by their probabilities after Bayes' rule, the likeliest first."""
-    weights = [UNLIKELY ** _faults(found, grammar) for found in labels]
+    best = max((found.accounts.total for found in labels if found.accounts and found.probability > 0.02), default=0)
+    weights = [
+        UNLIKELY ** _faults(found, grammar)
+        * math.exp(TRUST * min(found.accounts.total - best, 0) if found.accounts else 0)
+        for found in labels
+    ]
     total = 1 - sum(found.probability * (1 - weight) for found, weight in zip(labels, weights, strict=True))
     after = (
         replace(found, probability=min(1.0, found.probability * weight / max(total, 1e-6)))

@@ -7,9 +7,10 @@ import numpy as np
 
 from walktalk.text.activations import log_softmax
 from walktalk.text.encoder import Floats
+from walktalk.understand.parser.coverage import Accounts
 from walktalk.understand.parser.form import Label, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K, Steps
-from walktalk.understand.parser.network import WIDTH, Network, Trail
+from walktalk.understand.parser.network import WIDTH, Memory, Network, Trail
 
 BEAM = 6
 LONGEST = 40  # actions
@@ -22,6 +23,7 @@ class Found:
     probability: float
     actions: tuple[int, ...]
     chances: tuple[float, ...]  # of each action, given those before it
+    accounts: Accounts | None = None  # of a query, once its coverage is checked
 
 
 @dataclass
@@ -43,9 +45,9 @@ class _Partial:
         return steps
 
 
-def search(network: Network, grammar: Grammar) -> list[Found]:
+def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:
     """The likeliest labels first. The pointers at words count as one: the likeliest word, with the chance of all."""
-    memory, steps = network.encode(grammar.scene), grammar.label()
+    steps = grammar.label()
     beam = [
         _Partial((), (), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)
     ]
