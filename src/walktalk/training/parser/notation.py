@@ -71,7 +71,8 @@ def take(text: str, written: str, earlier: Sequence[Turn], catalog: Catalog, now
     label = reader.label()
     if label.intent not in ("question", "profile"):
         suggested = bool(reader.offered) or label.intent == "suggestion"
-        things = reader.offered or (_an_offer(label, answered, catalog, now) if suggested else _named(label))
+        fitting = _an_offer(label, answered, catalog, now) if suggested else _named(label)  # this checks its form
+        things = reader.offered or fitting
         if not (types := catalog.types_of(things)):
             return Turn(text, label)
         things = [entity for entity in things if types[0] in catalog.schema.types_of(entity)]
@@ -325,7 +326,7 @@ class _Reader:
         alone = [(one.number, one.days) for one in literals(words, self.now)]
         same = [one for one in literals(self.text, self.now) if (one.number, one.days) in alone]
         implicit = [one for one in implied(self.now) if (one.number, one.days) in alone]
-        if not (fitting := [one for one in same if one in found] or same or (found if at >= 0 else []) or implicit):
+        if not (fitting := [one for one in same if one in found] or same or implicit or (found if at >= 0 else [])):
             raise NoForm(f"{words!r} is not a number, date or period that the message spells out")
         return max(fitting, key=lambda one: one.end - one.start)
 
