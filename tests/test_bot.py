@@ -45,7 +45,7 @@ def test_browsing_sees_an_edit(namesakes):
     assert edited.find_entities("blor") == []
     edited.add([("Ada Brandt", "knows", "p/9")], {"p/9": {"name": "Quentin Blorb", "aliases": ["Zanzibar Kid"]}})
     for query in ("p/9", "blor", "zanzibra"):
-        assert [astuple(found) for found in edited.find_entities(query, 1)] == [("p/9", "Quentin Blorb", None)]
+        assert [astuple(found) for found in edited.find_entities(query, 1)] == [("p/9", "Quentin Blorb", None, None)]
     page = edited.entity_facts("Ada Brandt", limit=1)
     assert (page.total, [fact.text for fact in page.facts]) == (3, ["Ada Brandt was born in Oslo."])
     assert edited.describe().relations == {"born in": 3, "knows": 2}

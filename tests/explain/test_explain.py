@@ -44,7 +44,7 @@ def check_picture(found):
         ways = [(tuple(ids), relation), (tuple(ids[::-1]), turned)]
         return [e for e in graph["edges"] for r in e["relations"] if ((e["source"], e["target"]), r) in ways]
 
-    for path in answer["paths"][:5]:
+    for path in answer["paths"][: graph["paths"]]:
         assert all(joins(ids, triple[1]) for ids, triple in zip(pairwise(path["ids"]), path["triples"], strict=True))
     evidence = answer["evidence"][:STATED]
     for ids, (head, relation, tail) in zip(graph["evidence"], evidence, strict=True):
@@ -84,13 +84,37 @@ def test_a_trained_walker_shows_its_own_attention(bot):
     assert strongest.score <= sum(edge["attention"][1] for edge in between) <= sum(both_ways) + 1e-9
 
 
-def test_an_untrained_graph_shows_the_flow_of_its_ranked_paths(untrained):
-    found = shown(untrained, "Where was the director of Ponyo born?")
+def test_a_scoped_walk_shows_the_flow_of_its_ranked_paths(untrained):
+    found = shown(untrained, "I like Ponyo", relations=["directed by", "genre"])
     paths, graph = found["answer"]["paths"], found["graph"]
-    to_tokyo = sum(path["score"] for path in paths if path["ids"][-1] == "Tokyo") / sum(p["score"] for p in paths)
-    assert (graph["basis"], graph["focus"]) == ("paths", 2)
-    assert attention(found, 2)["Tokyo"] == pytest.approx(to_tokyo)
-    assert min(attention(found, 0)["Ponyo"], attention(found, 1)["Hayao Miyazaki"], to_tokyo) > 0.8
+    through = sum(path["score"] for path in paths if path["ids"][1] == "Hayao Miyazaki")
+    assert graph["basis"] == "paths"
+    assert 0 < attention(found, 1)["Hayao Miyazaki"] == pytest.approx(through / sum(p["score"] for p in paths))
+    assert attention(found, 0)["Ponyo"] > 0.8
+
+
+GOROS = {"of": "film", "where": {"path": ["directed by"], "is": "Goro Miyazaki"}}
+
+
+@pytest.mark.parametrize(
+    ("query", "columns"),
+    [
+        ({"entities": "Ponyo", "path": ["directed by", "born in"]}, [{"Ponyo"}, {"Hayao Miyazaki"}, {"Tokyo"}]),
+        (
+            GOROS | {"order": {"path": ["release year"]}, "limit": 1},
+            [{"Goro Miyazaki"}, {"Tales from Earthsea"}, {"2006"}],
+        ),
+        ({"of": "film", "where": {"path": ["release year"], "is": 2008}}, [{"Ponyo"}, {"2008"}]),
+        ({"of": "film", "show": {"aggregate": "count"}}, []),
+    ],
+)
+def test_a_question_shows_its_querys_route(bot, query, columns):
+    found = explain(bot, [{"role": "user", "content": "This", "query": query}]).as_json()
+    check_picture(found)
+    graph = found["graph"]
+    assert (graph["basis"], graph["paths"]) == ("query", 0)
+    assert [{n["name"] for n in graph["nodes"] if n["column"] == at} for at in range(len(graph["steps"]))] == columns
+    assert all(edge["evidence"] and sum(edge["attention"]) for edge in graph["edges"])
 
 
 def test_a_scope_holds_in_the_picture(bot):
@@ -139,7 +163,7 @@ def test_a_hub_is_pruned_and_the_rest_is_counted(deep):
 
 
 def test_three_hops_have_four_steps(deep):
-    found = shown(deep, "Tell me more", starts=["p"])
+    found = shown(deep, "I like it", starts=["p"])
     check_picture(found)
     assert [step["title"] for step in found["graph"]["steps"]] == ["Start", "Hop 1", "Hop 2", "Hop 3"]
     assert attention(found, 2)["Local Group"] == 0 < attention(found, 3)["Local Group"]
@@ -161,7 +185,9 @@ def test_the_papers_walker(train, tiny_albert, tmp_path):
     )
     found = shown(bot, "Who directed Ponyo?")
     check_picture(found)
-    assert (found["graph"]["basis"], found["graph"]["evidence"]) == ("walker", [["Ponyo", "Hayao Miyazaki"]])
+    assert (found["graph"]["basis"], found["graph"]["evidence"]) == ("query", [["Ponyo", "Hayao Miyazaki"]])
+    check_picture(found := shown(bot, "I like Ponyo"))
+    assert found["graph"]["basis"] == "walker"
 
 
 def check_tokens(found):
@@ -220,8 +246,10 @@ def test_the_papers_mocha_has_weights_too(bot, sample):
 def test_first_questions_are_varied_and_answered(which, request):
     bot = request.getfixturevalue(which)
     answers = [bot.reply(alternating([question])) for question in first_questions(bot)]
-    assert [answer.status for answer in answers] == ["answered"] * 5
-    assert len({answer.evidence[0][1].lstrip("~") for answer in answers[:4]}) == 4
+    assert {answer.status for answer in answers} == {"answered"}
+    assert len({answer.text for answer in answers}) == len(answers) >= 5
+    assert [[24]] in [answer.table.rows for answer in answers if answer.table]  # the number of films
+    assert any("order" in (answer.query or {}) for answer in answers)
 
 
 def test_first_questions_use_the_graphs_own_words(untrained):

@@ -28,7 +28,7 @@ def test_an_svg_keeps_names_as_text(odd, tmp_path):
     root = ElementTree.parse(tmp_path / "walk.SVG").getroot()
     texts = [element.text for element in root.findall(".//{*}text")]
     assert {element.tag.partition("}")[2] for element in root.iter()} == {"svg", "title", "rect", "path", "text"}
-    assert [texts.count(text) for text in ("Start", "Hop 2", *ODD[:2])] == [1, 1, 3, 3]
+    assert [texts.count(text) for text in ("Start", "Hop 1", *ODD[:2])] == [1, 1, 2, 2]
     assert r"bell\x07\x1b\u202e\uffff" in [element.text for element in root.findall(".//{*}title")]
     assert max(map(len, texts)) < 120
     assert odd._repr_svg_() == (tmp_path / "walk.SVG").read_text("utf-8")
@@ -41,7 +41,7 @@ def test_a_png_has_each_entity_where_the_svg_has_it(odd, tmp_path):
     boxes = [shape for shape in drawing.shapes if isinstance(shape, Box) and shape.title]
     colours = [np.rint(255 * pixels[int(2 * box.y + box.height), int(2 * box.x) + 8, :3]) for box in boxes]
     assert [f"#{bytes(map(int, colour)).hex()}" for colour in colours] == [box.fill for box in boxes]
-    assert len({box.fill for box in boxes}) > 2
+    assert len({box.fill for box in boxes}) > 1
 
 
 def test_only_a_png_needs_the_extra(odd, tmp_path, monkeypatch):

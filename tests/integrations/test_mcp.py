@@ -97,7 +97,7 @@ def queries(call, validator):
 
 def browses(call):
     assert call("find_entities", name="brand", limit=1) == {
-        "entities": [{"id": "p1", "name": "Ada Brandt", "type": "person"}]
+        "entities": [{"id": "p1", "name": "Ada Brandt", "type": "person", "detail": None}]
     }
     first, second = (call("entity_facts", entity="p1", limit=30, offset=offset) for offset in (0, 30))
     assert first["facts"][0]["text"] == "Ada Brandt was born in Oslo."

@@ -153,7 +153,7 @@ def test_entities_are_found_by_part_prefix_and_typo(http, query, first):
 
 def test_entities_have_types_and_a_limit(http):
     found = http.get("/v1/entities?q=miyazaki&limit=1").json()
-    assert found == {"entities": [{"id": "Hayao Miyazaki", "name": "Hayao Miyazaki", "type": "person"}]}
+    assert found == {"entities": [{"id": "Hayao Miyazaki", "name": "Hayao Miyazaki", "type": "person", "detail": None}]}
     assert len(http.get("/v1/entities").json()["entities"]) == 10
     assert http.get("/v1/entities?limit=101").status_code == 422
 

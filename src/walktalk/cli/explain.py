@@ -21,7 +21,7 @@ def explain(
     only_type: OnlyType = None,
     json: Json = False,
 ) -> None:
-    """Answer once, and draw how the attention flowed."""
+    """Answer once, and draw the query's route or how the attention flowed."""
     from walktalk.explain import explain
     from walktalk.explain.output import check_out
     from walktalk.read.dialogue import alternating

@@ -23,7 +23,8 @@ def question_for(graph: Graph, names: NameVectors, edge: int) -> str | None:
     kind = readable(graph.types[graph.type_of[tail]]).split() if graph.type_of[tail] >= 0 else []
     relative = "who" if kind[-1:] == ["person"] else pronoun(relation, tail=not backward)
     person = relative == "who" if relative else names.personhood(np.array([tail]))[0] > PERSON
-    opening = "Who" if person and not graph.edge_value[edge] else "What"
+    is_text = graph.edge_value[edge] or (not backward and readable(relation).lower().endswith(("name", "title")))
+    opening = "Who" if person and not is_text else "What"
 
     shape = shape_of(relation, [graph.names[stored_tail]])
     if isinstance(shape, Field):

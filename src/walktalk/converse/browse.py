@@ -1,11 +1,14 @@
 """Looking around a graph with no conversation: entities by name, one entity's facts, and the graph's size."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from walktalk.converse.model import Model
+from walktalk.converse.namesakes import options_of
 from walktalk.converse.naming import Names
 from walktalk.converse.retrieval import WordedFacts, check_count, worded
 from walktalk.errors import WalktalkError
@@ -17,15 +20,20 @@ from walktalk.talk.english import Wording
 LONGEST_QUERY = 1000  # characters of a name that are searched for
 NAMESAKES_LISTED = 10  # ids that an error offers for a shared name
 DESCRIBED = 200  # relations, and types, that describe a graph
+TOLD_APART = 200  # namesakes of one list whose facts are read; the rest are told apart by their ids
 
 
 @dataclass(frozen=True)
 class FoundEntity:
-    """An entity that a search found. `type` is its main type, if it has one."""
+    """An entity that a search found. `type` is its main type, if it has one.
+
+    `detail` is a type or a fact that tells it from the others of its name that were found.
+    """
 
     id: str
     name: str
     type: str | None
+    detail: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,8 +68,13 @@ class Browser:
     def find_entities(self, name: str, limit: int) -> list[FoundEntity]:
         _check_text("name", name)
         check_count("limit", limit, most=MOST)
-        found = self._search.find(name[:LONGEST_QUERY], limit)
-        return [FoundEntity(str(entity["id"]), str(entity["name"]), entity["type"]) for entity in found]
+        graph, found = self._model.graph, self._search.find(name[:LONGEST_QUERY], limit)
+        entities = [graph.find(str(one["id"]))[0] for one in found]
+        details = namesake_details(Scope.of(graph), entities)
+        return [
+            FoundEntity(str(one["id"]), str(one["name"]), one["type"], details.get(entity))
+            for one, entity in zip(found, entities, strict=True)
+        ]
 
     def entity_facts(self, entity: str, relations: Names, limit: int, offset: int) -> FactPage:
         check_count("limit", limit)
@@ -94,6 +107,18 @@ class Browser:
             ids = ", ".join(repr(graph.ids[one]) for one in found[:NAMESAKES_LISTED])
             raise WalktalkError(f"{len(found):,} entities are named {entity!r}; give an id, such as {ids}")
         return found[0]
+
+
+def namesake_details(scope: Scope, entities: Sequence[int]) -> dict[int, str]:
+    """For each of these entities that shares its name with another of them, a few words that tell it apart."""
+    graph, by_name, details = scope.graph, defaultdict[str, list[int]](list), dict[int, str]()
+    for entity in entities:
+        by_name[graph.names[entity]].append(entity)
+    for namesakes in (own for own in by_name.values() if len(own) > 1):
+        options = options_of(scope, namesakes) if len(details) < TOLD_APART else ()
+        details |= {entity: f"id {graph.ids[entity]}" for entity in namesakes}
+        details |= {entity: option.detail for entity, option in zip(namesakes, options, strict=False)}
+    return details
 
 
 def _check_text(name: str, value: object) -> None:

@@ -23,6 +23,7 @@ class Option:
     facts: str = ""  # further words that may pick it
     entity: int | None = None
     parse: Parse | None = None
+    detail: str = ""  # the part of an entity's label that tells it from its namesakes
 
 
 @dataclass(frozen=True)

@@ -92,8 +92,9 @@ def options_of(scope: Scope, entities: Sequence[int]) -> tuple[Option, ...]:
         same = [other for other in range(len(names)) if other != at and names[other] == name]
         by_type = types[at] if all(types[other] != types[at] for other in same) else ""
         own = [fact for fact in facts[at] if not any(fact in facts[other] for other in same[:LISTED])]
-        label = f"{name} ({by_type or next(iter(own), f'id {graph.ids[entity]}')})" if same else name
-        options.append(Option(label, " ".join([types[at], graph.ids[entity], *facts[at]]), entity))
+        detail = (by_type or next(iter(own), f"id {graph.ids[entity]}")) if same else ""
+        label = f"{name} ({detail})" if same else name
+        options.append(Option(label, " ".join([types[at], graph.ids[entity], *facts[at]]), entity, detail=detail))
     return tuple(options)
 
 

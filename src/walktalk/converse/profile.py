@@ -17,6 +17,7 @@ from walktalk.converse.lookups import answers_of, routes_of
 from walktalk.converse.querying import cited
 from walktalk.converse.response import Response
 from walktalk.errors import WalktalkError
+from walktalk.graph import Graph
 from walktalk.graph.property import Property
 from walktalk.query import run
 from walktalk.query.limits import MAX_ROWS
@@ -99,16 +100,20 @@ def profile(setting: Setting, parse: Parse, page: int = 0) -> Response:
     return Response("answered", exact.text, routes, exact=exact, cited=edges)
 
 
-def facts_of(setting: Setting, thing: int) -> list[Fact]:
-    """Each of a thing's relations, the most telling first. What has ended is left out."""
-    graph, schema = setting.graph, setting.graph.schema
-    types: Sequence[str | None] = schema.types_of(thing)
+def relations_of(graph: Graph, thing: int) -> list[str]:
+    """The names of a thing's relations in both directions and of its key columns, in the order of the schema."""
+    schema, types = graph.schema, graph.schema.types_of(thing)
     relations = np.unique(graph.edge_relation[graph.offsets[thing] : graph.offsets[thing + 1]]).tolist()
     names = [graph.relation_name(relation) for relation in relations]
     names += [own.name for type_ in types[:1] for own in schema.properties(type_).values() if not own.walked]
     columns = {name: at for at, name in enumerate(schema.properties(types[0]) if types else ())}
-    found, seen = [], Counter[float]()
-    for name in sorted(dict.fromkeys(names), key=lambda name: columns.get(name, len(columns))):
+    return sorted(dict.fromkeys(names), key=lambda name: columns.get(name, len(columns)))
+
+
+def facts_of(setting: Setting, thing: int) -> list[Fact]:
+    """Each of a thing's relations, the most telling first. What has ended is left out."""
+    graph, found, seen = setting.graph, [], Counter[float]()
+    for name in relations_of(graph, thing):
         with suppress(WalktalkError):  # outside the scope
             query = {"entities": [graph.ids[thing]], "show": [{"path": [name]}], "at": "now"}
             result = run(graph, query, setting.scope, setting.now)

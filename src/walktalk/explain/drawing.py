@@ -9,6 +9,7 @@ from walktalk.explain.lettering import percent, width, wrapped
 INK, MUTED, RULE, PAPER = "#1d2330", "#5d6675", "#d5d9e0", "#ffffff"  # the light theme of static/view.css
 HEAT, FLOW, TRAIL, EVIDENCE, EVIDENCE_TRAIL = "#ffb83d", "#f59e0b", "#fbe2b4", "#0a7568", "#8fcdc4"
 EDGE, NARROWEST = 24, 640
+ROUTE = 0.25  # the strength of all in a query's hop, since no attention flows there
 META_PATHS = 4  # listed for each name
 FACTS = 12  # listed of the evidence
 
@@ -60,6 +61,8 @@ class Drawing:
         self.title = wrapped(shown["question"]["text"], 1, 100, 1)[0]
         self._write(shown["question"]["text"], 18, bold=True, most=3)
         self._write(answer["reply"], 15, EVIDENCE if answer["evidence"] else INK, most=6)
+        if answer["reading"]:
+            self._write(f"Read as: {answer['reading']}", 12, MUTED, most=4)
         if linked := [_linked(mention) for mention in shown["mentions"] if mention["shown"]]:
             self._write(f"Linked: {'; '.join(linked)}", 12, MUTED, most=2)
         self._write(graph["caption"], 12, MUTED, most=4)
@@ -71,7 +74,7 @@ class Drawing:
             self._heading("Evidence", f"and {more} more" * (more > 0))
             for triple in answer["evidence"][:FACTS]:
                 self._write(_walked([triple]), NAME, EVIDENCE, most=2)
-        if answer["paths"]:
+        if graph["paths"]:
             self._heading("Ranked paths", "")
             for path in answer["paths"][: graph["paths"]]:
                 self._bar(path["score"], _score(path["score"]), _walked(path["triples"]))
@@ -99,23 +102,27 @@ class Drawing:
         self._write(text, NAME, most=3, x=EDGE + 114)
 
     def _panel(self, graph: Json, step: int) -> None:
-        left, top = EDGE - MARGIN, self.height
+        left, top, is_route = EDGE - MARGIN, self.height, graph["basis"] == "query"
+
+        def shown(share: float) -> float:
+            return ROUTE**2 * bool(share) if is_route else share
+
         for edge in sorted(graph["edges"], key=lambda edge: (edge["evidence"], edge["attention"][step])):
             points = _pieces([(left + x, top + y) for x, y in edge["points"]])
             share, past = edge["carried"][step], edge["carried"][step] > edge["attention"][step]
             idle, live, trail = (EVIDENCE_TRAIL, EVIDENCE, EVIDENCE_TRAIL) if edge["evidence"] else (RULE, FLOW, TRAIL)
-            self.shapes.append(Curve(points, trail if past else live if share else idle, _weight(share)))
+            self.shapes.append(Curve(points, trail if past else live if share else idle, _weight(shown(share))))
         for label in graph["labels"]:
             fill = EVIDENCE if label["evidence"] else MUTED
             self.shapes.append(Text(left + label["x"], top + label["y"], label["text"], SMALL, fill, "end"))
         for node in graph["nodes"]:
-            x, y, share = left + node["x"], top + node["y"], node["attention"][step]
+            x, y, share = left + node["x"], top + node["y"], shown(node["attention"][step])
             stroke, weight = (EVIDENCE, 2) if node["evidence"] else (RULE, 1)
             self.shapes.append(Box(x, y, node["width"], node["height"], _heat(share), stroke, weight, 8, node["name"]))
             middle, lines = y + node["height"] / 2, node["lines"]
             for at, line in enumerate(lines):
                 level = middle + LINE * (at - (len(lines) - 1) / 2)
-                self.shapes.append(Text(x + PAD, level, line, NAME, INK if share else MUTED))
+                self.shapes.append(Text(x + PAD, level, line, NAME, INK if share or is_route else MUTED))
             self.shapes.append(Text(x + node["width"] - PAD, middle, node["shares"][step], SMALL, INK, "end"))
         self.height += graph["height"]
 

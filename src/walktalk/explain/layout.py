@@ -56,14 +56,16 @@ def links_of(
     return list(links.values())
 
 
-def laid_out(graph: Graph, columns: dict[int, int], links: Sequence[Link], steps: Sequence[Flow]) -> Json:
+def laid_out(
+    graph: Graph, columns: dict[int, int], links: Sequence[Link], steps: Sequence[Flow], percentages: bool = True
+) -> Json:
     """The nodes, edges and labels. An edge's `points` are a quadratic B-spline: its two ends, and controls between."""
     lanes: dict[int, dict[tuple[str, bool], list[Link]]] = {entity: defaultdict(list) for entity in columns}
     for link in links:
         lanes[link.far][_label(link), link.cited].append(link)
         if columns[link.near] == columns[link.far]:
             lanes[link.near]["", False].append(link)
-    nodes = {entity: _node(graph, entity, len(lanes[entity]), steps) for entity in columns}
+    nodes = {entity: _node(graph, entity, len(lanes[entity]), steps, percentages) for entity in columns}
     stacks = [[e for e in columns if columns[e] == column] for column in sorted(set(columns.values()))]
     height = max((sum(nodes[e]["height"] + GAP for e in stack) - GAP for stack in stacks), default=0)
 
@@ -72,7 +74,8 @@ def laid_out(graph: Graph, columns: dict[int, int], links: Sequence[Link], steps
         labels = [label for entity in stack for label, _ in lanes[entity]]
         start = right + BEND * bool(labels)
         left = start + round(max((width(label, SMALL) + PAD for label in labels), default=0))
-        right = left + round(max(width(line, NAME) for e in stack for line in nodes[e]["lines"])) + 2 * PAD + SHARE
+        right = left + round(max(width(line, NAME) for e in stack for line in nodes[e]["lines"])) + 2 * PAD
+        right += SHARE * percentages
         stack.sort(key=lambda entity: _parent_height(entity, links, nodes))
         filled = sum(nodes[entity]["height"] for entity in stack)
         gap = min((height - filled) / max(len(stack) - 1, 1), WIDEST_GAP)
@@ -116,7 +119,7 @@ def laid_out(graph: Graph, columns: dict[int, int], links: Sequence[Link], steps
     }
 
 
-def _node(graph: Graph, entity: int, lanes: int, steps: Sequence[Flow]) -> Json:
+def _node(graph: Graph, entity: int, lanes: int, steps: Sequence[Flow], percentages: bool) -> Json:
     kind, lines = int(graph.type_of[entity]), wrapped(graph.names[entity], NAME, WIDEST_NAME, 2)
     attention = [step.nodes.get(entity, 0.0) for step in steps]
     return {
@@ -124,7 +127,7 @@ def _node(graph: Graph, entity: int, lanes: int, steps: Sequence[Flow]) -> Json:
         "name": graph.names[entity],
         "type": graph.types[kind] if kind >= 0 else None,
         "attention": attention,
-        "shares": [percent(share) if share else "" for share in attention],
+        "shares": [percent(share) if share and percentages else "" for share in attention],
         "lines": lines,
         "height": max(LINE * len(lines), LANE * (lanes - 1) + LINE) + 14,
     }

@@ -25,7 +25,7 @@ def width(text: str, size: float) -> float:
 
 
 def wrapped(text: str, size: float, room: float, most: int) -> list[str]:
-    """At most `most` lines that fit the room. A line breaks at a space if that leaves it a third full.
+    """At most `most` lines that fit the room. A line breaks at a space if that leaves it a fifth full.
 
     >>> wrapped("Nausicaä of the Valley of the Wind", 10, 74, 2)
     ['Nausicaä of', 'the Valley of…']
@@ -33,7 +33,7 @@ def wrapped(text: str, size: float, room: float, most: int) -> list[str]:
     lines: list[str] = []
     rest = printable(text[:5000]).strip()
     while len(lines) < most - 1 and (cut := _fitting(rest, size, room)) < len(rest):
-        space = rest.rfind(" ", cut // 3, cut + 1)
+        space = rest.rfind(" ", cut // 5, cut + 1)
         cut = space if space > 0 else cut
         lines, rest = [*lines, rest[:cut]], rest[cut:].lstrip()
     fits = _fitting(rest, size, room) == len(rest)

@@ -1,6 +1,7 @@
 """The words of a message that were linked to entities."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 
 from walktalk.explain.layout import Json
 from walktalk.graph import Graph
@@ -11,9 +12,9 @@ from walktalk.text.words import split
 
 
 def mentions_of_turn(
-    graph: Graph, linker: Linker, messages: Messages, reply: str, nodes: Sequence[Json], begun: Collection[int]
+    graph: Graph, linker: Linker, messages: Messages, nodes: Sequence[Json], begun: Collection[int]
 ) -> Json:
-    """The last message, and the mentions of the messages and the reply. Messages keep the caller's numbering."""
+    """The last message, and the mentions of the messages. Messages keep the caller's numbering."""
     spoken = [(at, m.content) for at, m in enumerate(map(Message.model_validate, messages)) if m.role != "system"]
     last, question = spoken[-1] if spoken else (None, "")
     drawn, starts = {node["id"] for node in nodes}, {node["id"] for node in nodes if node["column"] == 0}
@@ -23,11 +24,23 @@ def mentions_of_turn(
     for one in reversed(linked):  # an earlier message's mention matters if the walk starts there
         one["shown"] = one["message"] == last or one["id"] in starts
         starts.discard(one["id"])
-    return {
-        "question": {"message": last, "text": question},
-        "mentions": linked,
-        "reply_mentions": [one for one in _linked(graph, linker, reply, drawn, ()) if one["id"] in drawn],
-    }
+    return {"question": {"message": last, "text": question}, "mentions": linked}
+
+
+def mentions_of_reply(graph: Graph, linker: Linker, reply: str, known: Mapping[str, str]) -> list[Json]:
+    """Those of the turn's own entities, whose names are `known` by id. A name that two of them share is left alone."""
+    bearers = Counter(known.values())
+    return [one for one in _linked(graph, linker, reply, known, ()) if one["id"] in known and bearers[one["name"]] == 1]
+
+
+def mentions_of_choices(reply: str, choices: Sequence[Json]) -> list[Json]:
+    """In a question back, each entity's whole label."""
+    found, end = [], reply.find(":")
+    for choice in choices:
+        if (start := reply.find(choice["label"], end)) >= 0:
+            end = start + len(choice["label"])
+            found.append({"start": start, "end": end, "text": choice["label"], **choice})
+    return found
 
 
 def _linked(graph: Graph, linker: Linker, text: str, drawn: Collection[str], begun: Collection[int]) -> list[Json]:

@@ -1,20 +1,27 @@
 """First questions for a visitor, made from the graph's own facts."""
 
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time
 from itertools import islice
 
 import numpy as np
 
 from walktalk.bot import Bot
 from walktalk.converse.asking import question_for
+from walktalk.converse.decide import Setting
 from walktalk.converse.model import Model
+from walktalk.converse.response import Response
+from walktalk.converse.samples import Samples
 from walktalk.converse.turn import take_turn
 from walktalk.explain.lettering import printable
 from walktalk.graph import Route
+from walktalk.graph.scope import Scope
 from walktalk.read.dialogue import Message
 from walktalk.walk.attnio.memory import STARTED
 from walktalk.walk.attnio.walker import AttnIO
 
-QUESTIONS = 4  # and one open request
+QUESTIONS = 6  # and a profile, and a wish for suggestions
+LOOKUPS = 4  # at most, where the graph offers too few questions of other kinds
 SUBJECTS = 12
 TRIES = 2  # questions about one subject
 SAMPLED = 20_000  # edges, whose heads may become subjects
@@ -24,9 +31,12 @@ FEW = 12  # answers
 
 
 def first_questions(bot: Bot) -> list[str]:
-    """A few questions on different entities and relations. Each was put to the bot, which gave the right answer."""
+    """A few questions of different kinds. Each was put to the bot, which gave the right answer."""
     model = bot.model
     graph, subjects = model.graph, _subjects(model)
+    samples = Samples(Setting(model, Scope.of(graph), datetime.combine(date.today(), time())))
+    kinds = samples.counts(), samples.filters(), samples.rankings(), samples.tallies(), samples.averages()
+    others = [text for text in samples.understood(*kinds) if printable(text) == text]
     asked: dict[int, str] = {}  # by relation
     used: set[int] = set()
     for subject in subjects:
@@ -39,15 +49,27 @@ def first_questions(bot: Bot) -> list[str]:
                 asked[graph.fact(edge)[1]] = question
                 used.add(subject)
                 break
-        if len(asked) == QUESTIONS:
+        if len(asked) == min(LOOKUPS, QUESTIONS - len(others)):
             break
     names = (graph.names[subject].rstrip(".") for subject in sorted(subjects, key=used.__contains__)[:TRIES])
     requests = (text for name in names if _answers(model, text := f"Tell me about {name}."))
-    return [*asked.values(), *islice(requests, 1)]
+    return [*asked.values(), *others, *islice(requests, 1), *islice(_wishes(model, subjects[:TRIES]), 1)]
+
+
+def _wishes(model: Model, subjects: Sequence[int]) -> Iterator[str]:
+    for subject in subjects:
+        text = f"Recommend something like {model.graph.names[subject].rstrip('.')}."
+        response = _response(model, text)
+        if response.is_offer and response.status == "answered" and response.routes:
+            yield text
 
 
 def _answers(model: Model, text: str) -> list[Route]:
-    return list(take_turn(model, [Message(role="user", content=text)], None, talk=False).response.routes)
+    return list(_response(model, text).routes)
+
+
+def _response(model: Model, text: str) -> Response:
+    return take_turn(model, [Message(role="user", content=text)], None, talk=False).response
 
 
 def _subjects(model: Model) -> list[int]:

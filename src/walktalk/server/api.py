@@ -63,7 +63,7 @@ async def schema(http: Request) -> Response:
 
 @router.post("/v1/explain", tags=["answers"], response_model=dict[str, Any], responses=refusals(Error))
 async def explain(turn: Turn, http: Request) -> Response:
-    """The answer, with the linked mentions and the attention at each step. The web page draws this."""
+    """The answer, with the linked mentions and the query's route or the attention. The web page draws this."""
     service = service_of(http)
 
     def work() -> Response:

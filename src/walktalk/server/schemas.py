@@ -149,6 +149,7 @@ class Found(BaseModel):
     id: str
     name: str
     type: str | None
+    detail: str | None = Field(description="A type or a fact that tells it from the others of its name in the list.")
 
 
 class Entities(BaseModel):

@@ -2,18 +2,22 @@
 
 const MOST_MESSAGES = 41; // the model reads no more
 const MOST_BYTES = 900_000;
+const PATIENCE = 60; // seconds
+const TOO_LONG = "That message is too long. Shorten it and send it again.";
 const PROBLEMS = {
-  0: "The server cannot be reached.",
+  unreachable: "The server cannot be reached.",
+  late: `The server did not answer within ${PATIENCE} seconds.`,
   401: "This server needs an API key.",
-  413: "That message is too long.",
+  413: TOO_LONG,
   503: "The server is busy. Try again in a moment.",
 };
 
 let key = ""; // in memory alone
 
 export class Refusal extends Error {
-  constructor(status, reason) {
-    super(PROBLEMS[status] ?? reason ?? `The server answered ${status}.`);
+  /** `status` is HTTP's, or else "unreachable" or "late". */
+  constructor(status, reason = `The server answered ${status}.`) {
+    super(PROBLEMS[status] ?? (/^messages\.\d+\.content: .*at most/.test(reason) ? TOO_LONG : reason));
     this.status = status;
   }
 }
@@ -26,6 +30,10 @@ export function hasKey() {
   return Boolean(key);
 }
 
+export function schema() {
+  return call("v1/schema");
+}
+
 export async function suggestions() {
   return (await call("v1/suggestions")).questions;
 }
@@ -35,19 +43,31 @@ export async function entities(q) {
 }
 
 /** Old turns are left out, so that a long conversation is never refused. */
-export function explain(conversation, starts) {
+export function explain(conversation, signal) {
   let messages = conversation.slice(-MOST_MESSAGES);
-  const body = () => JSON.stringify({ messages, starts });
+  const body = () => JSON.stringify({ messages });
   while (messages.length > 1 && new Blob([body()]).size > MOST_BYTES) messages = messages.slice(2);
-  return call("v1/explain", { method: "POST", body: body() }, { "Content-Type": "application/json" });
+  return call("v1/explain", { method: "POST", body: body(), signal }, { "Content-Type": "application/json" });
 }
 
 async function call(url, options = {}, headers = {}) {
   headers["X-Requested-With"] = "walktalk"; // shows that this is the server's own page, behind any proxy
   if (key) headers.Authorization = `Bearer ${key}`;
-  const response = await fetch(url, { ...options, headers }).catch(() => null);
-  const body = await response?.json().catch(() => null);
+  const late = new AbortController();
+  const timer = setTimeout(() => late.abort(), 1000 * PATIENCE);
+  const signal = AbortSignal.any([late.signal, options.signal].filter(Boolean));
+  const response = await fetch(url, { ...options, headers, signal }).catch(() => null);
+  const body = await response?.text().then(parsed).catch(() => null);
+  clearTimeout(timer);
   if (response?.ok && body) return body;
+  if (!response || response.ok) throw new Refusal(late.signal.aborted ? "late" : "unreachable");
   const reason = [body?.error?.message, body?.error, body?.detail].find((text) => typeof text === "string");
-  throw new Refusal(response && !response.ok ? response.status : 0, reason);
+  throw new Refusal(response.status, reason);
+}
+
+/** An integer that is too long for a JavaScript number stays text, with all its digits. */
+export function parsed(json) {
+  const isRounded = (value, source) => Math.abs(value) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(source);
+  const exact = (_, value, { source } = {}) => (typeof value === "number" && isRounded(value, source) ? source : value);
+  return JSON.parse(json, /[^.\d]\d{16}/.test(json) ? exact : undefined);
 }

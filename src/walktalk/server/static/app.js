@@ -1,159 +1,190 @@
-// The conversation. It lives in this page alone, and each request carries it.
+// Joins the parts of the page: the chat, the panel beside it, the search box and the browser's history.
 
+import { AnswerPanel } from "./answer.js";
 import * as api from "./api.js";
-import { clickable, fill, h, marked, still } from "./dom.js";
+import { Conversation } from "./conversation.js";
+import { fill, h, still } from "./dom.js";
+import { Log } from "./log.js";
+import { Overview } from "./overview.js";
 import { addSearch } from "./search.js";
-import { View, lastMentions } from "./view.js";
 
 const $ = (id) => document.getElementById(id);
 const narrow = matchMedia("(max-width: 859px)"); // as in page.css
 const touch = matchMedia("(pointer: coarse)");
 const [input, panel] = [$("message"), $("view")];
-const view = new View(panel, continueFrom);
 
-let turns = []; // each is {text, shown, element}
-let selected = null;
-let pending = null; // the turn that waits for its answer
-let retry = null;
+let chat;
+let selected = null; // the turn that the panel shows. With none, the overview is shown
+let problem = null; // of anything but a message, which shows its own
 
-function continueFrom({ id, name }) {
-  send(`Tell me about ${name}${/[.!?]$/.test(name) ? "" : "."}`, [id]);
-}
-
-async function send(text, starts, typed = false) {
-  if (pending || !text.trim()) return;
-  const turn = { text, element: h("li.turn", {}, bubble("you", text), h("p.bubble.bot.waiting", {}, "Walking…")) };
-  const messages = turns.flatMap((earlier) => [
-    { role: "user", content: earlier.text },
-    { role: "assistant", content: earlier.shown.answer.reply },
-  ]);
-  if (typed) input.value = "";
-  $("turns").append(turn.element);
-  report();
-  wait(turn);
-  turn.element.scrollIntoView({ block: "nearest" });
-  try {
-    turn.shown = await api.explain([...messages, { role: "user", content: text }], starts);
-  } catch (problem) {
-    if (pending !== turn) return;
-    turn.element.remove();
-    wait(null);
-    if (typed) input.value = `${text} ${input.value}`.trim();
-    return report(problem, typed ? submit : () => send(text, starts));
-  }
-  if (pending !== turn) return; // a new chat began meanwhile
-  turns.push(turn);
-  wait(null);
-  answer(turn);
-}
-
-function submit() {
-  send(input.value.trim(), undefined, true);
-}
-
-function wait(turn) {
-  pending = turn;
-  $("send").setAttribute("aria-disabled", Boolean(turn));
-  document.body.classList.toggle("talking", Boolean(turn || turns.length));
-}
-
-function bubble(who, ...content) {
-  return h(`p.bubble.${who}`, { dir: "auto" }, content);
-}
-
-function answer(turn) {
-  const { shown, element } = turn;
-  const name = (words, mention) => clickable(words, mention, continueFrom);
-  const focused = document.activeElement;
-  fill(
-    element,
-    bubble("you", marked(turn.text, lastMentions(shown))),
-    bubble("bot", marked(shown.answer.reply, shown.reply_mentions, name)),
-    h("button.why", { type: "button" }, "Show the walk"),
-  );
-  element.addEventListener("click", ({ target }) => {
-    if (turn !== selected && target.closest(".why, .bubble") && !target.closest(".entity")) select(turn);
-  });
-  select(turn);
-  fill($("spoken"), shown.answer.reply);
-  // On a touch screen the keyboard would cover the walk. Elsewhere, what had the focus may be gone.
-  if (touch.matches && !input.value) input.blur();
-  if (!touch.matches && !focused.offsetParent) input.focus({ preventScroll: true });
-  element.scrollIntoView({ block: narrow.matches ? "start" : "nearest", behavior: still.matches ? "instant" : "smooth" });
-}
-
-function select(turn) {
-  selected = turn;
-  for (const { element } of turns) {
-    element.classList.toggle("selected", element === turn.element);
-    element.querySelector(".why").setAttribute("aria-pressed", element === turn.element);
-  }
-  place();
-  if (turn) view.show(turn.shown, true);
-  else view.clear();
-  $("side").scrollTop = 0;
-  if (turn && narrow.matches) turn.element.scrollIntoView({ block: "start" });
-}
-
-/** Beside the chat, or on a phone under the turn that it explains. */
-function place() {
-  (narrow.matches && selected ? selected.element : $("side")).append(panel);
-}
-
-/** Show a problem and how to try again, or with none, clear the last one. */
-function report(problem, again) {
-  const locked = problem?.status === 401;
-  retry = again;
-  fill($("reason"), locked && api.hasKey() ? "That API key was refused." : problem?.message);
-  $("problem").hidden = !problem;
-  $("unlock").hidden = !locked;
-  $("retry").hidden = locked || !again || [400, 413, 422].includes(problem.status);
-  if (locked) $("key").select();
-  if (locked) $("key").focus();
-}
-
-async function suggest() {
-  const chip = (text) => h("li", {}, h("button", { type: "button", dir: "auto", onclick: () => send(text) }, text));
-  try {
-    fill($("suggestions"), (await api.suggestions()).map(chip));
-  } catch (problem) {
-    if (!retry && !pending && !turns.length) report(problem, suggest);
-  }
-}
-
-function tryAgain() {
-  const again = retry;
-  report();
-  input.focus();
-  again?.();
-  if (again !== suggest && !$("suggestions").children.length) suggest();
-}
-
-$("composer").addEventListener("submit", (event) => {
-  event.preventDefault();
-  submit();
+const say = (text, query) => chat.say(text, query);
+const overview = new Overview($("overview"), say);
+const answer = new AnswerPanel(panel, {
+  entity: continueFrom,
+  say,
+  reread: (turn, query) => chat.reread(turn, query),
+  turns: () => chat.turns,
 });
-input.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+const log = new Log($("turns"), {
+  entity: continueFrom,
+  select: visit,
+  cancel: () => chat.cancel(),
+  retry: (turn) => chat.retry(turn),
+  remove: (turn) => chat.remove(turn),
+  edit(turn) {
+    input.value = turn.text;
+    chat.remove(turn);
+    input.focus();
+  },
+});
+
+/** The query says which entity is meant. If a question back offers that entity, this answers it. */
+function continueFrom({ id, name }) {
+  const offered = !chat.busy && chat.last?.said.choices.find((choice) => choice.id === id);
+  say(offered?.label ?? `Tell me about ${name}${/[.!?]$/.test(name) ? "" : "."}`, { entities: [id] });
+}
+
+function open(id = `${Date.now()}`) {
+  chat?.cancel();
+  const opened = new Conversation(id, { change: () => chat === opened && changed(), answer: answered });
+  chat = opened;
+}
+
+function changed() {
+  const last = chat.turns.at(-1);
+  draw();
+  if (last && last.state !== "answered") log.elementOf(last).scrollIntoView({ block: "nearest" });
+}
+
+function draw() {
+  const focused = document.activeElement;
+  const isLocked = [problem, ...chat.turns.map((turn) => turn.problem)].some((one) => one?.status === 401);
+  const locks = isLocked && $("unlock").hidden;
+  log.show(chat.turns, selected);
+  document.body.classList.toggle("answering", Boolean(selected));
+  document.body.classList.toggle("talking", chat.turns.length > 0);
+  $("welcome").hidden = Boolean(selected) || chat.turns.some((turn) => turn.state !== "answered");
+  place();
+  const keyProblem = api.hasKey() ? "That API key was refused." : "This server needs an API key.";
+  fill($("reason"), isLocked ? keyProblem : problem?.message);
+  $("problem").hidden = !isLocked && !problem;
+  $("unlock").hidden = !isLocked;
+  $("retry").hidden = isLocked;
+  if (locks) $("key").select();
+  if (locks) $("key").focus();
+  else keepFocus(focused);
+}
+
+/** What had the focus may be gone. On a touch screen, the keyboard would cover the answer. */
+function keepFocus(focused) {
+  if (!touch.matches && !focused.offsetParent && focused !== document.body) input.focus({ preventScroll: true });
+}
+
+/** The panels are beside the chat or, on a phone, within it. */
+function place() {
+  const homes = narrow.matches ? [log.elementOf(selected) ?? $("side"), $("welcome")] : [$("side"), $("side")];
+  [panel, $("overview")].forEach((part, at) => part.parentElement !== homes[at] && homes[at].append(part));
+}
+
+function answered(turn) {
+  visit(turn, turn.replaces !== undefined);
+  fill($("spoken"), turn.said.reply);
+  if (touch.matches && !input.value) input.blur();
+  if (problem) load();
+}
+
+/** Show a turn, or with none the overview, as a place that Back returns to. */
+function visit(turn, inPlace = false) {
+  history[inPlace || turn === selected ? "replaceState" : "pushState"]({ chat: chat.id, turn: turn?.id ?? null }, "");
+  select(turn);
+}
+
+async function select(turn) {
+  const focused = document.activeElement;
+  selected = turn;
+  draw();
+  answer.show(turn);
+  keepFocus(focused);
+  $("side").scrollTop = 0;
+  const block = narrow.matches ? "start" : "nearest";
+  (log.elementOf(turn) ?? $("welcome")).scrollIntoView({ block, behavior: still.matches ? "instant" : "smooth" });
+  if (!turn || turn.shown) return;
+  await attempt(() => chat.explain(turn));
+  if (turn !== selected) return;
+  if (turn.shown) select(turn);
+  else answer.show(turn, "This answer could not be fetched again.");
+}
+
+/** Go where the browser's history says, after a load, Back or Forward. */
+function restore() {
+  const { chat: id = Conversation.latest(), turn } = history.state ?? {};
+  if (!chat || chat.id !== id) open(id);
+  const found = chat.turns.find((one) => one.id === turn && one.state === "answered");
+  visit(turn === null ? null : (found ?? chat.last ?? null), true);
+}
+
+async function attempt(work) {
+  try {
+    await work();
+  } catch (failure) {
+    if (!(failure instanceof api.Refusal)) throw failure;
+    problem = failure;
+    draw();
+  }
+}
+
+/** Fetch whatever the page still lacks. */
+function load() {
+  const chip = (text) => h("li", {}, h("button", { type: "button", dir: "auto", onclick: () => say(text) }, text));
+  if (problem && selected && !selected.shown) select(selected);
+  problem = null;
+  draw();
+  attempt(async () => fill($("suggestions"), (await api.suggestions()).map(chip)));
+  attempt(async () => overview.show(await api.schema()));
+}
+
+async function find(name) {
+  const found = await api.entities(name).catch((failure) => {
+    if (failure.status === 401) problem = failure;
+    draw();
+    throw failure;
+  });
+  if (problem) load();
+  return found;
+}
+
+function submit(event) {
   event.preventDefault();
-  submit();
+  const text = input.value.trim();
+  input.value = "";
+  if (text) say(text);
+}
+
+$("composer").addEventListener("submit", submit);
+input.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && !event.shiftKey && !event.isComposing) submit(event);
+  if (event.key === "Escape" && chat.busy) chat.cancel();
 });
 $("unlock").addEventListener("submit", (event) => {
   event.preventDefault();
   api.useKey($("key").value.trim());
-  tryAgain();
+  for (const turn of chat.turns.filter((one) => one.problem?.status === 401)) chat.retry(turn);
+  load();
 });
-$("retry").addEventListener("click", tryAgain);
+$("retry").addEventListener("click", load);
+$("home").addEventListener("click", () => visit(null));
 $("new").addEventListener("click", () => {
-  turns = [];
-  select(null);
-  fill($("turns"));
-  wait(null);
-  report();
-  input.focus();
-  suggest();
+  if (chat.turns.length) {
+    open();
+    selected = undefined; // so that the empty chat is a new place in the history
+    visit(null);
+  }
+  if (!touch.matches) input.focus();
 });
 narrow.addEventListener("change", place);
-addSearch($("search"), $("found"), { find: api.entities, onEntity: continueFrom, onProblem: report });
+addEventListener("popstate", restore);
+addEventListener("pagehide", () => chat.save()); // with the order of each table
+addSearch($("search"), $("found"), { find, onEntity: continueFrom });
 if (!touch.matches) input.focus();
-suggest();
+restore();
+load();

@@ -3,6 +3,13 @@
 const CONTROL = /[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
 
 export const still = matchMedia("(prefers-reduced-motion: reduce)");
+export const dark = matchMedia("(prefers-color-scheme: dark)");
+
+/** The present values of these colours of view.css, for a canvas. */
+export function themeOf(element, names) {
+  const style = getComputedStyle(element);
+  return Object.fromEntries(names.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
+}
 
 /** Control characters are spelled out, as in the terminal. */
 export function printable(text) {
@@ -50,7 +57,11 @@ export function clickable(words, entity, onEntity) {
     event.preventDefault();
     onclick();
   };
-  return h("bdi.entity", { role: "button", tabindex: 0, title: `Continue from ${entity.name}`, onclick, onkeydown }, words);
+  return h("bdi.entity", { role: "button", tabindex: 0, title: entity.label ?? `About ${entity.name}`, onclick, onkeydown }, words);
+}
+
+export function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 export function percent(share) {

@@ -1,10 +1,11 @@
 // The subgraph, drawn by Cytoscape where explain/layout.py put it. A canvas has no keyboard, tooltips or labels for a
 // screen reader, so a transparent button lies over each entity.
 
-import { fill, h, percent, still } from "./dom.js";
+import { dark, fill, h, percent, still, themeOf } from "./dom.js";
 
 const [NAME, SMALL, LINE, PAD] = [13, 11, 16, 10];
 const [LEAST_ZOOM, MOST_ZOOM] = [0.74, 1.15]; // a narrower screen scrolls sideways
+const ROUTE = 0.25; // the strength of all in a query's hop, since no attention flows there
 const COLOURS = ["ink", "muted", "rule", "paper", "heat", "flow", "trail", "evidence", "cited"];
 
 export class GraphView {
@@ -20,7 +21,7 @@ export class GraphView {
   constructor(onEntity) {
     this.#onEntity = onEntity;
     new ResizeObserver(() => requestAnimationFrame(() => this.#fit())).observe(this.element);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#cy && this.paint(this.#step));
+    dark.addEventListener("change", () => this.#cy && this.paint(this.#step));
   }
 
   /** Call it once `element` is in the document. */
@@ -43,14 +44,13 @@ export class GraphView {
 
   paint(step) {
     this.#step = step;
-    const theme = getComputedStyle(this.element);
-    const colour = Object.fromEntries(COLOURS.map((name) => [name, theme.getPropertyValue(`--${name}`).trim()]));
+    const [colour, isRoute] = [themeOf(document.body, COLOURS), this.#graph.basis === "query"];
     this.#cy.batch(() => {
-      for (const element of this.#cy.elements()) element.data(lookOf(element.data(), step, colour));
+      for (const element of this.#cy.elements()) element.data(lookOf(element.data(), step, colour, isRoute));
     });
     this.#graph.nodes.forEach((node, at) => {
-      const button = this.#buttons.children[at];
-      button.setAttribute("aria-label", `${node.name}, ${node.shares[step] || "no"} attention`);
+      const [button, hop] = [this.#buttons.children[at], this.#graph.steps[node.column]?.title];
+      button.setAttribute("aria-label", `${node.name}, ${isRoute ? hop : `${node.shares[step] || "no"} attention`}`);
       button.title = this.#tooltip(node, step);
     });
     const reached = this.#graph.nodes.findLast((node) => node.column <= step) ?? this.#graph.nodes[0];
@@ -67,7 +67,8 @@ export class GraphView {
   #tooltip(node, step) {
     const name = (id) => this.#graph.nodes.find((other) => other.id === id).name;
     const arriving = this.#graph.edges.filter((edge) => edge.target === node.id);
-    const carried = (edge) => (edge.attention[step] ? ` (${percent(edge.attention[step])})` : "");
+    const isWalk = this.#graph.basis !== "query";
+    const carried = (edge) => (isWalk && edge.attention[step] ? ` (${percent(edge.attention[step])})` : "");
     const facts = arriving.map((edge) => `${name(edge.source)}: ${edge.relations.join(", ")}${carried(edge)}`);
     return [node.name + (node.type ? ` (${node.type})` : ""), ...facts].join("\n");
   }
@@ -75,7 +76,7 @@ export class GraphView {
   #button(node, at) {
     const { width, height, edges } = this.#graph;
     const ends = edges.map((edge) => [edge.source, edge.target]).filter((ids) => ids.includes(node.id));
-    const [light, dark] = [() => this.spotlight([node.id, ...ends.flat()]), () => this.spotlight()];
+    const [light, unlight] = [() => this.spotlight([node.id, ...ends.flat()]), () => this.spotlight()];
     const part = (length, whole) => `${(100 * length) / whole}%`;
     const button = h("button", {
       type: "button",
@@ -89,9 +90,9 @@ export class GraphView {
       onclick: () => this.#onEntity?.(node),
       onkeydown: (event) => this.#move(event, at),
       onpointerenter: light,
-      onpointerleave: dark,
+      onpointerleave: unlight,
       onfocus: () => button.matches(":focus-visible") && light(),
-      onblur: dark,
+      onblur: unlight,
     });
     return button;
   }
@@ -157,10 +158,10 @@ function curveOf(points, source, target) {
 }
 
 /** The same rules as explain/drawing.py. */
-function lookOf({ kind, node, edge, evidence }, step, colour) {
-  const strength = (share) => Math.sqrt(Math.min(share, 1));
+function lookOf({ kind, node, edge, evidence }, step, colour, isRoute) {
+  const strength = (share) => (isRoute ? ROUTE * (share > 0) : Math.sqrt(Math.min(share, 1)));
   if (kind === "label") return { colour: evidence ? colour.evidence : colour.muted };
-  if (kind === "name") return { colour: node.attention[step] ? colour.ink : colour.muted };
+  if (kind === "name") return { colour: node.attention[step] || isRoute ? colour.ink : colour.muted };
   if (kind === "share") return { colour: colour.ink, text: node.shares[step] };
   if (kind === "box") {
     const outline = node.evidence ? { colour: colour.evidence, weight: 2 } : { colour: colour.rule, weight: 1 };

@@ -1,4 +1,4 @@
-// One explanation: the subgraph with its steps, the evidence, the ranked paths and the talker's weights.
+// One explanation: a query's route or the attention, the evidence, the ranked paths and the talker's weights.
 
 import { clickable, fill, h, marked, percent, still } from "./dom.js";
 import { GraphView } from "./graph.js";
@@ -7,7 +7,7 @@ const PAUSE = 750; // milliseconds on each step
 const META_PATHS = 4;
 const STATUSES = { answered: "Answered", unknown: "Not known", ambiguous: "Ambiguous", no_entity: "No entity" };
 
-export function lastMentions({ mentions, question }) {
+function lastMentions({ mentions, question }) {
   return mentions.filter((mention) => mention.message === question.message);
 }
 
@@ -25,11 +25,12 @@ export class View {
     [this.#root, this.#onEntity, this.#graph] = [root, onEntity, new GraphView(onEntity)];
   }
 
-  /** With `play`, go through the steps as far as the answer. */
-  show(shown, play = false) {
+  /** With `play`, go through the attention's steps as far as the answer. `details` come before the picture. */
+  show(shown, play = false, details = null) {
     const { answer, graph, question, talker } = (this.#shown = shown);
-    const linked = shown.mentions.filter((mention) => mention.shown);
-    const confidence = answer.status === "answered" && answer.confidence;
+    const isRoute = graph.basis === "query";
+    const linked = shown.mentions.filter((mention) => mention.shown && !isRoute && !shown.choices.length);
+    const confidence = answer.status === "answered" && answer.confidence < 1 && answer.confidence;
     const sure = confidence && `${percent(Math.min(confidence, 0.99))} sure`;
     clearTimeout(this.#timer);
     fill(
@@ -40,16 +41,16 @@ export class View {
         "p.facts",
         {},
         h(`span.status.${answer.status}`, {}, [STATUSES[answer.status], sure].filter(Boolean).join(" · ")),
-        answer.total > 1 && h("span", {}, `${answer.total.toLocaleString("en")} answers`),
         linked.length && h("span.linked", {}, "Linked: ", linked.map((one, at) => [at && ", ", this.#linked(one)])),
       ),
-      graph.nodes.length ? this.#figure(graph) : h("p.card.nothing", {}, graph.caption),
+      details ?? (answer.reading && h("p.note", { dir: "auto" }, `Read as: ${answer.reading}`)),
+      graph.nodes.length ? this.#figure(graph) : h("p.note", {}, graph.caption),
       h("div.lists", {}, this.#evidence(answer, graph), this.#paths(answer.paths.slice(0, graph.paths))),
       talker.note && this.#talker(talker),
     );
     if (!graph.nodes.length) return;
     this.#graph.draw(graph);
-    this.#go(play && !still.matches ? 0 : graph.focus, graph.focus);
+    this.#go(play && !isRoute && !still.matches ? 0 : graph.focus, graph.focus);
   }
 
   clear() {
@@ -65,12 +66,12 @@ export class View {
     if (step < until) this.#timer = setTimeout(() => this.#go(step + 1, until), PAUSE);
   }
 
-  #figure({ steps, caption }) {
+  #figure({ basis, steps, caption }) {
     const radio = (at) => h("input", { type: "radio", name: "step", onclick: () => this.#go(at) });
     fill(this.#steps, steps.map(({ title }, at) => h("label", {}, radio(at), h("span", {}, title))));
     const replay = h("button.quiet", { type: "button", onclick: () => this.#go(0, steps.length - 1) }, "Replay");
-    const key = h("p.key", { "aria-hidden": true }, h("i.hot"), "attention", h("i.cited"), "evidence");
-    const hint = this.#onEntity && " Choose an entity to continue from it.";
+    const key = basis !== "query" && h("p.key", { "aria-hidden": true }, h("i.hot"), "attention", h("i.cited"), "evidence");
+    const hint = this.#onEntity && " Choose an entity to see its facts.";
     return h(
       "figure.card",
       {},
@@ -98,15 +99,15 @@ export class View {
       this.#entity({ id: ids[at + 1], name }),
     ]);
     const cited = sources.length && h("span.note", {}, ` [${sources.join("; ")}]`);
-    const [light, dark] = [() => this.#graph.spotlight(ids), () => this.#graph.spotlight()];
-    const events = { onpointerenter: light, onpointerleave: dark, onfocusin: light, onfocusout: dark };
+    const [light, unlight] = [() => this.#graph.spotlight(ids), () => this.#graph.spotlight()];
+    const events = { onpointerenter: light, onpointerleave: unlight, onfocusin: light, onfocusout: unlight };
     return h("li", events, before, h("span", {}, this.#entity({ id: ids[0], name: triples[0][0] }), hops, cited));
   }
 
-  #evidence({ evidence, sources }, graph) {
+  #evidence({ evidence, sources, sampled }, graph) {
     const items = graph.evidence.map((ids, at) => this.#walk([evidence[at]], ids, null, sources?.[at]));
     const left = evidence.length - items.length;
-    if (left > 0) items.push(h("li", {}, h("span.note", {}, `${left} not drawn`)));
+    if (left > 0) items.push(h("li", {}, h("span.note", {}, `and ${sampled ? "over " : ""}${left} more`)));
     return items.length && h("section.card.evidence", {}, h("h3", {}, "Evidence"), h("ul", {}, items));
   }
 
