@@ -13,13 +13,14 @@ from walktalk.errors import WalktalkError
 from walktalk.graph.property import EntityType, Property
 from walktalk.query import check, run
 from walktalk.query.scope import visible
+from walktalk.talk.answers.labels import is_plural_noun
 from walktalk.talk.answers.phrase import pluralised
 from walktalk.talk.answers.reading import PlanWords
 from walktalk.talk.english.inflect import indefinite
 
 TYPES = 5  # that questions are about
 RICH = 8  # properties, past which a type is no more worth asking about
-TRIES = 3  # questions of one kind that are parsed before that kind is given up
+TRIES = 4  # questions of one kind that are parsed before that kind is given up
 SAMPLED = 200  # members of a type, among which an example is sought
 LONGEST = 40  # characters of its name
 CATEGORIES = 30  # the most values of a property that things are counted by
@@ -71,7 +72,8 @@ class Samples:
     def filters(self) -> Iterator[Sample]:
         for type_, own in self._ordered():
             numbers = self._setting.graph.schema.column(type_.name, own.name).numbers
-            if own.kind in ("number", "year") and not own.unit and (middle := float(np.nanmedian(numbers))) >= 1:
+            is_plain = own.kind in ("number", "year") and not own.unit and not is_plural_noun(own.label)
+            if is_plain and (middle := float(np.nanmedian(numbers))) >= 1:
                 bound = int(middle if own.kind == "year" else float(f"{middle:.2g}"))
                 above = f"{'after' if own.kind == 'year' else 'above'} {bound}"
                 text = f"Which {self._plural(type_)} have {indefinite(self._noun(type_, own))} {above}?"
@@ -80,8 +82,9 @@ class Samples:
     def tallies(self) -> Iterator[Sample]:
         for type_ in self.declared[:TYPES]:
             for own in self._categories(type_):
-                text = f"How many {self._plural(type_)} are there for each {self._noun(type_, own)}?"
-                yield text, {"of": type_.name, "group": [{"path": [own.name]}]}
+                things, key = self._plural(type_), self._noun(type_, own)
+                for text in (f"How many {things} are there for each {key}?", f"Count the {things} by {key}."):
+                    yield text, {"of": type_.name, "group": [{"path": [own.name]}]}
 
     def averages(self) -> Iterator[Sample]:
         for type_, amount in self._ordered():

@@ -96,7 +96,7 @@ def _for_the_page(model: Model, scope: Scope, outcome: Outcome, answer: Answer, 
     graph, wording = model.graph, Wording(model.settings.wording, model.graph)
     decision, result, parse = outcome.decision, outcome.response.shown, _answered(outcome)
     columns = columns_of(scope, wording, result) if result else plain_columns(answer.table, known)
-    described = parse.result.entities if parse and parse.result and parse.intent == "profile" else ()
+    described = parse.result.entities[:2].tolist() if parse and parse.result and parse.intent == "profile" else []
     choices = [
         {"id": graph.ids[option.entity], "name": graph.names[option.entity], "label": option.label}
         for option in (decision.choice.options if decision and decision.choice else ())
@@ -109,7 +109,7 @@ def _for_the_page(model: Model, scope: Scope, outcome: Outcome, answer: Answer, 
         "choices": choices,
         "columns": columns,
         "chart": chart_of(result, columns) if result else None,
-        "card": card_of(scope, wording, int(described[0])) if len(described) == 1 else None,
+        "card": card_of(scope, wording, described[0]) if len(described) == 1 else None,
     }
 
 

@@ -75,7 +75,7 @@ def laid_out(
         start = right + BEND * bool(labels)
         left = start + round(max((width(label, SMALL) + PAD for label in labels), default=0))
         right = left + round(max(width(line, NAME) for e in stack for line in nodes[e]["lines"])) + 2 * PAD
-        right += SHARE * percentages
+        right += SHARE if percentages else PAD
         stack.sort(key=lambda entity: _parent_height(entity, links, nodes))
         filled = sum(nodes[entity]["height"] for entity in stack)
         gap = min((height - filled) / max(len(stack) - 1, 1), WIDEST_GAP)

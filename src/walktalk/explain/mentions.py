@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from walktalk.explain.layout import Json
 from walktalk.graph import Graph
+from walktalk.graph.relations import is_backwards
 from walktalk.link import HISTORY, Linker, Mention
 from walktalk.link.mention import SURE
 from walktalk.read.dialogue import Message, Messages
@@ -30,7 +31,15 @@ def mentions_of_turn(
 def mentions_of_reply(graph: Graph, linker: Linker, reply: str, known: Mapping[str, str]) -> list[Json]:
     """Those of the turn's own entities, whose names are `known` by id. A name that two of them share is left alone."""
     bearers = Counter(known.values())
-    return [one for one in _linked(graph, linker, reply, known, ()) if one["id"] in known and bearers[one["name"]] == 1]
+    own = (one for one in _linked(graph, linker, reply, known, ()) if one["id"] in known)
+    return [one for one in own if bearers[one["name"]] == 1 and not _is_value(graph, graph.find(one["id"])[0])]
+
+
+def _is_value(graph: Graph, entity: int) -> bool:
+    """Whether it is a number, a date or a truth value: its edges lead back from facts that end in a value."""
+    edges = slice(graph.offsets[entity], graph.offsets[entity + 1])
+    values = graph.edge_value[edges] & is_backwards(graph.edge_relation[edges])
+    return bool(len(values) and values.all())
 
 
 def mentions_of_choices(reply: str, choices: Sequence[Json]) -> list[Json]:

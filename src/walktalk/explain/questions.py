@@ -27,6 +27,7 @@ TRIES = 2  # questions about one subject
 SAMPLED = 20_000  # edges, whose heads may become subjects
 HUB = 150  # edges: an entity with more is likely to be a category
 LONGEST = 40  # characters of a subject's name
+LINKED = 4  # relations to other things, from which a thing is worth finding the like of
 FEW = 12  # answers
 
 
@@ -57,7 +58,12 @@ def first_questions(bot: Bot) -> list[str]:
 
 
 def _wishes(model: Model, subjects: Sequence[int]) -> Iterator[str]:
+    """Only for a thing with links of many kinds, such as a film. Nobody wants another invoice like this one."""
+    schema = model.graph.schema
     for subject in subjects:
+        properties = [own for type_ in schema.types_of(subject)[:1] for own in schema.properties(type_).values()]
+        if len({own.label for own in properties if own.kind == "link"}) < LINKED:
+            continue
         text = f"Recommend something like {model.graph.names[subject].rstrip('.')}."
         response = _response(model, text)
         if response.is_offer and response.status == "answered" and response.routes:

@@ -41,13 +41,15 @@ class Message(BaseModel):
 
     role: Role
     content: Annotated[str, AfterValidator(_short_enough), AfterValidator(_encodable)]
-    query: QueryText = Field(None, exclude=True, description="What a user's message means, in place of parsing it.")
+    query: QueryText = Field(
+        default=None, exclude=True, description="What a user's message means, in place of parsing it."
+    )
 
 
 class LabelledMessage(Message):
     """Labels say what this message brings up: whole `paths`, or `targets` with or without `starts`."""
 
-    query: Annotated[None, BeforeValidator(lambda _: None)] = Field(None, exclude=True)  # a log's own field
+    query: Annotated[None, BeforeValidator(lambda _: None)] = Field(default=None, exclude=True)  # a log's own field
     paths: list[Annotated[list[Triple], Field(min_length=1)]] | None = None
     starts: list[str] | None = None
     targets: list[str] | None = None

@@ -104,7 +104,7 @@ export class BarsOrLine {
     const [min, max] = [times[rows[0]], times[rows.at(-1)]];
     const shown = max - min < 7 * DAY ? 16 : max - min < 730 * DAY ? 10 : 7; // characters of 2024-06-01 12:00
     const dated = (time) => new Date(1000 * time).toISOString().slice(0, shown).replace("T", " ");
-    const ticks = { callback: kind === "date" ? dated : String, precision: 0, maxRotation: 0, maxTicksLimit: 10 };
+    const ticks = { callback: kind === "date" ? dated : String, precision: 0, maxRotation: 0, autoSkipPadding: 36 };
     const left = times.length - rows.length;
     fill(this.#note, left && `Rows with no ${kind} are left out: ${left.toLocaleString("en")}.`);
     const options = {

@@ -20,7 +20,8 @@ export class Overview {
   }
 
   show({ types, notes }) {
-    const worth = (type) => type.properties.length * Math.log(1 + type.count);
+    const facets = (type) => type.properties.reduce((sum, own) => sum + (own.backwards ? 0.3 : 1), 0);
+    const worth = (type) => facets(type) * Math.log(1 + type.count);
     this.#types = types.toSorted((a, b) => a.induced - b.induced || worth(b) - worth(a));
     this.#cards.clear();
     const hint = "Choose a type to list it, or a property to see how it is spread.";
@@ -47,12 +48,12 @@ export class Overview {
     const labelOf = (name) => this.#types.find((own) => own.name === name)?.label ?? name;
     const property = (own) => {
       const targets = own.targets.slice(0, 2).map(labelOf).join(", ");
-      const hint = own.kind === "link" ? `→ ${targets === own.label ? "" : targets}` : own.unit || own.kind;
+      const kind = own.kind === "truth" ? "yes/no" : own.kind;
+      const hint = own.kind === "link" ? `→ ${targets === own.label ? "" : targets}` : own.unit || kind;
       const [title, onclick] = [own.examples.join(" · "), () => this.#say(...spreadOf(type, own))];
       const content = [own.label, " ", h("span.note", {}, hint)];
       return h("li", {}, h(`button.${own.kind}-kind`, { type: "button", title, onclick }, content));
     };
-    // A type that is only ever linked to has nothing else to show.
     const forwards = type.properties.filter((own) => own.walked && !own.backwards);
     const sources = [...new Set(type.properties.filter((own) => own.backwards).flatMap((own) => own.targets))];
     const list = () => this.#say(...listOf(type, forwards));

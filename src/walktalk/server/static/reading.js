@@ -23,7 +23,7 @@ export function readingOf(turn, on) {
       (one) => one.reading,
       (one) => on.reread(turn, one.query),
     ),
-    (answer.query || answer.status !== "no_entity") && !choices.length && editor(turn, on),
+    (answer.query || ["unknown", "ambiguous"].includes(answer.status)) && !choices.length && editor(turn, on),
     turn.correction && answer.query && lesson(turn, on.turns()),
   ];
   return content.some(Boolean) && h("section.card.reading", { "aria-label": "What was understood" }, content);

@@ -74,7 +74,7 @@ export class AnswerTable {
     const isAmount = column.kind === "number" || column.kind === "duration";
     const keyOf = (row) => (column.numbers ? column.numbers[row.getIndex()] : rows[row.getIndex()][at]);
     const sample = rows.slice(0, 200).map((row, id) => written(row[at], column) + (detailOf(column, id) ?? ""));
-    const letters = Math.max(unitAfter(column).length + 3, ...sample.map((text) => text.length));
+    const widest = Math.max(48 + 9 * unitAfter(column).length, ...sample.map((text) => 24 + 8 * text.length));
     const continueFrom = (id) => (entity) => {
       this.#turn.clicked = id;
       this.#onEntity(entity);
@@ -90,7 +90,7 @@ export class AnswerTable {
       headerSortTristate: true,
       headerSortStartingDir: isAmount ? "desc" : "asc",
       cssClass: isAmount ? "amount" : "",
-      minWidth: Math.min(24 + 7.5 * letters, 300, innerWidth / 2),
+      minWidth: Math.min(widest, 300, innerWidth / 2),
       widthGrow: isAmount ? 1 : 2,
     };
   }

@@ -3,7 +3,9 @@
 import { dark, fill, h, printable, themeOf } from "./dom.js";
 
 const MOST_TYPES = 20;
-const [PAD, ROW, TALLEST] = [16, 84, 400]; // pixels
+const [PAD, BOX, ROW, TALLEST] = [16, 42, 84, 400]; // pixels
+const BENDS = [0, 50, -50, 100, -100, 160, -160, 240, -240];
+const ALONG = Array.from({ length: 19 }, (_, at) => (at + 1) / 20); // the points of an arrow that are looked at
 const LEAST_ZOOM = 0.72; // a narrower screen scrolls sideways
 const FONT = "Helvetica, Arial, sans-serif";
 
@@ -40,6 +42,7 @@ export class TypeMap {
     const locked = { userZoomingEnabled: false, userPanningEnabled: false, autoungrabify: true };
     this.#cy = cytoscape({ container: this.#canvas, elements: { nodes, edges }, style: this.#style(), ...locked });
     arrange(this.#cy);
+    this.#cy.edges().forEach(bendAround);
     this.#fit();
   }
 
@@ -66,7 +69,7 @@ export class TypeMap {
       ...text,
       shape: "round-rectangle",
       width: "data(width)",
-      height: 42,
+      height: BOX,
       color: colour.ink,
       "font-size": 13,
       "line-height": 1.25,
@@ -90,7 +93,8 @@ export class TypeMap {
       "loop-direction": "0deg",
       "loop-sweep": "-50deg",
     };
-    return Object.entries({ node, edge }).map(([selector, style]) => ({ selector, style }));
+    const bent = { "curve-style": "unbundled-bezier", "control-point-distances": "data(bend)" };
+    return Object.entries({ node, edge, "edge[bend]": bent }).map(([selector, style]) => ({ selector, style }));
   }
 }
 
@@ -121,7 +125,7 @@ function arrange(cy) {
     }
     const labelled = (node) => Math.max(...node.connectedEdges().map((edge) => widest(edge.data("text"))));
     const stack = (nodes, from, middle, way) => {
-      const gap = 56 + 6.5 * Math.max(...nodes.map(labelled));
+      const gap = 40 + 24 * Math.min(nodes.length, 6) + 6.5 * Math.max(...nodes.map(labelled));
       const width = Math.max(...nodes.map((node) => node.data("width")));
       let row = middle - size(nodes) / 2;
       for (const node of nodes) {
@@ -135,6 +139,23 @@ function arrange(cy) {
     [1, -1].forEach((way, at) => stack(sides[at], (way * root.data("width")) / 2, top + rows / 2, way));
     top += rows;
   }
+}
+
+/** An arrow that would pass behind another box, and so seem to touch it, takes the least bend that clears them all. */
+function bendAround(edge) {
+  if (edge.isLoop()) return;
+  const [from, to] = [edge.source().position(), edge.target().position()];
+  const [dx, dy, others] = [to.x - from.x, to.y - from.y, edge.cy().nodes().not(edge.connectedNodes())];
+  const isClear = (bend) =>
+    ALONG.every((part) => {
+      const aside = (2 * part * (1 - part) * bend) / Math.hypot(dx, dy); // of a quadratic Bézier curve
+      const [x, y] = [from.x + part * dx - aside * dy, from.y + part * dy + aside * dx];
+      const isUnder = (node) =>
+        Math.abs(node.position("x") - x) < node.data("width") / 2 + 10 && Math.abs(node.position("y") - y) < BOX / 2 + 6;
+      return !others.some(isUnder);
+    });
+  const bend = BENDS.find(isClear);
+  if (bend) edge.data({ bend });
 }
 
 function widest(text) {
