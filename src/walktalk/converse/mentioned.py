@@ -8,7 +8,10 @@ from walktalk.converse.decide import Setting
 from walktalk.link import CLEAR, Form, Mention, Reading
 from walktalk.talk.answers.cells import shortened
 from walktalk.talk.answers.phrase import full_stop
-from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION
+from walktalk.talk.english.inflect import singular
+from walktalk.talk.english.lexicon import THINGS
+from walktalk.talk.english.roots import root
+from walktalk.text.everyday import EVERYDAY, FUNCTION
 from walktalk.text.words import words
 
 CATEGORY = 20  # edges, from which a common word is taken for the entity of that name, such as a genre
@@ -45,9 +48,13 @@ def notes_on_names(setting: Setting, text: str, used: Collection[int], reply: st
         written = shortened(reading.utterance.surface(first, stop))
         inside = [m for m in reading.mentions if m.first < stop and first < m.stop]
         whole = {at for m in inside if m.form is not Form.PART and not m.nested for at in range(*m.span)}
-        spelled = all(at in whole or reading.utterance.folded[at] in ARTICLES for at in range(first, stop))
+        rest = {
+            root(reading.utterance.folded[at])
+            for at in range(first, stop)
+            if at not in whole and not _is_plain(reading, at)
+        }
         taken = [setting.graph.names[m.entity] for m in inside if m.entity in used]
-        if spelled or any({*words(written)} <= {*words(name)} and name in reply for name in taken):
+        if not rest or any(rest <= {*map(root, words(name))} and name in reply for name in taken):
             continue
         if taken:
             notes.append(f"I took “{written}” to mean {full_stop(taken[0])}")
@@ -77,8 +84,14 @@ def _name_spans(reading: Reading, used: Collection[int]) -> Iterator[tuple[int, 
             if not (is_name(at) or utterance.folded[at].isdigit()):
                 break
             at += 1
-        if not EVERYDAY.issuperset(utterance.folded[first:at]):
-            yield first, at
+        if telling := [own for own in range(first, at) if not _is_plain(reading, own)]:
+            yield telling[0], telling[-1] + 1
+
+
+def _is_plain(reading: Reading, at: int) -> bool:
+    """Whether a word is one that people capitalise, or put beside a name, without meaning it as part of one."""
+    word = reading.utterance.folded[at]
+    return word in EVERYDAY or singular(word) in THINGS
 
 
 def _is_schema_word(setting: Setting, written: str) -> bool:

@@ -52,8 +52,16 @@ def _predicate(setting: Setting, route: Route, many: bool) -> str:
         where = {"path": path, "is": graph.ids[end] if is_link else graph.names[end]}
         [clause] = words.clauses(check(graph, query | {"where": where}).where, subject_for(setting, start, many))
         if not clause.predicate.words.startswith(("is one", "are ones")):
-            return re.sub(r"^(has|have) (.+) as (?:its|their) ([a-z ]+)$", r"\1 the \3 \2", str(clause.predicate))
+            return plainly(str(clause.predicate))
     return f"{'are' if many else 'is'} linked by “{', '.join(name.lstrip('~') for name in path)}” to {graph.names[end]}"
+
+
+def plainly(predicate: str) -> str:
+    """
+    >>> plainly('has "drama" as its genre')
+    'has the genre drama'
+    """
+    return re.sub(r'^(has|have) (?:"([\w-]+)"|(.+)) as (?:its|their) ([a-z ]+)$', r"\1 the \4 \2\3", predicate)
 
 
 def stating(setting: Setting, route: Route) -> str:

@@ -149,9 +149,10 @@ def _with(context: Context, exchange: Exchange) -> Context:
 def _with_reply(setting: Setting, decision: Decision, reply: str) -> Preferences:
     """What a reply that is no offer names. It may be another's, and suggest things all the same."""
     preferences, named = decision.preferences, plainly_named(setting, reply)
-    if decision.parse is None or not (decision.parse.intent in RELATING or decision.parse.result):
-        return with_brought_up(preferences, named)
-    return replace(preferences, told=preferences.told | {*named})
+    parse = decision.parse
+    if decision.choice or (parse and (parse.result or parse.intent in (*RELATING, "unknown", "help"))):
+        return replace(preferences, told=preferences.told | {*named})
+    return with_brought_up(preferences, named)
 
 
 def _after_offer(setting: Setting, context: Context, decision: Decision, chosen: Sequence[int], reply: str) -> Context:

@@ -88,6 +88,13 @@ def take_turn(
         response = suggestion(setting, decision, decision.offer)
         outcome = Outcome(decision.offer.ranked, response, Draft("", ()), reordered=True, decision=decision)
         return _worded(setting, history, outcome, talk)
+    if decision is not None and decision.parse is not None and decision.parse.intent in RELATING:
+        response = related(setting, decision, decision.parse)
+        routes = list(dict.fromkeys((*response.routes, *response.further)))[:TARGETS]
+        outcome = Outcome(
+            [(route, 1 / len(routes)) for route in routes], response, Draft("", ()), reordered=True, decision=decision
+        )
+        return _worded(setting, history, outcome, talk)
     ranked: Ranked = _walk(setting, history, starts, decision, TARGETS).routes
     if decision is None:  # the messages end with the assistant's, so this is the user's likely next turn
         response = to_remark(setting, history, None, ranked, starts is not None)
@@ -127,8 +134,11 @@ def _decision(setting: Setting, history: Sequence[Message], starts: Sequence[int
 
 
 def _is_chat(decision: Decision) -> bool:
-    """Whether a message asks for no fact, so that a suggestion is as good a next turn as any."""
-    return decision.parse is not None and decision.parse.intent in (*OPEN, "courtesy")
+    """Whether a suggestion is as good a next turn as any: no fact is asked for, or a talk of tastes gets none."""
+    parse, preferences = decision.parse, decision.preferences
+    if parse is not None and (parse.result or parse.intent in (*OPEN, "courtesy")):
+        return parse.result is None
+    return preferences.asked or bool(preferences.liked)
 
 
 def _resumed(
@@ -183,8 +193,6 @@ def _response(
         return declines.not_understood(setting, decision.parses[0], decision.text)
     if parse.intent in OPEN:
         return to_remark(setting, history, decision, ranked, given)
-    if parse.intent in RELATING:
-        return related(setting, decision, parse)
     if parse.result is not None:
         has_profile = parse.intent == "profile" and len(parse.result.entities)
         return (profile if has_profile else answer)(setting, parse, decision.skip)

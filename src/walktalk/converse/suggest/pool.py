@@ -55,14 +55,14 @@ def not_disliked(setting: Setting, kind: str | None, things: Ints, disliked: Ite
 
 
 def unheard_of(setting: Setting, things: Ints, preferences: Preferences) -> Ints:
-    """Without what the user knows, nor its namesakes, which would seem the same offer again."""
-    graph = setting.graph
-    known = {*preferences.known, *preferences.liked, *preferences.interest}
+    """Without what the user knows. Its namesakes, and what answers have named, wait until nothing else is left."""
+    graph, known = setting.graph, [*preferences.known, *preferences.interest]
+    things = things[~is_in(things, known)]
     names = {graph.names[entity] for entity in known}
     names |= {name.rpartition(" (")[0] or name for name in names}  # "Emma" may be a second record of "Emma (1996)"
-    things = things[~is_in(things, [entity for name in names for entity in graph.find_any_case(name)])]
-    untold = things[~is_in(things, list(preferences.told))]
-    return untold if len(untold) else things
+    stale = [*preferences.told, *(entity for name in names for entity in graph.find_any_case(name))]
+    fresh = things[~is_in(things, stale)]
+    return fresh if len(fresh) else things
 
 
 def allowed(setting: Setting, preferences: Preferences) -> Ints:

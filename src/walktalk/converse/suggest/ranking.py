@@ -162,14 +162,14 @@ def _prominence(graph: Graph, things: Ints) -> Odds:
 
 
 def _distance(setting: Setting, preferences: Preferences, things: Ints) -> Odds:
-    """From the things of interest, on all the kind's scales: from 0 to the square root of their number."""
+    """From the things of interest, on the average of the kind's scales: from 0 to 1."""
     interest = {e: weight for e, weight in preferences.interest.items() if is_of(setting.graph, e, preferences.kind)}
     total, columns = np.zeros(len(things)), scales(setting, preferences.kind) if interest else []
     weights = np.array(list(interest.values())) / sum(preferences.interest.values())
     for column in columns:
         apart = np.abs(places_on(column, np.array(list(interest)))[:, None] - places_on(column, things))
         total += weights @ np.nan_to_num(apart, nan=1 / 3)  # as far as two random places are
-    found: Odds = total / np.sqrt(max(len(columns), 1))
+    found: Odds = total / max(len(columns), 1)
     return found
 
 

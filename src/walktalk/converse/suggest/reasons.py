@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walktalk.converse.decide import Setting
-from walktalk.converse.predicates import predicates, stating, subject_for
+from walktalk.converse.predicates import plainly, predicates, stating, subject_for
 from walktalk.converse.suggest.conditions import plan_for, query_for, rules_out, values_in
 from walktalk.converse.suggest.kinds import is_of
 from walktalk.converse.suggest.ranking import places_on, scales
@@ -172,8 +172,8 @@ def _values(setting: Setting, things: Sequence[int], shown: Value) -> tuple[str,
 def all_of(clauses: Sequence[Clause]) -> str:
     """The predicates in one list. Only the last may end in a description, or it would seem to go on."""
     *first, last = (clause.predicate for clause in clauses)
-    parts = [f"({own})" if own.compound else own.closed for own in first]
-    return listed([*parts, f"({last})" if last.compound and first else str(last)])
+    parts = [f"({own})" if own.compound else plainly(own.closed) for own in first]
+    return listed([*parts, f"({last})" if last.compound and first else plainly(str(last))])
 
 
 def dislikes_kept(setting: Setting, preferences: Preferences, verb: str = "left out") -> str:
@@ -181,6 +181,7 @@ def dislikes_kept(setting: Setting, preferences: Preferences, verb: str = "left 
     graph, kind = setting.graph, preferences.kind
     things = [graph.names[entity] for entity in preferences.disliked if is_of(graph, entity, kind)]
     values = [graph.names[entity] for entity in preferences.disliked if not is_of(graph, entity, kind)]
+    things = [name for name in things if name not in values]
     parts = [listed(list(dict.fromkeys(things)))] if things else []
     if values:
         spellings = {name.casefold(): name for name in reversed(values)}

@@ -13,14 +13,14 @@ from walktalk.converse.response import Response
 from walktalk.converse.suggest import pool
 from walktalk.converse.suggest.conditions import plan_for, query_for, values_in
 from walktalk.converse.suggest.kinds import is_of
-from walktalk.converse.suggest.reasons import conditions_met, dislikes_kept, likenesses
+from walktalk.converse.suggest.reasons import all_of, conditions_met, dislikes_kept, likenesses
 from walktalk.converse.suggest.state import Offer, Preferences
 from walktalk.graph import Route
 from walktalk.graph.arrays import is_in
 from walktalk.query import check
 from walktalk.query.types import Condition
 from walktalk.talk.answers import reading
-from walktalk.talk.answers.phrase import Clause, described, full_stop, how_many, number_word, pluralised
+from walktalk.talk.answers.phrase import Clause, full_stop, how_many, number_word, pluralised
 from walktalk.talk.answers.reading import PlanWords
 from walktalk.talk.english.wording import listed
 
@@ -142,7 +142,7 @@ def _nothing_fits(setting: Setting, offer: Offer) -> list[str]:
     kind, conditions = preferences.kind, preferences.conditions
     if kind is None:
         return [NO_TASTE]
-    wanted = described(noun, _clauses(setting, preferences, conditions), False, nested=False)
+    wanted = f"{noun} that {all_of(_clauses(setting, preferences, conditions))}" if conditions else noun
     if offer.among:
         return [full_stop(f"Among those I have no {wanted} to suggest"), dislikes_kept(setting, preferences)]
     fitting = pool.fitting(setting, kind, conditions)
@@ -156,8 +156,11 @@ def _nothing_fits(setting: Setting, offer: Offer) -> list[str]:
     for condition in reversed(conditions):
         others = tuple(own for own in conditions if own != condition)
         if count := len(pool.allowed(setting, replace(preferences, conditions=others))):
-            [clause, *_] = _clauses(setting, preferences, [condition])
-            blamed = f"the condition that it {clause.predicate.closed}" if others else "that condition"
+            blamed = (
+                f"the condition that it {all_of(_clauses(setting, preferences, [condition]))}"
+                if others
+                else "that condition"
+            )
             there = f"there {'is' if count == 1 else 'are'} {how_many(count, noun)}"
             dropped = ", so I have dropped it" * (condition in offer.dropped)
             return [*filter(None, sentences), f"Without {blamed}, {there}{dropped}."]

@@ -1,5 +1,6 @@
 """What a message does to the preferences, and what it is offered."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import numpy as np
 from walktalk.converse.decide import OPEN, Context, Decision, Setting
 from walktalk.converse.lookups import named_in
 from walktalk.converse.mentioned import plainly_named
+from walktalk.converse.namesakes import PROMINENT
 from walktalk.converse.suggest import pool
 from walktalk.converse.suggest.conditions import is_relative, plan_for, split, values_in
 from walktalk.converse.suggest.kinds import kind_for
@@ -18,6 +20,7 @@ from walktalk.graph.arrays import Ints, is_in
 from walktalk.query.types import Condition
 from walktalk.read.dialogue import Message
 from walktalk.talk.talker import Ranked
+from walktalk.text.words import words
 from walktalk.understand.parse import Parse, Taste
 
 CANDIDATES = 25  # that a suggestion's `paths` rank,
@@ -33,7 +36,8 @@ def with_offer(
     parse, before = decision.parse, context.preferences
     named = plainly_named(setting, decision.text) if starts is None else list(starts)
     if parse is None or parse.intent not in OPEN:
-        is_aside = bool(before.liked and parse and parse.result)  # a question between suggestions does not steer them
+        # A question between suggestions does not steer them, nor does a name that is only near an unknown one.
+        is_aside = parse is not None and (parse.intent == "unknown" or bool(before.liked and parse.result))
         after = replace(before, told=before.told | {*named}) if is_aside else with_brought_up(before, named)
         return replace(decision, preferences=after)
     if parse.result is not None:  # what a condition names is not thereby liked
@@ -41,6 +45,7 @@ def with_offer(
         named = [entity for entity in named if entity not in named_in(plan) | values_in(setting, plan)]
     is_stated = parse.taste != Taste()
     taste = parse.taste if is_stated else Taste(liked=tuple(named))
+    taste = replace(taste, liked=_likeliest(setting, taste.liked))
     if starts is not None:
         taste, before = replace(taste, liked=tuple(starts)), replace(before, interest={})
     after = with_brought_up(with_taste(setting, before, taste), _besides(setting, named, taste))
@@ -68,6 +73,20 @@ def with_candidates(setting: Setting, preferences: Preferences, ranked: Ranked) 
     walked = ranked if setting.model.walker.trained else ()
     found = rank(setting, preferences, pool.allowed(setting, preferences), walked, CANDIDATES)
     return _merged(setting, preferences, ranked, [one for one in found if one.route], FURTHER, keep_known=True)
+
+
+def _likeliest(setting: Setting, entities: Sequence[int]) -> tuple[int, ...]:
+    """Of namesakes, such as a grape and the wines called after it, those that are not far less connected."""
+    graph, most = setting.graph, Counter[str]()
+    degrees = {entity: len(graph.neighbours(entity)) for entity in entities}
+    keys = {entity: " ".join(words(graph.names[entity])) for entity in entities}
+    for entity, degree in degrees.items():
+        most[keys[entity]] = max(most[keys[entity]], degree)
+    return tuple(
+        entity
+        for entity, degree in degrees.items()
+        if PROMINENT * degree > most[keys[entity]] or not most[keys[entity]]
+    )
 
 
 def _besides(setting: Setting, named: Sequence[int], taste: Taste) -> list[int]:
