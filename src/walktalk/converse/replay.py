@@ -31,7 +31,7 @@ from walktalk.converse.suggest.wish import with_offer
 from walktalk.errors import WalktalkError
 from walktalk.query import Query, run
 from walktalk.read.dialogue import Message
-from walktalk.understand.parse import Exchange, Parse
+from walktalk.understand.parse import Exchange, Parse, Taste
 
 # From this many messages to twice as many are replayed. The first of them changes only once in so many, because
 # that is when the cache misses.
@@ -109,7 +109,7 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
     """The context after a user's message and the reply to it. With no `decision`, the assistant spoke unasked."""
     if decision is None:
         context = replace(context, preferences=with_brought_up(context.preferences, plainly_named(setting, reply)))
-        return _after_remark(setting, context, "", reply)
+        return _after_remark(setting, context, "", Taste(), reply)
     parse, context = decision.parse, with_chosen(setting.graph, context, decision.picked)
     if decision.offer is not None:
         return _after_offer(setting, replace(context, pending=None), decision, decision.offer.things, reply)
@@ -131,7 +131,7 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
         context = _with(_with_subject(setting, context, decision.text, named[:1]), Exchange(decision.text))
         return replace(context, topic=None, told=0) if parse or named else context
     if parse.intent in OPEN:
-        context = _after_remark(setting, context, decision.text, reply)
+        context = _after_remark(setting, context, decision.text, parse.taste, reply)
         is_aside = context.topic is not None and context.topic.intent == "suggestion"  # "more" is still the next one
         return context if is_aside else replace(context, topic=Parse("remark", parse.confidence), told=0)
     if not decision.skip:
@@ -168,9 +168,9 @@ def _after_offer(setting: Setting, context: Context, decision: Decision, chosen:
     return replace(context, topic=Parse("suggestion", 1.0), told=0)
 
 
-def _after_remark(setting: Setting, context: Context, text: str, reply: str) -> Context:
+def _after_remark(setting: Setting, context: Context, text: str, taste: Taste, reply: str) -> Context:
     """The subject is what a remark names, or else what the reply brings up of the kind that the talk was about."""
-    graph, subjects = setting.graph, mentioned(setting, text)
+    graph, subjects = setting.graph, [*taste.seen, *taste.disliked, *taste.liked] or plainly_named(setting, text)
     if not subjects:
         last = next((exchange.result for exchange in reversed(context.exchanges) if exchange.result), None)
         known = [*named_in(last.plan), *last.entities[:MOST_SUBJECTS].tolist()] if last else []

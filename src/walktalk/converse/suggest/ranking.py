@@ -34,7 +34,8 @@ UNREACHED = 0.05  # the attention that a thing with none counts as having, as a 
 
 PROMINENCE = 0.5  # its neighbours are well connected
 CLOSENESS = 1.0  # its numbers and dates are near those of the liked things
-NAME = 3.0  # the cosine of its name with theirs, which finds a sequel or another size of a product
+NAME = 3.0  # the cosine of its name with theirs, which finds a sequel or another size of a product,
+UNRELATED = 0.35  # above this much, which any two names may have
 WALKER = 1.5  # the logarithm of a trained walker's probability
 SUGGESTED = 1.0  # the logarithm of how many training dialogues brought it up,
 PAIRED = 1.0  # and of how many named it along with a liked thing
@@ -177,7 +178,8 @@ def _name_likeness(setting: Setting, interest: Mapping[int, float], things: Ints
     if not interest:
         return np.zeros(len(things))
     names, weights = setting.model.embeddings.names, np.array(list(interest.values()))
-    found: Odds = names[things] @ (weights / weights.sum() @ names[np.array(list(interest))])
+    cosines = names[np.array(list(interest))] @ names[things].T
+    found: Odds = weights / weights.sum() @ np.maximum(cosines - UNRELATED, 0)
     return found
 
 
