@@ -54,7 +54,17 @@ class Chat:
         return [self.readings[text]]
 
     def __call__(
-        self, text, intent="suggestion", query=None, *, subjects=(), lifted=(), reply=None, options=None, **taste
+        self,
+        text,
+        intent="suggestion",
+        query=None,
+        *,
+        subjects=(),
+        lifted=(),
+        reply=None,
+        options=None,
+        confidence=0.9,
+        **taste,
     ):
         def found(names):
             return tuple(entity for name in names for entity in self.graph.find(name))
@@ -63,7 +73,9 @@ class Chat:
             query and run(self.graph, query),
             Taste(lifted=lifted, **{k: found(v) for k, v in taste.items()}),
         )
-        self.readings[text] = Parse(intent, 0.9, result and result.query, result, taste=taste, subjects=found(subjects))
+        self.readings[text] = Parse(
+            intent, confidence, result and result.query, result, taste=taste, subjects=found(subjects)
+        )
         self.messages.append({"role": "user", "content": text})
         answer = self.bot.reply(self.messages, **options or {})
         self.messages.append({"role": "assistant", "content": reply or answer.text})
@@ -151,10 +163,14 @@ def test_a_dislike_gets_a_new_suggestion_and_holds_across_a_question(say):
 
 
 def test_a_disliked_thing_is_left_out_and_counts_against_its_like(say, shop):
-    plain = candidates(Chat(shop)("Anything like Dunes?", liked=["Dunes"]))
-    steered = candidates(say("Like Dunes, but not like Fjord", liked=["Dunes"], disliked=["Fjord"]))
-    assert (plain[0], "Fjord" in plain, "Fjord" in steered) == ("Elmwood", True, False)
-    assert steered.index("Cove") < steered.index("Elmwood")
+    def scores(answer):
+        return {path.triples[-1][2]: path.score for path in answer.paths}
+
+    plain = scores(Chat(shop)("Anything like Dunes?", liked=["Dunes"]))
+    steered = scores(say("Like Dunes, but not like Fjord", liked=["Dunes"], disliked=["Fjord"]))
+    assert plain.keys() - steered.keys() == {"Fjord"}
+    # Elmwood shares its star and its genre with Fjord, and Cove shares nothing.
+    assert steered["Elmwood"] / steered["Cove"] < 0.6 * plain["Elmwood"] / plain["Cove"]
 
 
 def test_conditions_add_up_replace_their_like_and_can_be_lifted(say):
@@ -238,6 +254,16 @@ def test_a_remark_that_says_nothing_of_the_graph_gets_no_fact(say):
     say("I loved Aria. Anything similar?", liked=["Aria"])
     answer = say("It is raining here", "remark")
     assert (answer.status, answer.answers, answer.evidence) == ("no_entity", [], [])
+
+
+def test_a_doubtful_question_that_lists_the_wanted_kind_steers_only_while_suggestions_are_under_way(say):
+    older = films(where("release year", below=1988))
+    assert say("From before 1988", "question", older, confidence=0.4).status == "unknown"
+    say("I loved Aria. Anything similar?", liked=["Aria"])
+    assert say("Erm", "unsupported", confidence=0.1).answers == []
+    assert say("From before 1988", "question", older, confidence=0.4).text.startswith("Try Elmwood. It was released")
+    assert say.history[-1].query.entities == ["Bayonet"]
+    assert say("Its price?", "question", films(show=[{"path": ["price"]}]), confidence=0.4).answers == []
 
 
 def test_a_scope_and_given_starts_restrict_a_suggestion(say, shop):

@@ -52,6 +52,11 @@ class Context:
     told: int = 0  # its rows, or the pages of its profile, that have been said
     preferences: Preferences = field(default_factory=Preferences)
 
+    @property
+    def is_suggesting(self) -> bool:
+        """Whether "more" would mean the next suggestion."""
+        return self.topic is not None and self.topic.intent == "suggestion"
+
 
 @dataclass(frozen=True)
 class Decision:

@@ -61,6 +61,7 @@ def plainly(predicate: str) -> str:
     >>> plainly('has "drama" as its genre')
     'has the genre drama'
     """
+    predicate = re.sub(r" \(id [^()]+\)", "", predicate)  # the relation tells a value from its namesakes
     return re.sub(r'^(has|have) (?:"([\w-]+)"|(.+)) as (?:its|their) ([a-z ]+)$', r"\1 the \4 \2\3", predicate)
 
 

@@ -24,6 +24,7 @@ from walktalk.converse.decide import (
 from walktalk.converse.lookups import named_in
 from walktalk.converse.mentioned import mentioned, plainly_named
 from walktalk.converse.relate import subjects_of
+from walktalk.converse.suggest.doubt import with_benefit_of_doubt
 from walktalk.converse.suggest.kinds import is_of
 from walktalk.converse.suggest.state import Preferences
 from walktalk.converse.suggest.steering import with_brought_up, with_offered
@@ -71,6 +72,7 @@ def _decision(setting: Setting, context: Context, history: Sequence[Message], st
     decision = (
         decide(setting, context, text, starts) if query is None else decide_on_query(setting, context, text, query)
     )
+    decision = with_benefit_of_doubt(context, decision)
     if (parse := decision.parse) is not None and parse.intent in RELATING:
         subjects = subjects_of(setting, context, parse, decision.text, starts)
         decision = replace(decision, parse=replace(parse, subjects=subjects))
@@ -128,12 +130,17 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
     if parse is None or (parse.result is None and parse.intent not in OPEN):
         # What a declined message names is the subject from now on: "Who edited Ponyo?", "Who directed it, then?"
         named = [] if parse and parse.intent == "unknown" else mentioned(setting, decision.text, clear=True)
+        if (
+            context.is_suggesting
+            and not (parse and parse.intent == "unknown" and parse.words)
+            and not any(is_of(setting.graph, one, context.preferences.kind) for one in named)
+        ):
+            return context  # "it" is still what was offered
         context = _with(_with_subject(setting, context, decision.text, named[:1]), Exchange(decision.text))
         return replace(context, topic=None, told=0) if parse or named else context
     if parse.intent in OPEN:
         context = _after_remark(setting, context, decision.text, parse.taste, reply)
-        is_aside = context.topic is not None and context.topic.intent == "suggestion"  # "more" is still the next one
-        return context if is_aside else replace(context, topic=Parse("remark", parse.confidence), told=0)
+        return context if context.is_suggesting else replace(context, topic=Parse("remark", parse.confidence), told=0)
     if not decision.skip:
         context = _with(context, Exchange(decision.text, parse.query, parse.result))
     told = decision.skip + 1 if parse.intent == "profile" else rows_told(setting, parse, decision.skip, reply)

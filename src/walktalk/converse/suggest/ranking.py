@@ -1,7 +1,7 @@
 """The order of the things that may be offered.
 
 A thing's score is the logarithm of the attention that reaches it from what was liked, plus a few weighted terms. The
-weights for a graph with no dialogues were fitted on ReDial's training dialogues, and the others on its `valid`.
+weights are round numbers, chosen on ReDial's `train` and `valid`.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,8 +34,9 @@ UNREACHED = 0.05  # the attention that a thing with none counts as having, as a 
 
 PROMINENCE = 0.5  # its neighbours are well connected
 CLOSENESS = 1.0  # its numbers and dates are near those of the liked things
-NAME = 3.0  # the cosine of its name with theirs, which finds a sequel or another size of a product,
+NAME = 3.5  # the cosine of its name with theirs, which finds a sequel or another size of a product,
 UNRELATED = 0.35  # above this much, which any two names may have
+TWIN = 3.0  # against "Emma (1996)" when "Emma" is known, since it may be a second record of the same thing
 WALKER = 1.5  # the logarithm of a trained walker's probability
 SUGGESTED = 1.0  # the logarithm of how many training dialogues brought it up,
 PAIRED = 1.0  # and of how many named it along with a liked thing
@@ -66,6 +67,8 @@ def rank(setting: Setting, preferences: Preferences, things: Ints, walked: Ranke
     scores += _remembered(setting, interest, things)
     best = np.argsort(-scores, kind="stable")[: max(NAMES, most)]
     things, scores = things[best], scores[best] + NAME * _name_likeness(setting, interest, things[best])
+    known = {graph.names[entity] for entity in (*interest, *preferences.known)}
+    scores -= TWIN * np.array([name.rpartition(" (")[0] in known for name in graph.names.take(things)])
     best = np.argsort(-scores, kind="stable")[:most]
     shares = np.exp(scores[best] - scores.max())
     routes = {int(graph.edge_tail[route[-1]]): route for route, _ in reversed(walked)}

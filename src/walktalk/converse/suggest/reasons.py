@@ -28,6 +28,7 @@ from walktalk.walk.spread import RARITY
 STARTS = 6  # of the interests, the strongest, from which reasons are sought
 SHARED = 4  # facts in one sentence
 LIKED_NAMED = 3
+COMMONPLACE = 10  # a fact that more things have than this, and over half of their kind, is the last reason to give
 RECORD = 0.05  # the strength, as a reason, of one numbered record that two things share
 NEAR = 0.15  # the distance on a scale within which two values are called close
 
@@ -89,12 +90,16 @@ def _shared(
         interest = sum(preferences.interest[start] for start in by_fact[half])
         return interest * float(graph.edge_fanout[list(half)].prod(dtype=float)) ** (-2 * RARITY)
 
-    left = sorted(by_fact, key=strength, reverse=True)
+    usual = max(COMMONPLACE, len(graph.schema.members(preferences.kind)) / 2)
+    telling = [half for half in by_fact if graph.edge_fanout[half[0]] <= usual]
+    left = sorted(telling or by_fact, key=strength, reverse=True)
     while left:
         starts = list(by_fact[left[0]])[:LIKED_NAMED]
         shared = [half for half in left if by_fact[half].keys() >= {*starts}]
         said = predicates(setting, [backwards(graph, half) for half in shared[:SHARED]])
-        text = full_stop(f"Like {listed([graph.names[start] for start in starts])}, {subject or 'it'} {said}")
+        text = full_stop(
+            f"Like {listed(list(dict.fromkeys(graph.names[start] for start in starts)))}, {subject or 'it'} {said}"
+        )
         found.append((strength(left[0]), Reason(text, [by_fact[half][s] for half in shared[:SHARED] for s in starts])))
         left = [half for half in left if half not in shared]
     for (start, noun), records in by_record.items():

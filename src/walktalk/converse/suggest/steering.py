@@ -61,6 +61,9 @@ def with_wish(
         return _for_kind(setting, before, kind)
     before, conditions = _for_kind(setting, before, kind), [own for own in _conditions(parse) if own not in without]
     conditions = [own for own in conditions if plan_for(setting, kind, own)]
+    for condition in [own for own in conditions if own.path == [] and isinstance(own.is_not, str)]:  # "not that one"
+        before = replace(before, known=before.known | values_in(setting, _plan(setting, kind, condition)))
+        conditions.remove(condition)
     new = [_plan(setting, kind, own) for own in conditions]
     old = [own for own in before.conditions if outlasts(setting, _plan(setting, kind, own), new)]
     order = query.order[0] if query.order else before.order

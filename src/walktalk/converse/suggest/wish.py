@@ -1,6 +1,5 @@
 """What a message does to the preferences, and what it is offered."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from walktalk.converse.mentioned import plainly_named
 from walktalk.converse.namesakes import PROMINENT
 from walktalk.converse.suggest import pool
 from walktalk.converse.suggest.conditions import is_relative, plan_for, split, values_in
-from walktalk.converse.suggest.kinds import kind_for
+from walktalk.converse.suggest.kinds import is_of, kind_for
 from walktalk.converse.suggest.ranking import Candidate, rank, some_fact
 from walktalk.converse.suggest.state import Offer, Preferences
 from walktalk.converse.suggest.steering import with_brought_up, with_taste, with_wish
@@ -36,9 +35,11 @@ def with_offer(
     parse, before = decision.parse, context.preferences
     named = plainly_named(setting, decision.text) if starts is None else list(starts)
     if parse is None or parse.intent not in OPEN:
-        # A question between suggestions does not steer them, nor does a name that is only near an unknown one.
-        is_aside = parse is not None and (parse.intent == "unknown" or bool(before.liked and parse.result))
-        after = replace(before, told=before.told | {*named}) if is_aside else with_brought_up(before, named)
+        # Once a taste is known, a question does not steer. Nor does a name that is only near an unknown one.
+        if parse is not None and (parse.intent == "unknown" or (before.liked and (parse.result or parse.subjects))):
+            return replace(decision, preferences=replace(before, told=before.told | {*named}))
+        is_unclear = before.asked and not (parse and parse.result)  # it may have been ruling a value out
+        after = with_brought_up(before, [e for e in named if not is_unclear or is_of(setting.graph, e, before.kind)])
         return replace(decision, preferences=after)
     if parse.result is not None:  # what a condition names is not thereby liked
         plan = parse.result.plan
@@ -76,17 +77,16 @@ def with_candidates(setting: Setting, preferences: Preferences, ranked: Ranked) 
 
 
 def _likeliest(setting: Setting, entities: Sequence[int]) -> tuple[int, ...]:
-    """Of namesakes, such as a grape and the wines called after it, those that are not far less connected."""
-    graph, most = setting.graph, Counter[str]()
-    degrees = {entity: len(graph.neighbours(entity)) for entity in entities}
-    keys = {entity: " ".join(words(graph.names[entity])) for entity in entities}
-    for entity, degree in degrees.items():
-        most[keys[entity]] = max(most[keys[entity]], degree)
-    return tuple(
-        entity
-        for entity, degree in degrees.items()
-        if PROMINENT * degree > most[keys[entity]] or not most[keys[entity]]
-    )
+    """Of several namesakes, such as a grape and the wines called after it, those that are not far less connected."""
+    graph, by_name, kept = setting.graph, dict[str, list[int]](), list[int]()
+    for entity in entities:
+        by_name.setdefault(" ".join(words(graph.names[entity])), []).append(entity)
+    for alike in by_name.values():
+        rivals = np.array(
+            list(dict.fromkeys([*alike, *(graph.find_any_case(graph.names[alike[0]]) if alike[1:] else ())]))
+        )
+        kept += rivals[PROMINENT * graph.degree(rivals) >= graph.degree(rivals).max()].tolist()
+    return tuple(kept)
 
 
 def _besides(setting: Setting, named: Sequence[int], taste: Taste) -> list[int]:

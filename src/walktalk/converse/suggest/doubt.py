@@ -1,0 +1,37 @@
+"""The benefit of the doubt. A suggestion or a link is true as it stands and says what it went by, so it needs less
+confidence than an answer does, and least of all when the last turn was a suggestion too."""
+
+from dataclasses import replace
+
+from walktalk.converse.decide import OPEN, RELATING, Context, Decision
+from walktalk.talk.answers.traits import is_itself
+from walktalk.understand.parse import Parse
+
+OPENING = 0.35  # the confidence, of all such readings together, that is needed out of the blue,
+GOING_ON = 0.2  # and while suggestions are under way
+
+
+def with_benefit_of_doubt(context: Context, decision: Decision) -> Decision:
+    """A message that would be declined as unclear takes its likeliest reading as a turn of suggestions."""
+    if decision.parse is not None or (decision.choice is not None and decision.choice.name):
+        return decision
+    if context.is_suggesting:
+        readings = [own for parse in decision.parses if (own := _going_on(context, parse))]
+        least = GOING_ON
+    else:
+        readings = [parse for parse in decision.parses if parse.intent in ("suggestion", *RELATING)]
+        least = max(OPENING, sum(parse.confidence for parse in decision.parses if parse.intent == "question"))
+    if sum(parse.confidence for parse in readings) < least:
+        return decision
+    return replace(decision, parse=readings[0], choice=None)
+
+
+def _going_on(context: Context, parse: Parse) -> Parse | None:
+    """A question that only lists things of the wanted kind says what is wanted: "from the 90s"."""
+    if parse.intent in (*OPEN, *RELATING):
+        return parse
+    if parse.intent == "more":
+        return Parse("suggestion", parse.confidence)
+    plan = parse.result.plan if parse.result and parse.intent == "question" else None
+    lists = plan and plan.shape == "things" and plan.of == context.preferences.kind and all(map(is_itself, plan.show))
+    return replace(parse, intent="suggestion") if lists and plan and not (plan.entities or plan.offset) else None
