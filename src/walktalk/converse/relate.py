@@ -41,7 +41,7 @@ def subjects_of(
 ) -> tuple[int, ...]:
     """What a message is about. Of namesakes it takes the one that has come up, or else the best connected."""
     graph, preferences = setting.graph, context.preferences
-    last = next(
+    last: list[int] = next(
         (own.result.entities[: MOST_SUBJECTS + 1].tolist() for own in reversed(context.exchanges) if own.result), []
     )
     subjects = list(dict.fromkeys(starts or parse.subjects or mentioned(setting, text, clear=True) or last))
@@ -186,6 +186,6 @@ def _difference(setting: Setting, subjects: Sequence[int], results: Sequence[Res
 
 def _cell(result: Result | None) -> Cell:
     if result is None or result.total == 1:
-        return result and result.rows[0][0]
+        return result.rows[0][0] if result else None
     values = [str(row[0]) for row in result.rows[: 10 * VALUES]]
     return listed(values, result.total - len(values))

@@ -122,7 +122,7 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
         return context
     context = replace(context, pending=None)
     if parse is not None and parse.intent in RELATING:
-        last = next((own.result.entities.tolist() for own in reversed(context.exchanges) if own.result), [])
+        last: list[int] = next((own.result.entities.tolist() for own in reversed(context.exchanges) if own.result), [])
         is_new = parse.intent != "why" and {*parse.subjects} != {*last}
         return (
             replace(_with_subject(setting, context, decision.text, parse.subjects), topic=None) if is_new else context

@@ -21,7 +21,7 @@ def split(where: Condition | None) -> Iterator[Condition]:
 
 def query_for(kind: str | None, conditions: Sequence[Condition], order: Order | None = None) -> Query:
     where = Condition(all=list(conditions)) if len(conditions) > 1 else next(iter(conditions), None)
-    return Query(of=kind, where=where, order=order and [order])
+    return Query(of=kind, where=where, order=[order] if order else None)
 
 
 def plan_for(setting: Setting, kind: str | None, part: Condition | Order) -> Plan | None:

@@ -88,7 +88,7 @@ def _shared(
 
     def strength(half: Route) -> float:
         interest = sum(preferences.interest[start] for start in by_fact[half])
-        return interest * float(graph.edge_fanout[list(half)].prod(dtype=float)) ** (-2 * RARITY)
+        return float(interest * graph.edge_fanout[list(half)].prod(dtype=float) ** (-2 * RARITY))
 
     usual = max(COMMONPLACE, len(graph.schema.members(preferences.kind)) / 2)
     telling = [half for half in by_fact if graph.edge_fanout[half[0]] <= usual]

@@ -95,7 +95,7 @@ def _conditions(parse: Parse) -> list[Condition]:
     """ "One of his films" may be a path from him, and not a condition on films."""
     query = parse.query
     if query is None or not query.path:
-        return list(split(query and query.where))
+        return list(split(query.where if query else None))
     reached = {"query": query.model_copy(update={"where": None, "order": None, "limit": None, "show": None}).to_json()}
     return [Condition.model_validate({"path": [], "is": reached}), *split(query.where)]
 

@@ -120,7 +120,7 @@ def _choice(setting: Setting, preferences: Preferences, parse: Parse, among: lis
     order = parse.query.order[0] if parse.query.order else None
     interest = {entity: weight for entity, weight in preferences.interest.items() if entity not in among}
     applied = replace(preferences, kind=kind, conditions=conditions, order=order, interest=interest)
-    things = np.array(among, dtype=np.int64)
+    things: Ints = np.array(among, dtype=np.int64)
     if conditions:
         things = things[is_in(things, pool.fitting(setting, kind, conditions))]
     things = pool.not_disliked(setting, kind, things, preferences.disliked)
@@ -176,7 +176,7 @@ def _hopeless(setting: Setting, preferences: Preferences, parse: Parse) -> list[
     """Of a message's conditions, those that it is no use to keep after they left nothing to offer."""
     return [
         condition
-        for condition in split(parse.query and parse.query.where)
+        for condition in split(parse.query.where if parse.query else None)
         if (plan := plan_for(setting, preferences.kind, condition))
         and (is_relative(plan) or not len(pool.fitting(setting, preferences.kind, [condition])))
     ]
