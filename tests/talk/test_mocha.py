@@ -1,5 +1,6 @@
+import copy
 import json
-import shutil
+import re
 
 import numpy as np
 import pytest
@@ -71,9 +72,61 @@ def test_the_order_of_the_facts_does_not_settle_which_one_a_name_states(table, g
 
 
 def test_a_sentence_with_no_name_must_be_one_that_people_wrote(table):
-    rules = Rules(table, Cues.learn([], ["have you seen that ?"]), Goal(None, [], 0, [], []))
-    assert rules.may_follow(Story(None, gap=("have", "you", "seen", "that")), "?")
+    rules = Rules(table, Cues.learn([], ["are you a fan ?"]), Goal(None, [], 0, [], []))
+    assert rules.may_follow(Story(None, gap=("are", "you", "a", "fan")), "?")
     assert not rules.may_follow(Story(None, gap=("have", "you", "tell", "me")), "?")
+
+
+class Credulous(Cues):
+    """Any words may state any relation, and any sentence was written before, so only the rules can refuse a reply."""
+
+    def __init__(self, sentences):
+        super().__init__({}, {}, sentences)
+
+    def proven(self, frame, relation):
+        return True
+
+
+@pytest.mark.parametrize(
+    ("answer", "reply", "refused_at"),
+    [
+        ("2008", "it came out in [2008] .", None),
+        ("2008", "it came out in [2008] ?", "?"),
+        ("2008", "do you like [2008] ?", "do"),
+        ("2008", "well , did you know it came out in [2008] .", "you"),
+        ("2008", "it came out in [2008] . do you like [Joe Hisaishi] ?", "[Joe Hisaishi]"),
+        ("2008", "it came out in [2008] . have you seen it ?", "?"),
+        ("2008", "it came out in [2008] . are you a fan ?", None),
+        ("2008", "it came out in [2008] . are you a fan .", "."),
+        ("Hayao Miyazaki", "[Ponyo] is by [Hayao Miyazaki] . have you seen it ?", "?"),
+        ("Hayao Miyazaki", "[Ponyo] is by [Hayao Miyazaki] . have you seen that film ?", "film"),
+        ("Porco Rosso", "it is by [Hayao Miyazaki] , who made [Porco Rosso] . have you seen it ?", None),
+        ("Porco Rosso", "it is by [Hayao Miyazaki] , who made [Porco Rosso] . have you seen them ?", "them"),
+        ("Porco Rosso", "it is by [Hayao Miyazaki] , who made the [Porco Rosso] .", "."),
+        ("Porco Rosso", "it is by [Hayao Miyazaki] , who made the [Porco Rosso] film .", None),
+        ("Hayao Miyazaki", "the [Ponyo] is by [Hayao Miyazaki] .", "[Ponyo]"),
+        ("Hayao Miyazaki", "[Ponyo] is by the [Hayao Miyazaki] .", "[Hayao Miyazaki]"),
+    ],
+)
+def test_an_answer_is_stated_a_question_points_at_the_offer_and_a_name_has_no_article(
+    table, graph, answer, reply, refused_at
+):
+    def place(name):
+        return table.place[graph.find(name.strip("[]"))[0]]
+
+    table = copy.copy(table)  # by its name alone, Porco Rosso passes for a person
+    table.is_person = [graph.types[graph.type_of[entity]] == "person" for entity in table.entities]
+    goal = Goal(place("Ponyo"), [place(answer)], 1, [], [])
+    rules, story = Rules(table, Credulous(reply.split(" . ")), goal), Story(goal.topic)
+    for token in re.findall(r"\[.*?\]|\S+", reply):
+        if token.startswith("["):
+            edge = next(iter(story.readings(place(token), table)), None)
+            allowed, story = rules.may_name(story, place(token), edge), story.with_name(place(token), edge)
+        else:
+            allowed, story = rules.may_follow(story, token), story.with_word(token)
+        if not allowed:
+            break
+    assert (None if allowed else token) == refused_at
 
 
 def test_words_and_candidates_sum_to_one(bot, table, encoder):
@@ -86,15 +139,9 @@ def test_words_and_candidates_sum_to_one(bot, table, encoder):
     assert np.exp(names[0, 0]) == 0
 
 
-def test_it_says_a_name_that_it_never_trained_on(sample, tmp_path):
-    from walktalk import train
-
-    name = "Zoë O'Quill-Vandersloot Jr."
-    graph = shutil.copyfile(sample / "graph.csv", tmp_path / "graph.csv")
-    graph.write_text(graph.read_text("utf-8") + f"Glass Harbour,directed by,{name}\n", "utf-8")
-    lines = (sample / "dialogues.jsonl").read_text("utf-8").splitlines()
-    (tmp_path / "d.jsonl").write_text("\n".join(lines[::3]), "utf-8")
-    bot = train(graph, tmp_path / "model", dialogues=tmp_path / "d.jsonl", epochs=3)
+def test_it_says_a_name_that_it_never_trained_on(model):
+    name, bot = "Zoë O'Quill-Vandersloot Jr.", Bot.load(model)
+    bot.add([("Glass Harbour", "directed by", name)])
     outcome = take_turn(bot.model, spoken(alternating(["Who directed Glass Harbour?"])), None)
     assert name in outcome.draft.text
     assert not outcome.fell_back

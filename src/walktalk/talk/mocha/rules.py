@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
-from walktalk.graph.relations import inverse
+from walktalk.graph.relations import inverse, is_backwards, is_forwards
 from walktalk.talk.english import lexicon
 from walktalk.talk.english.roots import root, roots
 from walktalk.talk.mocha.candidates import Candidates
@@ -14,6 +14,10 @@ from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import words
 
 _POINTING = ("this", "that", "these", "those")
+_SINGULAR, _PLURAL = ("it", "one", "this", "that"), ("them", "these", "those", "either", "both")
+_AUXILIARIES = lexicon.BE | lexicon.MODALS | {"do", "does", "have", "has"}
+_OPENERS = _AUXILIARIES | {"how", "what", "which", "who"}
+_SUBJECTS = {"you", "it", "he", "she", "they", "that"}
 MOST_SENTENCES = 3
 MOST_NEWS = 2  # new entities in a reply, unless the question needs more
 
@@ -48,6 +52,10 @@ class Rules:
             or (story.tokens and isinstance(story.tokens[-1], int))
         ):
             return False
+        if _asks(story.sentence) and (candidate in goal.answers or not table.old[candidate]):
+            return False  # "Do you like Indie film?" tells nothing
+        if gap[-1:] == ("the",) and (edge is None or not self._takes_article(candidate)):
+            return False
         if gap[-2:-1] in (("is",), ("are",)) and gap[-1].endswith("ing"):
             return False  # a fact is not in progress
         relation, wanted = table.relation(edge), candidate == goal.topic or candidate in goal.answers
@@ -67,6 +75,11 @@ class Rules:
             return False
         if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
             return False
+        if not self._may_ask(story, word):
+            return False
+        follows_the = tokens[-2:-1] == ("the",) and isinstance(tokens[-1], int)
+        if follows_the and self._is_subject(story.links[-1]) and word not in lexicon.THINGS:
+            return False  # "won the Hugo Award" and "made the Jurassic Park film", but not "made the Jurassic Park"
         if (aside := story.aside(word)) and aside not in self.cues.asides:
             return False  # the network splices such sentences, and no fact needs a new one
         if word in ENDS and tokens and isinstance(tokens[-1], int) and not _can_close(tokens):
@@ -83,6 +96,43 @@ class Rules:
             relation = inverse(self.table.relation(link))  # "Ann was in it" states the fact the other way round
             return self.cues.support(story.gap, relation) > 0 and self.cues.proven(frame_after(story), relation)
         return self._agrees(story, word)
+
+    def _is_subject(self, link: int | None) -> bool:
+        """Whether the name that states this edge is the subject of the stored fact."""
+        return link is not None and bool(is_backwards(self.table.relation(link)))
+
+    def _takes_article(self, candidate: int) -> bool:
+        name = words(self.table.graph.names[int(self.table.entities[candidate])])
+        return not self.table.is_person[candidate] and lexicon.ARTICLES.isdisjoint(name[:1])
+
+    def _may_ask(self, story: Story, word: str) -> bool:
+        """A question comes after the answers, tells no news, ends with its mark, and points at nothing amiss."""
+        sentence, goal = (*story.sentence, word), self.goal
+        if word != "?" and not _asks(sentence):
+            return True
+        tells = any(name in goal.answers or not self.table.old[name] for name in story.said[story.earlier :])
+        if tells or goal.progress(story) < goal.needed or word in (".", "!"):
+            return False
+        # "That" may yet become "that genre", so a word is judged by the one after it.
+        pointers = [one for one, after in pairwise(sentence) if not self._names_relation(story, after)]
+        offered = self._offered(story)
+        return not any((one in _SINGULAR and offered != 1) or (one in _PLURAL and offered < 2) for one in pointers)
+
+    def _names_relation(self, story: Story, word: str | int) -> bool:
+        return isinstance(word, str) and root(word) in self.table.relation_words & self._stated(story.links[-1:])
+
+    def _offered(self, story: Story) -> int:
+        """How many things the reply has just put forward, for "Have you seen it?" to point at.
+
+        They are its last names, if those are new, no people, and subjects of facts: a film, and not its genre or year.
+        """
+        table, count = self.table, 0
+        for name, link in zip(story.said[::-1], story.links[::-1], strict=True):
+            is_described = sum(map(is_forwards, table.kinds[name])) > 1
+            if table.old[name] or table.is_person[name] or not (self._is_subject(link) and is_described):
+                break
+            count += 1
+        return count
 
     def _completes(self, story: Story, word: str) -> bool:
         """After "a" and a name: "a Science Fiction" wants a noun, "a Romance Film" has one, and "genre" is not it."""
@@ -118,6 +168,17 @@ class Rules:
             things = [name for name in (*about, *single) if not self.table.is_person[name]]
             return bool(things) or (listed == 1 and len(story.said) > 1 and story.gap[-1:] == ("that",))
         return True
+
+
+def _asks(sentence: Sequence[str | int]) -> bool:
+    """Whether a sentence has a question's word order, from its start or after a comma.
+
+    >>> _asks(["have", "you"]), _asks([0, "wrote", 1, ",", "did", "you"]), _asks([0, "did", "write"])
+    (True, True, False)
+    """
+    inverted = (a == "," and b in _AUXILIARIES and c in _SUBJECTS for (a, b), (_, c) in pairwise(pairwise(sentence)))
+    addressed = (a in _AUXILIARIES and b == "you" for a, b in pairwise(sentence))
+    return any(first in _OPENERS for first in sentence[:1]) or any(inverted) or any(addressed)
 
 
 def _can_close(tokens: Sequence[str | int]) -> bool:

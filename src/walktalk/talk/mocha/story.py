@@ -36,6 +36,11 @@ class Story:
         """Whether the sentence has one name, and words after it."""
         return len(self.said) == self.earlier + 1 and bool(self.gap)
 
+    @property
+    def sentence(self) -> tuple[str | int, ...]:
+        """The tokens of the unfinished sentence."""
+        return self.tokens[max((n for n, token in enumerate(self.tokens, 1) if token in ENDS), default=0) :]
+
     def aside(self, end: str) -> str | None:
         """The sentence that `end` would close, if it has no name."""
         return " ".join([*self.gap, end]) if end in ENDS and len(self.said) == self.earlier else None
