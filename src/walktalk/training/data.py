@@ -40,8 +40,10 @@ def labelled_turns(files: Files, graph: Graph, linker: Linker, settings: Setting
     for name, (file, dialogues) in files.items():
         if settings.supervision == "text":
             bare = cut_turns([_unlabelled(dialogue) for dialogue in dialogues], graph)
+            whole = {turn.dialogue: (*turn.history, *filter(None, [turn.reply])) for turn in bare[0]}
             turns[name] = [
-                replace(turn, labels=text_labels(turn, graph, linker, hops)) for turn in track(bare[0], "linking")
+                replace(t, labels=text_labels(t, whole[t.dialogue][len(t.history) + 1 :], graph, linker, hops))
+                for t in track(bare[0], "linking")
             ]
             report = replace(bare[1], used=sum(len(turn.labels) for turn in turns[name]))
             if not report.used:
