@@ -10,6 +10,7 @@ import walktalk
 from walktalk import WalktalkError
 from walktalk.read.dialogue import cut_turns, read_dialogues
 from walktalk.text.runtime import OnnxBert
+from walktalk.training import loop
 from walktalk.training.evaluation.paths import score_walker
 from walktalk.training.parser import adapt
 from walktalk.training.run import running
@@ -19,31 +20,47 @@ def files(folder):
     return json.loads((folder / "manifest.json").read_text())["files"]
 
 
-def test_a_seed_reproduces_a_run_and_nothing_is_encoded_twice(train, tmp_path, monkeypatch):
-    passes, forward = [], OnnxBert.states
-    monkeypatch.setattr(OnnxBert, "states", lambda model, ids: (passes.append(1), forward(model, ids))[1])
-    train(tmp_path / "other", talker="plain", epochs=1, seed=2)
+@pytest.fixture(scope="module")
+def small(tiny_albert):
+    """Settings for a run whose files matter, and not its accuracy."""
+    return f"encoder = '{tiny_albert}'\nwalk.members = 1\n"
+
+
+def test_a_seed_reproduces_a_run_and_nothing_is_encoded_twice(train, small, tmp_path, monkeypatch):
+    passes, forward = [], OnnxBert.layers
+    monkeypatch.setattr(OnnxBert, "layers", lambda model, ids: (passes.append(1), forward(model, ids))[1])
+    train(tmp_path / "other", small, talker="plain", epochs=1, seed=2)
     counts = []
     for name, epochs in (("a", 1), ("b", 1), ("longer", 2)):
         passes.clear()
-        train(tmp_path / name, talker="plain", epochs=epochs, seed=1)
+        train(tmp_path / name, small, talker="plain", epochs=epochs, seed=1)
         counts.append(len(passes))
     assert files(tmp_path / "a") == files(tmp_path / "b") != files(tmp_path / "other")
     assert counts[1] == counts[2]
 
 
-def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, tmp_path, caplog):
-    command = ["train", "--graph", sample / "graph.csv", "--dialogues", few_dialogues, "--epochs", 3, "--out"]
-    train = partial(walktalk.train, sample / "graph.csv", dialogues=few_dialogues, epochs=3)
+def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, small, tmp_path_factory, monkeypatch, caplog):
+    (config := tmp_path_factory.mktemp("config") / "c.toml").write_text(f"epochs = 3\ntalk.dim = 32\n{small}")
+    tmp_path, write = tmp_path_factory.mktemp("runs"), loop.write_checkpoint
+    train = partial(walktalk.train, sample / "graph.csv", dialogues=few_dialogues, config=config)
     train(tmp_path / "whole")
     out = tmp_path / "broken"
-    for moment in ("walker: epoch 1", "talker: epoch 1"):
-        arguments = [sys.executable, "-m", "walktalk", *map(str, command), str(out), "--resume"]
-        with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as run:
-            next(line for line in run.stderr if line.startswith(moment))
-            run.kill()
-        assert run.returncode == -signal.SIGKILL
-        assert not out.exists()
+    command = ["train", "--graph", sample / "graph.csv", "--dialogues", few_dialogues, "--config", config, "--out", out]
+    with subprocess.Popen([sys.executable, "-m", "walktalk", *command], stderr=subprocess.PIPE, text=True) as run:
+        next(line for line in run.stderr if line.startswith("walker: epoch 1"))
+        run.kill()
+    assert run.returncode == -signal.SIGKILL
+
+    def interrupt_the_talker(file, *state):
+        write(file, *state)
+        if file.stem == "talker":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(loop, "write_checkpoint", interrupt_the_talker)
+        with pytest.raises(KeyboardInterrupt):
+            train(out, resume=True)
+    assert not out.exists()
     with pytest.raises(WalktalkError, match="differ from the interrupted run's"):
         train(out, resume=True, seed=5)
     with caplog.at_level("INFO"):
@@ -53,13 +70,13 @@ def test_a_killed_run_resumes_to_the_same_model(sample, few_dialogues, tmp_path,
     assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
 
 
-def test_target_supervision_reads_no_relation_and_no_middle(train, few_dialogues, tmp_path):
+def test_target_supervision_reads_no_relation_and_no_middle(train, few_dialogues, small, tmp_path):
     dialogues = [json.loads(line) for line in few_dialogues.read_text("utf-8").splitlines()]
     for message in (message for dialogue in dialogues for message in dialogue["messages"]):
         message["paths"] = [[[p[0][0], "?", "nowhere"], ["nowhere", "?", p[-1][2]]] for p in message.get("paths", [])]
     (tmp_path / "ends.jsonl").write_text("\n".join(map(json.dumps, dialogues)))
-    train(tmp_path / "a", supervision="targets", epochs=1)
-    train(tmp_path / "b", supervision="targets", epochs=1, dialogues=tmp_path / "ends.jsonl")
+    train(tmp_path / "a", small, supervision="targets", epochs=1)
+    train(tmp_path / "b", small, supervision="targets", epochs=1, dialogues=tmp_path / "ends.jsonl")
     assert files(tmp_path / "a") == files(tmp_path / "b")
 
 

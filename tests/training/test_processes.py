@@ -1,67 +1,79 @@
-"""Two real processes under `torchrun`."""
+"""Two real processes under `torchrun`. Starting them is what costs, so one start serves three runs."""
 
 import json
-import os
-import signal
 import subprocess
 import sys
+from pathlib import Path
 
-import psutil
 import torch
 from safetensors.torch import load_file
 
-from walktalk import Bot
+import walktalk
+from walktalk.training import loop
 
 TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--rdzv-backend", "c10d"]
 TORCHRUN += ["--rdzv-endpoint", "127.0.0.1:0", "--local-addr", "127.0.0.1"]
 
-# With a learning rate near zero, Adam's first moments are a running mean of the gradients at the first weights.
-GRADIENTS = """
-import os, shutil, sys, walktalk
+THREE_RUNS = """
+import os, shutil, signal, sys, walktalk
 from walktalk.training import loop
-write, loop.FEWEST_STEPS = loop.write_checkpoint, 1
-def kept(file, *state):
+
+graph, dialogues, rank = *sys.argv[1:], os.environ["RANK"]
+write, batches, steps = loop.write_checkpoint, loop._batches, loop.FEWEST_STEPS
+
+def write_and_keep(file, *state):
     write(file, *state)
-    shutil.copy(file, f"{sys.argv[1]}.{os.environ.get('RANK', 0)}.{file.name}")
-loop.write_checkpoint = kept
-walktalk.train(sys.argv[2], sys.argv[1], dialogues=sys.argv[3], config=sys.argv[4], epochs=1)
+    shutil.copy(file, f"two.{rank}.{file.name}")
+
+loop.write_checkpoint, loop.FEWEST_STEPS = write_and_keep, 1
+walktalk.train(graph, "two", dialogues=dialogues, config="steady.toml")
+loop.write_checkpoint, loop.FEWEST_STEPS = write, steps
+walktalk.train(graph, "whole", dialogues=dialogues, config="short.toml")
+
+epochs = []
+def batches_until_killed(*arguments):
+    epochs.append(1)
+    if len(epochs) == 3 and rank == "1":  # rank 0 has written the first epoch's checkpoint, at least
+        os.kill(os.getpid(), signal.SIGKILL)
+    return batches(*arguments)
+
+loop._batches = batches_until_killed
+walktalk.train(graph, "broken", dialogues=dialogues, config="short.toml")
 """
-STEADY = "batch_size = 7\ndropout = 0\nlearning_rate = 1e-12\nclip = 1e9\n"
+# With a learning rate near zero, Adam's first moments are a running mean of the gradients at the first weights.
+STEADY = "epochs = 1\nbatch_size = 7\ndropout = 0\nlearning_rate = 1e-12\nclip = 1e9\n"
 
 
-def test_two_processes_get_the_gradients_of_one_and_only_the_first_writes(sample, few_dialogues, tmp_path):
-    (tmp_path / "run.py").write_text(GRADIENTS)
-    (tmp_path / "c.toml").write_text(f"cache = 'cache'\n[walk]\ntext_dropout = 0\n{STEADY}[talk]\ndim = 32\n{STEADY}")
-    for out, launcher in (("one", [sys.executable]), ("two", TORCHRUN)):
-        subprocess.run(
-            [*launcher, "run.py", out, sample / "graph.csv", few_dialogues, "c.toml"], cwd=tmp_path, check=True
-        )
-    assert sorted(file.name for file in tmp_path.glob("two.*")) == [
-        "two.0.talker.safetensors",
-        "two.0.walker.safetensors",
-    ]
+def test_two_processes_get_the_gradients_of_one_and_resume_after_one_is_killed(
+    sample, few_dialogues, tiny_albert, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    graph, tiny = sample / "graph.csv", f"cache = 'cache'\nencoder = '{tiny_albert}'\n"
+    Path("run.py").write_text(THREE_RUNS)
+    Path("steady.toml").write_text(f"{tiny}[walk]\ntext_dropout = 0\n{STEADY}[talk]\ndim = 32\n{STEADY}")
+    Path("short.toml").write_text(f"talker = 'plain'\n{tiny}[walk]\nmembers = 1\nepochs = 3\npatience = 3\n")
+
+    write = loop.write_checkpoint
+    monkeypatch.setattr(loop, "write_checkpoint", lambda file, *state: write(Path(f"one.{file.name}"), *state))
+    monkeypatch.setattr(loop, "FEWEST_STEPS", 1)
+    walktalk.train(graph, "one", dialogues=few_dialogues, config="steady.toml")
+    killed = subprocess.run([*TORCHRUN, "run.py", graph, few_dialogues], capture_output=True, text=True, check=False)
+    assert "SIGKILL" in killed.stderr
+
+    assert sorted(map(str, Path().glob("two.*"))) == ["two.0.talker.safetensors", "two.0.walker.safetensors"]
     for part in ("walker", "talker"):
-        one, two = (load_file(tmp_path / f"{out}.0.{part}.safetensors") for out in ("one", "two"))
+        one, two = load_file(f"one.{part}.safetensors"), load_file(f"two.0.{part}.safetensors")
         moments = [name for name in one if name.endswith("exp_avg")]
         assert max(one[name].abs().max() for name in moments) > 0.01
         for name in moments:
             torch.testing.assert_close(two[name], one[name], atol=1e-6, rtol=1e-3)
 
-
-def test_a_run_resumes_after_a_worker_is_killed(sample, few_dialogues, tmp_path):
-    command = [*TORCHRUN, "-m", "walktalk", "train", "--graph", sample / "graph.csv", "--dialogues", few_dialogues]
-    command += ["--talker", "plain", "--epochs", "3", "--resume", "--out"]
-    subprocess.run([*command, tmp_path / "whole"], check=True)
-    with subprocess.Popen([*command, tmp_path / "broken"], stderr=subprocess.PIPE, text=True) as run:
-        next(line for line in run.stderr if line.startswith("walker: epoch 1"))
-        second = next(child for child in psutil.Process(run.pid).children() if child.environ().get("RANK") == "1")
-        os.kill(second.pid, signal.SIGKILL)
-        run.stderr.read()
-    assert run.returncode
-    assert not (tmp_path / "broken").exists()
-    resumed = subprocess.run([*command, tmp_path / "broken"], check=True, capture_output=True, text=True)
+    assert not Path("broken").exists()
+    command = [*TORCHRUN, "-m", "walktalk", "train", "--graph", graph, "--dialogues", few_dialogues]
+    command += ["--config", "short.toml", "--resume", "--out", "broken"]
+    resumed = subprocess.run(command, check=True, capture_output=True, text=True)
     assert resumed.stderr.count("walker: resuming after epoch") == 1
-    whole, broken = (json.loads((tmp_path / out / "manifest.json").read_text())["files"] for out in ("whole", "broken"))
+    whole, broken = (json.loads(Path(out, "manifest.json").read_text())["files"] for out in ("whole", "broken"))
     assert whole == broken
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["broken", "whole"]
-    assert "Miyazaki" in Bot.load(tmp_path / "broken").reply([{"role": "user", "content": "Who directed Ponyo?"}]).text
+    assert {path.name for path in Path().iterdir() if path.is_dir()} == {"broken", "cache", "one", "two", "whole"}
+    assert walktalk.Bot.load("broken").walk([{"role": "user", "content": "Who directed Ponyo?"}])
