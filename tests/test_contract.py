@@ -8,10 +8,11 @@ import torch
 from walktalk import Bot, WalktalkError
 from walktalk.converse.model import learns_from_dialogues
 from walktalk.converse.turn import take_turn
-from walktalk.read.dialogue import cut_turns, read_dialogues, spoken
+from walktalk.read.dialogue import Dialogue, cut_turns, read_dialogues, spoken
 from walktalk.talk import TALKERS
 from walktalk.text.store import TextStore
 from walktalk.training import pipeline, stages
+from walktalk.training.evaluation.paths import ranks
 from walktalk.training.loop import fit
 from walktalk.walk import WALKERS, walker_class
 
@@ -48,16 +49,60 @@ def right(few_dialogues, graph):
 
 
 @pytest.fixture(scope="module")
-def ends_only(few_dialogues, graph, encoder, tmp_path_factory):
-    """Turns whose labels have no path, and a store for their texts."""
-    turns, _ = cut_turns(read_dialogues(few_dialogues), graph, 2, ends_only=True)
-    return turns, TextStore(encoder, tmp_path_factory.mktemp("cache") / "texts.sqlite")
+def on_new_turns(quick, graph, parts, encoder, tmp_path_factory):
+    """Train a walker where a colour alone says which fact of a film is wanted. Give its accuracy on other films.
+
+    Each film is asked all three ways, so a walker that ignores the words gets a third right at most.
+    """
+    cues = {"red": "directed by", "green": "release year", "blue": "music by"}
+    tails = {}
+    for head, relation, tail in map(graph.triple, range(len(graph.edge_tail))):
+        tails.setdefault(head, {})[relation] = tail
+    films = [name for name, facts in tails.items() if facts.keys() >= {*cues.values()}]
+
+    def turns(films, ends_only):
+        messages = (
+            [
+                {"role": "user", "content": f"{cue} {cue}, please"},
+                {"role": "assistant", "content": "", "paths": [[[film, relation, tails[film][relation]]]]},
+            ]
+            for film in films
+            for cue, relation in cues.items()
+        )
+        return cut_turns([Dialogue(messages=pair) for pair in messages], graph, 2, ends_only)[0]
+
+    store = TextStore(encoder, tmp_path_factory.mktemp("cache") / "texts.sqlite")
+    taught, held = turns([film for film in films if film not in films[::4]], True), turns(films[::4], False)
+
+    def accuracy(name, **settings):
+        kind = walker_class(name)
+        learner = stages.learner_for(kind(*parts, kind.Settings(**quick(name) | {"epochs": 6} | settings)), 0)
+        learner.fit_statistics(taught, store)
+        fit(learner, learner.examples(taught, store, True), [], learner.settings, 0, tmp_path_factory.mktemp("r") / "w")
+        walks = ((turn, learner.exported().walk(turn.history, turn.labels[0].starts, 1)) for turn in held)
+        return sum(ranks(graph, turn.labels, [walk.routes[0][0]]).tgt for turn, walk in walks) / len(held)
+
+    return accuracy
 
 
-@pytest.mark.parametrize("name", [name for name in WALKERS if name != "attnio"])
-def test_walker_learns_from_targets(name, quick, right, ends_only, tmp_path, parts):
+@pytest.mark.parametrize("name", [name for name in WALKERS if name != "ext-ed"])
+def test_from_targets_alone_a_walker_learns_to_use_the_words_of_turns_that_it_never_saw(name, on_new_turns):
+    assert on_new_turns(name) > 0.6
+
+
+def test_a_walker_with_no_context_fails_that(on_new_turns):
+    assert on_new_turns("attnio-paper", context="none") <= 1 / 3
+
+
+def test_ext_ed_predicts_no_relation_and_so_learns_only_the_targets_that_it_saw(
+    quick, right, few_dialogues, graph, parts, encoder, tmp_path
+):
     torch.manual_seed(0)
-    walker = walker_class(name)(*parts, walker_class(name).Settings(**quick(name)))
+    walker = walker_class("ext-ed")(*parts, walker_class("ext-ed").Settings(**quick("ext-ed")))
+    ends_only = (
+        cut_turns(read_dialogues(few_dialogues), graph, 2, ends_only=True)[0],
+        TextStore(encoder, tmp_path / "t"),
+    )
     walker.fit_statistics(*ends_only)
     before = right(walker.exported())
     train, valid = (walker.examples(*ends_only, training) for training in (True, False))

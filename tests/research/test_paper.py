@@ -162,6 +162,24 @@ def test_an_ablation_leaves_out_its_part_and_is_kept(
     assert (walks[0] == walks[1]) == (list(walks[0][0].starts.values()) == [0.5, 0.5]) == (context == "none")
 
 
+@pytest.mark.parametrize("balanced", [True, False])
+def test_a_balanced_context_is_standardised_and_a_folder_without_its_statistics_reads_raw_ones(
+    balanced, graph, sample, tiny_albert, tmp_path, parts, encoder
+):
+    chosen = PaperSettings(encoder=str(tiny_albert), balanced=balanced, aligned=False, dim=5)
+    walker, fresh, store = PaperAttnIO(*parts, chosen), PaperAttnIO(*parts, chosen), TextStore(encoder, tmp_path / "t")
+    turns = [turn for turn in cut_turns(read_dialogues(sample / "dialogues.jsonl")[:8], graph)[0] if turn.labels]
+    walker.fit_statistics(turns, store)
+    heard = np.stack(walker.listener.inputs([turn.history[-3:] for turn in turns]))
+    assert np.allclose([heard.mean(0), heard.std(0) - 0.3], 0, atol=0.01) == balanced
+    assert (walker.inflow.w_h.weight[:, :5].abs().max() > 37**-0.5) == balanced  # the bound for all 5 + 32 columns
+    walker.save(tmp_path)
+    (tmp_path / "context.safetensors").unlink()
+    fresh.load(tmp_path)
+    raw = walker.encoder.vectors(["Hello"], "cls")
+    np.testing.assert_allclose(fresh.listener.inputs([[Message(role="user", content="Hello")]]), raw, atol=1e-5)
+
+
 def test_it_starts_from_the_last_utterance_alone(graph, tiny_albert, parts):
     walker = PaperAttnIO(*parts, PaperSettings())
     walker._build(Encoder.fetch(str(tiny_albert)))

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from walktalk.graph.routes import spelled_routes
-from walktalk.read.dialogue import Message, cut_turns, read_dialogues
+from walktalk.read.dialogue import Dialogue, Message, alternating, cut_turns, read_dialogues
 from walktalk.research.talkers.baselines.attn import Attn
 from walktalk.research.talkers.baselines.fact import Fact
 from walktalk.research.talkers.baselines.gends import GenDS
@@ -71,16 +71,28 @@ def test_any_history_gets_short_distinct_drafts(kind, text, trained):
 
 
 @pytest.mark.parametrize("kind", COPYING)
-def test_words_and_entities_sum_to_one_and_only_candidates_have_any(kind, trained):
+def test_words_and_entities_sum_to_one_and_every_candidate_has_some(kind, trained):
     talker = trained[kind][0]
     texts = ["Who directed Ponyo?", "Tell me about Lord Yupa", "Hello"]
     offer = talker.offer([talker.example(said(text), "assistant", None, False) for text in texts])
     words, entities = (part.exp() for part in talker.log_probs(torch.randn(3, 64), offer))
     torch.testing.assert_close(words.sum(1) + entities.sum(1), torch.ones(3))
-    possible = torch.tensor([[e >= 0 and talker.can_copy(e) for e in row] for row in offer.entities.tolist()])
-    assert torch.equal(entities > 0, possible)
-    assert possible[0].any()
-    assert not possible[2].any()
+    assert torch.equal(entities > 0, offer.entities >= 0)
+    assert (offer.entities >= 0).any(1).tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(("covering", "copied"), [(True, True), (False, False)])
+def test_a_type_that_is_seldom_named_can_be_copied_only_if_the_meta_paths_cover_it(covering, copied, parts, graph):
+    films = ["Ponyo", "Porco Rosso", "Spirited Away", "Pom Poko"]
+    talks = [["fantasy", *films]] * 2 + [[*films[:2], "Hayao Miyazaki"]]
+    talker = PaperMocha(*parts, PaperMocha.Settings(embedding=8, hidden=8, meta_paths=2, covering=covering)).eval()
+    talker.fit_statistics(cut_turns([Dialogue(messages=alternating(talk)) for talk in talks], graph)[0], None)
+    offer = talker.offer([talker.example(said("Who directed Ponyo?"), "assistant", None, False)])
+    chances = dict(
+        zip(offer.entities[0].tolist(), talker.log_probs(torch.zeros(1, 16), offer)[1][0].exp(), strict=True)
+    )
+    assert chances[graph.find("Ponyo")[0]] > 0
+    assert (chances[graph.find("Hayao Miyazaki")[0]] > 0) == copied
 
 
 @pytest.mark.parametrize("kind", COPYING)

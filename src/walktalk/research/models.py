@@ -1,5 +1,6 @@
 """A research model answers with the same torch network that it trains, so it is its own learner."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
@@ -9,8 +10,9 @@ from torch import nn
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
 from walktalk.link import Linker
+from walktalk.read.dialogue import Message
 from walktalk.settings import Recipe
-from walktalk.talk.talker import TrainedTalker
+from walktalk.talk.talker import Brief, TrainedTalker
 from walktalk.text.embeddings import Embeddings
 from walktalk.training.learners import TalkerLearner, WalkerLearner
 from walktalk.walk import Walker, WalkSettings
@@ -40,6 +42,10 @@ class ResearchTalker(_SelfExporting, TalkerLearner, TrainedTalker):
     def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: Recipe) -> None:
         nn.Module.__init__(self)
         TrainedTalker.__init__(self, graph, linker, embeddings, settings)
+
+    def reply(self, history: Sequence[Message]) -> str:
+        """Its best reply by itself: with no walker, parser or check."""
+        return next((draft.text for draft in self.drafts(Brief(history, ()))), "")
 
     def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
         if moved := super().after(change, linker, embeddings):

@@ -66,7 +66,7 @@ def finished(release, written, tmp_path_factory):
         folder / "experiments",
         base=BASE,
         hasty=row("Hasty", "ablations", SMALL.replace("99", "9") + "minutes = 1e-9", "varies = 'base'"),
-        paper=row("Paper", "paths", paper),
+        paper=row("Paper", "paths", paper, "shuffled = true"),
         sparse=row("Sparse", "sweep", paper + "n_max = 2", "varies = 'paper'"),
         talking=row("Talking", "replies", "talker = 'plain'", "walker_from = 'base'"),
         unrun=row("Unrun", "paths"),
@@ -93,8 +93,8 @@ def test_the_report_has_every_part(finished):
     page = (out / "report.md").read_text("utf-8")
     assert re.findall(r"^## (.*)", page, re.MULTILINE) == [
         "Not run", "Paths, with given starts", "Paths, with linked starts", "Seen and unseen paths",
-        "Relation accuracy", "Replies", "The papers' claims", "Ablations", "Sampling the subgraph", "Case studies",
-        "The data", "Training", "Sample paths",
+        "Relation accuracy", "Shuffled contexts", "Replies", "The papers' claims", "Ablations",
+        "Sampling the subgraph", "Case studies", "The data", "Training", "Sample paths",
     ]  # fmt: skip
     for text in (
         "The data has 11, 3 and 3 dialogues",

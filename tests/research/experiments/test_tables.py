@@ -69,6 +69,13 @@ def test_an_ablation_is_set_against_the_mean_of_the_seeds_on_each_split():
     ]
 
 
+def test_shuffled_contexts_are_set_against_the_given_ones():
+    row, [result] = Row("a", About(title="a", table="paths", shuffled=True), {}, {}), finding("a", [1] * 4).results
+    result.splits["test"].columns |= {"shuffled path": [2] * 4, "shuffled relation": [1] * 4}
+    page = tables.shuffled({"a": Finding(row, [result]), "b": finding("b", [1, 1])})
+    assert [cell.split()[0] for cell in page.splitlines()[-1].split(" | ")[1:]] == ["**−100.0", "0.0", "0.0", "**−50.0"]
+
+
 def test_published_figures_stand_apart():
     given = next(tables.paths({"a": finding("a", [1, 1], published={"path@1": 23.72, "path@25": 62.86})}))
     assert "| 100.0 ±0.0 | *23.72 / – / – / – / 62.86* |" in given

@@ -21,6 +21,12 @@ def test_mining_counts_type_trigrams_within_conversations():
     assert list(found.items()) == [((actor, film, film), [(1, 3, 4), (0, 2, 3)]), ((film, film, actor), [(3, 4, 0)])]
 
 
+def test_covering_gives_each_type_a_meta_path_before_any_gets_two():
+    conversations, type_of = [[0, 1, 2]] * 3 + [[3, 1, 2]] * 2 + [[0, 1, 3]], np.array([0, 0, 0, 1])
+    assert list(mine(conversations, type_of, 2)) == [(0, 0, 0), (1, 0, 0)]
+    assert list(mine(conversations, type_of, 2, covering=True)) == [(0, 0, 0), (0, 0, 1)]
+
+
 def test_meta_paths_follow_the_order_of_mention_and_survive_saving(graph, parts):
     paths = fitted(parts, "Is Ponyo fantasy?", "Yes, like Spirited Away.", "And Porco Rosso?")
     assert sorted(paths.describe()["meta_paths"]) == ["film → genre → film", "genre → film → film"]

@@ -22,6 +22,7 @@ def write_report(corpus: Corpus, rows: dict[str, Row], claims: list[Claim], runs
         _opening(corpus),
         _missing(runs, findings),
         *tables.paths(findings),
+        tables.shuffled(findings),
         tables.replies(findings),
         tables.claims(findings, claims),
         tables.ablations(findings),

@@ -10,7 +10,7 @@ from walktalk.training.evaluation.bootstrap import Estimate, bootstrap, percent
 from walktalk.training.evaluation.paths import CUTOFFS
 from walktalk.training.evaluation.replies import COUNTS, REPLY_METRICS
 
-Starts = Literal["given", "linked"]
+Starts = Literal["given", "linked", "shuffled"]  # the last is the given starts, with another dialogue's messages
 Split = Literal["valid", "test"]
 SCORED: tuple[Split, ...] = ("valid", "test")
 STARTS: tuple[Starts, ...] = ("given", "linked")

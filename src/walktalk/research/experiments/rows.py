@@ -11,7 +11,7 @@ from pydantic import Field
 
 from walktalk.converse.model import part_settings
 from walktalk.errors import WalktalkError
-from walktalk.research.experiments.results import PATH_METRICS, REPLY_COLUMNS, Starts
+from walktalk.research.experiments.results import PATH_METRICS, REPLY_COLUMNS
 from walktalk.settings import Recipe, Settings, Strict, checked, read_toml
 from walktalk.training.pipeline import training_settings
 
@@ -32,6 +32,7 @@ class About(Strict):
     varies: str | None = None  # the row that this one differs from in one setting
     samples: bool = False  # show its paths beside the annotated ones
     cases: bool = False  # draw the case studies with it
+    shuffled: bool = False  # also score it with other dialogues' messages, to see whether it uses them
 
 
 class Claim(Strict):
@@ -41,7 +42,7 @@ class Claim(Strict):
     row: str
     against: Annotated[list[str], Field(min_length=1)]
     metric: str = "path@1"
-    starts: Starts = "given"
+    starts: Literal["given", "linked"] = "given"
     above: float = 0
 
 
@@ -118,6 +119,7 @@ def _row(file: Path, cap_factor: float) -> Row:
         (bool(about.walker_from) != (about.table == "replies"), 'walker_from and table = "replies" go together'),
         (about.walker_from and values.keys() & WALKING, f"with walker_from, leave out {', '.join(WALKING)}"),
         (about.walker_from and about.samples, "samples are of walkers, and do not go with walker_from"),
+        (about.walker_from and about.shuffled, "shuffled is for walkers, and does not go with walker_from"),
         (not about.walker_from and talker_learns, "a row that trains a talker needs walker_from"),
         (about.table in ("sweep", "ablations") and not about.varies, f"a row of the {about.table} needs `varies`"),
         (about.table == "sweep" and "n_max" not in row.recipe, "a row of the sweep needs a walker that has n_max"),

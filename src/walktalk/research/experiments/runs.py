@@ -24,6 +24,7 @@ class Run(BaseModel):
     files: Files
     out: Path
     cases: bool
+    shuffled: bool
     donor: "Run | None"  # whose walker it takes
 
     @property
@@ -51,7 +52,8 @@ class Run(BaseModel):
             result = Result.model_validate_json(self.file.read_bytes())
         except (FileNotFoundError, ValueError):
             return None
-        return result if result.digest == self.digest else None
+        lacks_a_score = self.shuffled and "shuffled path" not in result.splits["test"].columns
+        return result if result.digest == self.digest and not lacks_a_score else None
 
     def stamp(self) -> Path:
         """A donor that was trained again is another walker, if a time cap stopped it elsewhere."""
@@ -85,7 +87,7 @@ def runs_of(rows: dict[str, Row], corpus: Corpus, out: Path, options: dict[str, 
         giver = rows.get(row.about.walker_from or "")
         donor = run(giver, seed if seed in giver.about.seeds else giver.about.seeds[0]) if giver else None
         values = row.values | {"seed": seed} | options
-        idle = set(WALKING) if donor else {"talker", "talk"}
+        idle = set(WALKING) if donor else {"talker", "talk", "confidence", "check"}
         settings = training_settings(values).model_dump(mode="json", exclude=idle) | {row.part: row.recipe}
         inputs = json.dumps([settings, corpus.digest, donor and donor.digest], sort_keys=True)
         return Run(
@@ -96,6 +98,7 @@ def runs_of(rows: dict[str, Row], corpus: Corpus, out: Path, options: dict[str, 
             files=corpus.files,
             out=out,
             cases=row.about.cases and seed == row.about.seeds[0],
+            shuffled=row.about.shuffled,
             donor=donor,
         )
 

@@ -70,6 +70,21 @@ def paths(findings: Findings) -> Iterator[str]:
     )
 
 
+def shuffled(findings: Findings) -> str:
+    metrics = ["path@1", "path@5", "relation@1", "mrr"]
+    rows = [
+        [one.label, *(with_interval(one.score(m, "shuffled") - one.score(m), bold=True) for m in metrics)]
+        for one in findings.values()
+        if one.row.about.shuffled
+    ]
+    return section(
+        "Shuffled contexts",
+        "What a walker loses when it keeps the given start and is handed another dialogue's messages; bold where the "
+        "interval leaves out zero. One that ignores its context loses nothing.",
+        table(["walker", *(NAMES.get(metric, metric) for metric in metrics)], rows),
+    )
+
+
 def replies(findings: Findings) -> str:
     talkers, metrics = of_table(findings, "replies"), ["bleu3", "dist1", "precision", "recall", "f1", "new_f1"]
 

@@ -21,8 +21,9 @@ from walktalk.research.experiments.cases import CASES, draw_case
 from walktalk.research.experiments.data import read_part
 from walktalk.research.experiments.results import SCORED, Result, Scored
 from walktalk.research.experiments.runs import Run
+from walktalk.research.models import ResearchTalker
 from walktalk.store.folder import read_manifest
-from walktalk.training.evaluation.paths import ranks, walked
+from walktalk.training.evaluation.paths import CUTOFFS, ranks, walked
 from walktalk.training.evaluation.replies import COUNTS, dist1, reply_cases
 from walktalk.training.pipeline import train_with, training_settings
 
@@ -40,7 +41,7 @@ def work(run: Run) -> None:
             splits = {split: _replies(model, turns[split]) for split in SCORED}
         else:
             seen = {path for turn in read_part(run.files["train"], graph).turns for path in _labelled(graph, turn)}
-            splits = {split: _paths(model, turns[split], seen) for split in SCORED}
+            splits = {split: _paths(model, turns[split], seen, run.shuffled) for split in SCORED}
         result = Result(
             digest=run.digest,
             threads=torch.get_num_threads(),
@@ -67,21 +68,37 @@ def _labelled(graph: Graph, turn: Turn) -> set[tuple[int, ...]]:
     return {graph.entities_on(route) for label in turn.labels for route in label.routes}
 
 
-def _paths(model: Model, turns: list[Turn], seen: set[tuple[int, ...]]) -> Scored:
+def _paths(model: Model, turns: list[Turn], seen: set[tuple[int, ...]], shuffled: bool) -> Scored:
     graph, best = model.graph, []
+    others = iter(_of_other_dialogues(turns))
     columns = {"seen": [int(not seen.isdisjoint(_labelled(graph, turn))) for turn in turns]}
     for turn, linked, given in walked(partial(find_routes, model), turns):
         assert given is not None  # a path has a start
         best.append(given.routes[0][0] if given.routes else ())
-        for starts, walk in (("given", given), ("linked", linked)):
+        walks = {"given": given, "linked": linked}
+        if shuffled:
+            walks["shuffled"] = find_routes(model, next(others).history, list(given.starts), max(CUTOFFS), True)
+        for starts, walk in walks.items():
             for kind, rank in ranks(graph, turn.labels, [route for route, _ in walk.routes])._asdict().items():
                 columns.setdefault(f"{starts} {kind}", []).append(rank)
     return Scored(dialogues=[turn.dialogue for turn in turns], columns=columns, best=best)
 
 
+def _of_other_dialogues(turns: list[Turn]) -> list[Turn]:
+    """The turns, which are in the order of their dialogues, moved on by half of their number."""
+    return turns[len(turns) // 2 :] + turns[: len(turns) // 2]
+
+
+def _reply(model: Model, turn: Turn) -> str:
+    """A research talker writes every reply itself, as in the paper. The product's talkers take the whole turn."""
+    if isinstance(model.talker, ResearchTalker):
+        return model.talker.reply(turn.history)
+    return take_turn(model, turn.history, None).draft.text
+
+
 def _replies(model: Model, turns: list[Turn]) -> Scored:
     spoken = [turn for turn in turns if turn.reply]
-    replies = [take_turn(model, turn.history, None).draft.text for turn in track(spoken, "replying")]
+    replies = [_reply(model, turn) for turn in track(spoken, "replying")]
     cases = reply_cases(model.graph, model.linker, spoken, replies)
     columns = {name: [case.counts[name] for case in cases] for name in COUNTS}
     return Scored(dialogues=[case.turn.dialogue for case in cases], columns=columns, dist1=dist1(cases))

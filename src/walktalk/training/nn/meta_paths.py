@@ -25,8 +25,12 @@ NAME_BYTES = 96
 Trigram = tuple[int, int, int]
 
 
-def mine(conversations: Iterable[Sequence[int]], type_of: Ints, count: int) -> dict[Trigram, list[Trigram]]:
+def mine(
+    conversations: Iterable[Sequence[int]], type_of: Ints, count: int, covering: bool = False
+) -> dict[Trigram, list[Trigram]]:
     """The `count` commonest type trigrams with their instances, commonest first. An immediate repeat counts once.
+
+    With `covering`, each type first gets the commonest trigram that ends in it, the most mentioned type first.
 
     >>> mine([[0, 1, 1, 2], [0, 2, 1, 0]], np.array([7, 8, 8]), count=1)
     {(7, 8, 8): [(0, 1, 2), (0, 2, 1)]}
@@ -36,8 +40,13 @@ def mine(conversations: Iterable[Sequence[int]], type_of: Ints, count: int) -> d
         entities = [entity for entity, _ in groupby(mentioned)]
         for a, b, c in zip(entities, entities[1:], entities[2:], strict=False):
             found[int(type_of[a]), int(type_of[b]), int(type_of[c])][a, b, c] += 1
-    commonest = sorted(found, key=lambda path: (-found[path].total(), path))[:count]
-    return {path: [instance for instance, _ in found[path].most_common()] for path in commonest}
+    commonest = sorted(found, key=lambda path: (-found[path].total(), path))
+    mentions: Counter[int] = Counter()
+    for path in commonest if covering else ():
+        mentions[path[-1]] += found[path].total()
+    first = [next(path for path in commonest if path[-1] == end) for end, _ in mentions.most_common()]
+    chosen = list(dict.fromkeys([*first, *commonest]))[:count]
+    return {path: [instance for instance, _ in found[path].most_common()] for path in commonest if path in chosen}
 
 
 class MetaPaths(nn.Module):
@@ -62,7 +71,9 @@ class MetaPaths(nn.Module):
         self.register_buffer("types", torch.zeros(count, 3, dtype=torch.long))
         self.register_buffer("ends", torch.full((count,), -1))
 
-    def fit_statistics(self, turns: Sequence[Turn], graph: Graph, linker: Linker, encoder: Encoder) -> None:
+    def fit_statistics(
+        self, turns: Sequence[Turn], graph: Graph, linker: Linker, encoder: Encoder, covering: bool = False
+    ) -> None:
         """Find the types, train TransE with a seed from torch's generator, and mine the meta-paths."""
         types = entity_types(graph, encoder)
         self.type_of.copy_(torch.from_numpy(types.of))
@@ -76,7 +87,7 @@ class MetaPaths(nn.Module):
             for turn in last.values()
         )
         self.ends.fill_(-1)
-        for slot, (path, instances) in enumerate(mine(conversations, types.of, len(self.ends)).items()):
+        for slot, (path, instances) in enumerate(mine(conversations, types.of, len(self.ends), covering).items()):
             self.instances[slot] = self.vectors[torch.from_numpy(np.resize(instances, (INSTANCES, 3)))]
             self.types[slot], self.ends[slot] = torch.tensor(path), path[-1]
 

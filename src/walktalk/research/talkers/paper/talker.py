@@ -26,11 +26,13 @@ from walktalk.training.nn.recurrent import Context
 class PaperSettings(CopyingSettings):
     meta_paths: PositiveInt = 10
     meta_path_size: PositiveInt = 128
+    covering: bool = True  # whether they are chosen to end in different types: no other type can be copied
     hierarchical: bool = False
 
 
 class PaperMocha(Copying):
     Settings: ClassVar[type[Recipe]] = PaperSettings
+    settings: PaperSettings
 
     def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: PaperSettings) -> None:
         super().__init__(graph, linker, embeddings, settings)
@@ -45,7 +47,7 @@ class PaperMocha(Copying):
         return self.encode_in_levels(batch, self.conversation) if self.conversation else super().encode(batch)
 
     def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
-        self.meta_paths.fit_statistics(turns, self.graph, self.linker, self.embeddings.exact)
+        self.meta_paths.fit_statistics(turns, self.graph, self.linker, self.embeddings.exact, self.settings.covering)
         super().fit_statistics(turns, store)
 
     def types(self, entities: Tensor) -> Tensor:

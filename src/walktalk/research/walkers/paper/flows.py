@@ -30,6 +30,13 @@ class Inflow(nn.Module):
         self.w_m, self.w_q, self.w_k = (nn.Linear(dim, dim, bias=False) for _ in range(3))
         self.w_h = nn.Linear(dim + context, dim, bias=False)
 
+    def initialise_apart(self) -> None:
+        """Draw W_h's two blocks as two layers. As one, the context's many columns drown the node's few."""
+        dim = self.w_h.out_features
+        for block in (self.w_h.weight.data[:, :dim], self.w_h.weight.data[:, dim:]):
+            bound = block.shape[1] ** -0.5  # as in `nn.Linear`
+            block.uniform_(-bound, bound)
+
     def forward(self, h: Tensor, r: Tensor, edges: Edges, context: Tensor, turn: Tensor) -> Tensor:
         """From h [N, d], r [relations, d], context [turns, c] and the first M nodes' turns, to their next h [M, d]."""
         size, dim = len(turn), h.shape[1]

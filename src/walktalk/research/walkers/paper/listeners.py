@@ -5,17 +5,19 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from safetensors.numpy import load_file, save_file
 from torch import Tensor, nn
 
 from walktalk.compiled import Array
 from walktalk.read.dialogue import Message, Turn
 from walktalk.research.walkers.words import Words
-from walktalk.text.encoder import Encoder
+from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.recent import RecentStates
 from walktalk.text.store import TextStore
 from walktalk.training.nn.recurrent import run_gru
 
 EMBEDDING, HIDDEN, DROPOUT = 64, 128, 0.2  # of the GRU, which has half of the hidden size each way
+STATISTICS = "context.safetensors"
 
 Histories = Sequence[Sequence[Message]]
 
@@ -25,6 +27,9 @@ class Listener(nn.Module):
 
     def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:
         pass
+
+    def standardise(self, histories: Histories, store: TextStore, spread: float) -> None:
+        """Give each fixed feature a mean of zero and this standard deviation, over these histories."""
 
     def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
         """The part of each context that training does not change."""
@@ -42,13 +47,22 @@ class Listener(nn.Module):
 
 
 class Pretrained(Listener):
-    """The frozen encoder's `[CLS]` state."""
+    """The frozen encoder's `[CLS]` state. Most of a raw one is the same in every dialogue."""
 
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         self.encoder, self.dim, self._recent = encoder, encoder.dim, RecentStates(encoder)
+        self._mean, self._gain = np.zeros(self.dim, np.float32), np.ones(self.dim, np.float32)
+
+    def standardise(self, histories: Histories, store: TextStore, spread: float) -> None:
+        states = np.stack(self._states(histories, store))
+        deviation = states.std(axis=0)
+        self._mean, self._gain = states.mean(axis=0), spread / np.where(deviation > 1e-4, deviation, 1)
 
     def inputs(self, histories: Histories, store: TextStore | None = None) -> list[Array]:
+        return [(state - self._mean) * self._gain for state in self._states(histories, store)]
+
+    def _states(self, histories: Histories, store: TextStore | None) -> list[Floats]:
         texts = [" ".join(message.content for message in history) for history in histories]
         if store:
             return list(store.using(self.encoder).vectors(texts, "encoding messages", "cls"))
@@ -56,6 +70,12 @@ class Pretrained(Listener):
 
     def save(self, folder: Path) -> None:
         self.encoder.save(folder / "encoder")
+        save_file({"mean": self._mean, "gain": self._gain}, folder / STATISTICS)
+
+    def load(self, folder: Path) -> None:
+        if (folder / STATISTICS).exists():  # a model of version 0.1.0 has none, and was trained on raw states
+            stored = load_file(folder / STATISTICS)
+            self._mean, self._gain = stored["mean"], stored["gain"]
 
 
 class Recurrent(Listener):

@@ -33,7 +33,7 @@ from walktalk.walk.prefixes import STOP, Marks, Odds, Prefixes
 from walktalk.walk.ranking import best_routes
 from walktalk.walk.walker import Flow, Walk, WalkSettings
 
-SCALE = 0.3  # the standard deviation of the first entity and relation vectors
+SCALE = 0.3  # the standard deviation of the first entity and relation vectors, and of a standardised context
 
 
 class PaperSettings(WalkSettings):
@@ -51,6 +51,7 @@ class PaperSettings(WalkSettings):
     n_max: PositiveInt = 1000
     context: Literal["pretrained", "gru", "none"] = "pretrained"
     aligned: bool = True
+    balanced: bool = True  # whether the context and a node start with a like share in equation 5
 
     @model_validator(mode="after")
     def _heads_divide(self) -> Self:
@@ -89,6 +90,8 @@ class PaperAttnIO(ResearchWalker):
 
     def _add_inflow(self, context: int) -> None:
         self.inflow = Inflow(self.settings.dim, self.settings.heads, context)
+        if self.settings.balanced:
+            self.inflow.initialise_apart()
 
     def _next_states(self, h: Tensor, step: int, edges: Edges, context: Tensor, turn: Tensor) -> Tensor:
         states: Tensor = self.inflow(h, self.relations, edges, context, turn)
@@ -100,6 +103,8 @@ class PaperAttnIO(ResearchWalker):
         encoder = Encoder.fetch(settings.encoder) if settings.aligned or settings.context == "pretrained" else None
         self._build(encoder)
         self.listener.fit_statistics(turns, store)
+        if settings.balanced and (heard := [turn.history[-settings.history :] for turn in turns if turn.labels]):
+            self.listener.standardise(heard, store, SCALE)
         if encoder and settings.aligned:
             names = store.using(encoder.on(self.embeddings.encoder.device)).vectors(
                 list(self.graph.names), "encoding names", "cls"
