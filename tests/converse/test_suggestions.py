@@ -310,9 +310,15 @@ def test_what_things_have_in_common_and_how_they_differ(say):
     assert ["price", 5, 7] in answer.table.rows
     assert (
         say("And Aria and Harbour?", "common", subjects=["Aria", "Harbour"]).text
-        == "Aria and Harbour have no fact in common."
+        == "I found no fact that Aria and Harbour have in common."
     )
     assert say("Compare Aria with Zorblax", "comparison", subjects=["Aria"]).text.startswith("I don't know “Zorblax”.")
+
+
+def test_a_scope_hides_what_things_have_in_common(say):
+    answer = say("What do they share?", "common", subjects=["Aria", "Bayonet"], options={"relations": ["starring"]})
+    assert answer.table.rows == [["starring", "Eva Holm"]]
+    assert say("And now?", "common", subjects=["Aria", "Bayonet"], options={"types": ["film"]}).table.rows == []
 
 
 def test_a_picture_draws_a_suggestions_reasons(say):
@@ -325,3 +331,18 @@ def test_a_picture_draws_a_suggestions_reasons(say):
 def test_plain_words_get_a_suggestion_through_the_parser(shop):
     answer = Bot(shop).reply([{"role": "user", "content": "I loved Aria. Can you recommend something similar?"}])
     assert names(answer) == ["Bayonet"]
+
+
+def test_a_trained_model_offers_within_the_conditions_and_its_talker_words_only_a_plain_offer(bot):
+    say = Chat(bot.model)
+    first = say("I loved Ponyo. Anything similar?", liked=["Ponyo"])
+    [offered] = names(first)
+    assert offered != "Ponyo"
+    assert offered in first.text
+    his = {row[0] for row in bot.query({"entities": ["Hayao Miyazaki"], "path": ["~directed by"]}).table.rows}
+    films_ = {row[0] for row in bot.query({"of": "film"}).table.rows}
+    assert his & {*candidates(first)}
+    steered = say("Nothing by Hayao Miyazaki", "remark", disliked=["Hayao Miyazaki"])
+    assert {*names(steered)} < films_ - his - {offered}
+    assert his.isdisjoint(candidates(steered))
+    assert steered.text.endswith("I left out anything linked to Hayao Miyazaki.")

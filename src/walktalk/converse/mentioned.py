@@ -34,7 +34,7 @@ def plainly_named(setting: Setting, text: str) -> list[int]:
             mention.confidence >= CLEAR
             or (mention.form <= Form.BARE and graph.degree(np.array(mention.entity)) >= CATEGORY)
         )
-        and (mention.verbatim or not FUNCTION.issuperset(folded[slice(*mention.span)]))
+        and not FUNCTION.issuperset(folded[slice(*mention.span)])
     ]
 
 
@@ -49,12 +49,14 @@ def notes_on_names(setting: Setting, text: str, used: Collection[int], reply: st
         inside = [m for m in reading.mentions if m.first < stop and first < m.stop]
         whole = {at for m in inside if m.form is not Form.PART and not m.nested for at in range(*m.span)}
         rest = {
-            root(reading.utterance.folded[at])
+            root(singular(reading.utterance.folded[at]))
             for at in range(first, stop)
             if at not in whole and not _is_plain(reading, at)
         }
         taken = [setting.graph.names[m.entity] for m in inside if m.entity in used]
-        if not rest or any(rest <= {*map(root, words(name))} and name in reply for name in taken):
+        if not rest or any(rest <= _roots(name) for name in taken if len(words(name)) == len(rest)):
+            continue  # as written, or in the plural
+        if any(rest <= _roots(name) and name in reply for name in taken):
             continue
         if taken:
             notes.append(f"I took “{written}” to mean {full_stop(taken[0])}")
@@ -86,6 +88,10 @@ def _name_spans(reading: Reading, used: Collection[int]) -> Iterator[tuple[int, 
             at += 1
         if telling := [own for own in range(first, at) if not _is_plain(reading, own)]:
             yield telling[0], telling[-1] + 1
+
+
+def _roots(name: str) -> set[str]:
+    return {root(singular(word)) for word in words(name)}
 
 
 def _is_plain(reading: Reading, at: int) -> bool:

@@ -93,6 +93,7 @@ def connection(setting: Setting, subjects: Sequence[int], notes: Sequence[str]) 
         return Response("unknown", " ".join(sentences))
     rows: list[list[Cell]] = [[at, *graph.triple(edge)] for at, route in enumerate(found, 1) for edge in route]
     between = [entity for route in said for entity in graph.entities_on(route) if entity not in subjects]
+    between = [entity for entity in between if setting.scope.ends[entity]]
     table = Table(["path", "from", "relation", "to"], rows, len(rows))
     return response_of(setting, sentences, list(dict.fromkeys(between)), said, table=table)
 
@@ -102,7 +103,7 @@ def common(setting: Setting, subjects: Sequence[int], notes: Sequence[str]) -> R
     graph, shared = setting.graph, _shared(setting, subjects)
     names = listed([graph.names[subject] for subject in subjects])
     if not shared.shape[1]:
-        lack = f"{names} have no fact in common."
+        lack = f"I found no fact that {names} have in common."
         linked = short_links(setting.scope, subjects[0], subjects[1], setting.now)[:1] if len(subjects) == 2 else []
         sentences = [*notes, lack, *(stating(setting, route) for route in linked)]
         return response_of(setting, sentences, [], [], linked, Table(["relation", "value"], [], 0))
@@ -151,6 +152,7 @@ def _shared(setting: Setting, subjects: Sequence[int]) -> Ints:
     edges = [current_edges(setting.scope, subject, setting.now) for subject in subjects]
     keys = [graph.edge_relation[own].astype(np.int64) << 32 | graph.edge_tail[own] for own in edges]  # sorted
     everywhere = reduce(lambda ours, theirs: ours[is_in(ours, theirs)], keys)
+    everywhere = everywhere[setting.scope.ends_in(everywhere & 0xFFFFFFFF)]
     everywhere = everywhere[np.argsort(graph.degree(everywhere & 0xFFFFFFFF), kind="stable")]
     return np.array([own[key.searchsorted(everywhere)] for own, key in zip(edges, keys, strict=True)])
 

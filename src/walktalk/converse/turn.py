@@ -90,7 +90,8 @@ def take_turn(
         return _worded(setting, history, outcome, talk)
     if decision is not None and decision.parse is not None and decision.parse.intent in RELATING:
         response = related(setting, decision, decision.parse)
-        routes = list(dict.fromkeys((*response.routes, *response.further)))[:TARGETS]
+        stated = dict.fromkeys((*response.routes, *response.further))
+        routes = [route for route in stated if setting.scope.holds(np.array([route]))[0]][:TARGETS]
         outcome = Outcome(
             [(route, 1 / len(routes)) for route in routes], response, Draft("", ()), reordered=True, decision=decision
         )
@@ -99,7 +100,7 @@ def take_turn(
     if decision is None:  # the messages end with the assistant's, so this is the user's likely next turn
         response = to_remark(setting, history, None, ranked, starts is not None)
         return _worded(setting, history, Outcome(ranked, response, Draft("", ())), talk)
-    if _is_chat(decision):
+    if starts is None and _is_chat(decision):
         ranked = with_candidates(setting, decision.preferences, ranked)
     response, parse = _response(setting, history, decision, ranked, starts is not None), decision.parse
     confidence = _confidence(decision)
@@ -241,9 +242,10 @@ def _worded(setting: Setting, history: Sequence[Message], outcome: Outcome, talk
     is_plain = isinstance(model.talker, PlainTalker)
     if not response.for_talker or (is_plain and response.exact):
         return replace(outcome, draft=Draft(response.text, _stated(response)))
+    near = [one for one in outcome.ranked if len(one[0]) <= model.walker.settings.hops or not response.is_offer]
     brief = Brief(
         history,
-        outcome.ranked,
+        near,
         response.routes,
         also=response.also,
         specific=bool(response.exact) and not response.is_offer,

@@ -20,7 +20,7 @@ def with_benefit_of_doubt(context: Context, decision: Decision) -> Decision:
         least = GOING_ON
     else:
         readings = [parse for parse in decision.parses if parse.intent in ("suggestion", *RELATING)]
-        least = max(OPENING, sum(parse.confidence for parse in decision.parses if parse.intent == "question"))
+        least = max([OPENING, *(parse.confidence for parse in decision.parses if parse.intent == "question")])
     if sum(parse.confidence for parse in readings) < least:
         return decision
     return replace(decision, parse=readings[0], choice=None)

@@ -34,7 +34,8 @@ UNREACHED = 0.05  # the attention that a thing with none counts as having, as a 
 
 PROMINENCE = 0.5  # its neighbours are well connected
 CLOSENESS = 1.0  # its numbers and dates are near those of the liked things
-NAME = 3.5  # the cosine of its name with theirs, which finds a sequel or another size of a product,
+RECENCY = 0.6  # its date is late, if its kind has one
+NAME = 4.0  # the cosine of its name with theirs, which finds a sequel or another size of a product,
 UNRELATED = 0.35  # above this much, which any two names may have
 TWIN = 3.0  # against "Emma (1996)" when "Emma" is known, since it may be a second record of the same thing
 WALKER = 1.5  # the logarithm of a trained walker's probability
@@ -61,6 +62,7 @@ def rank(setting: Setting, preferences: Preferences, things: Ints, walked: Ranke
     floor = UNREACHED * np.median(arrived[arrived > 0]) if arrived.any() else 1.0
     scores = np.log(arrived + floor) - np.log1p(_against(setting, preferences, things) / (arrived + floor))
     scores += PROMINENCE * _prominence(graph, things) - CLOSENESS * _distance(setting, preferences, things)
+    scores += RECENCY * _recency(setting, preferences.kind, things)
     if chances:
         walker = np.array([chances.get(thing, 0.0) for thing in things.tolist()])
         scores += WALKER * np.log(walker + UNWALKED * min(chances.values()) + 1e-30)
@@ -175,6 +177,11 @@ def _distance(setting: Setting, preferences: Preferences, things: Ints) -> Odds:
         total += weights @ np.nan_to_num(apart, nan=1 / 3)  # as far as two random places are
     found: Odds = total / max(len(columns), 1)
     return found
+
+
+def _recency(setting: Setting, kind: str | None, things: Ints) -> Odds:
+    dates = [column for column in scales(setting, kind) if column.property.kind in ("year", "date")]
+    return np.nan_to_num(places_on(dates[0], things), nan=0.5) if dates else np.zeros(len(things))
 
 
 def _name_likeness(setting: Setting, interest: Mapping[int, float], things: Ints) -> Odds:

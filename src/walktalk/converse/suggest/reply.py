@@ -27,7 +27,7 @@ from walktalk.talk.english.wording import listed
 EXPLAINED = 3  # things that one reply gives reasons for,
 REASONS = 3  # and sentences for one thing, when it is asked why
 AMONG = 4  # things to choose from that are named
-NO_CHOICE = "I have nothing that you like to go by, so I took the best connected."
+NO_CHOICE = "I had nothing that you like to go by."
 NO_TASTE = "Name something that you like, and I'll go from there."
 
 
@@ -35,7 +35,7 @@ def suggestion(setting: Setting, decision: Decision, offer: Offer) -> Response:
     """It names every condition that was applied. A talker may word an offer that has none."""
     graph, preferences, things = setting.graph, offer.preferences, offer.things
     if not things:
-        text = " ".join(_nothing_fits(setting, offer))
+        text = " ".join(filter(None, _nothing_fits(setting, offer)))
         return Response(
             "unknown", " ".join([*notes_on_names(setting, decision.text, _used(setting, offer), text), text])
         )
@@ -56,7 +56,7 @@ def suggestion(setting: Setting, decision: Decision, offer: Offer) -> Response:
     routes = _one_each(setting, things, [*(route for reason in likes for route in reason.routes), *dict(offer.ranked)])
     response = response_of(setting, [*notes, *sentences], things, [], stated)
     assert response.exact is not None
-    if is_plain and likes and routes:
+    if is_plain and likes and routes and len(routes[0]) <= setting.model.walker.settings.hops:
         return replace(response, routes=routes, for_talker=True, is_offer=True)
     query = query_for(preferences.kind, preferences.conditions, preferences.order)
     if (query.where or query.order) and not offer.among:
@@ -79,7 +79,7 @@ def why(setting: Setting, preferences: Preferences, subjects: Sequence[int]) -> 
     names = listed([graph.names[thing] for thing in things])
     sentences = [reason.text for reason in reasons]
     if not likes:
-        unlike = _no_likeness(setting, preferences, things) or "I had nothing that you like to go by."
+        unlike = _no_likeness(setting, preferences, things) or NO_CHOICE
         sentences = [
             full_stop(f"I chose {names}") if was_offered else full_stop(f"You ask about {names}"),
             *sentences,
@@ -128,7 +128,7 @@ def _noun(setting: Setting, preferences: Preferences) -> str:
 
 def _no_likeness(setting: Setting, preferences: Preferences, things: Sequence[int]) -> str:
     liked = [setting.graph.names[entity] for entity in preferences.liked[-2:] if entity not in things]
-    return full_stop(f"I found no further link to {listed(liked, conjunction='or')}") if liked else ""
+    return full_stop(f"I found no other close link to {listed(liked, conjunction='or')}") if liked else ""
 
 
 def _one_each(setting: Setting, things: Sequence[int], routes: Sequence[Route]) -> list[Route]:
@@ -163,12 +163,12 @@ def _nothing_fits(setting: Setting, offer: Offer) -> list[str]:
             )
             there = f"there {'is' if count == 1 else 'are'} {how_many(count, noun)}"
             dropped = ", so I have dropped it" * (condition in offer.dropped)
-            return [*filter(None, sentences), f"Without {blamed}, {there}{dropped}."]
+            return [*sentences, f"Without {blamed}, {there}{dropped}."]
     for entity in reversed(preferences.disliked):
-        others_ = tuple(own for own in preferences.disliked if graph.names[own] != graph.names[entity])
-        if not is_of(graph, entity, kind) and len(pool.allowed(setting, replace(preferences, disliked=others_))):
-            return [*filter(None, sentences), f"Only {pluralised(noun)} linked to {graph.names[entity]} are left."]
-    return [*filter(None, sentences)]
+        spared = tuple(own for own in preferences.disliked if graph.names[own] != graph.names[entity])
+        if not is_of(graph, entity, kind) and len(pool.allowed(setting, replace(preferences, disliked=spared))):
+            return [*sentences, f"Only {pluralised(noun)} linked to {graph.names[entity]} are left."]
+    return sentences
 
 
 def _clauses(setting: Setting, preferences: Preferences, conditions: Sequence[Condition]) -> list[Clause]:

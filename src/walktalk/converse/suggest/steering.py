@@ -20,8 +20,8 @@ from walktalk.query import Plan
 from walktalk.query.types import Condition
 from walktalk.understand.parse import Parse, Taste
 
-FADING = 0.7  # of the earlier interests, with each message that adds a like
-PASSING = 0.4  # the interest in what was only seen or brought up, where a like is 1
+FADING = 0.7  # of the earlier interests, with each message that adds a like; a lesser interest fades them less
+PASSING = 0.6  # the interest in what was only seen or brought up, where a like is 1
 MOST_INTERESTS = 20
 
 
@@ -125,7 +125,7 @@ def _latest(old: Iterable[int], new: Collection[int], without: Collection[int]) 
 
 def _noted(old: Mapping[int, float], new: Mapping[int, float], disliked: Collection[int]) -> dict[int, float]:
     """The interests, the weakest first."""
-    fading = FADING if 1.0 in new.values() else 1.0
+    fading = FADING ** max(new.values(), default=0.0)
     interest = {entity: weight * fading for entity, weight in old.items()}
     interest |= {entity: max(weight, interest.get(entity, 0.0)) for entity, weight in new.items()}
     kept = sorted((entity for entity in interest if entity not in disliked), key=interest.__getitem__)

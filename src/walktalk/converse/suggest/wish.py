@@ -73,7 +73,8 @@ def with_candidates(setting: Setting, preferences: Preferences, ranked: Ranked) 
     preferences = replace(preferences, kind=preferences.kind or kind_for(setting, list(preferences.interest), None))
     walked = ranked if setting.model.walker.trained else ()
     found = rank(setting, preferences, pool.allowed(setting, preferences), walked, CANDIDATES)
-    return _merged(setting, preferences, ranked, [one for one in found if one.route], FURTHER, keep_known=True)
+    near = [one for one in found if 0 < len(one.route) <= setting.model.walker.settings.hops]
+    return _merged(setting, preferences, ranked, near, FURTHER, keep_known=True)
 
 
 def _likeliest(setting: Setting, entities: Sequence[int]) -> tuple[int, ...]:
