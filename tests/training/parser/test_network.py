@@ -14,6 +14,7 @@ from walktalk.training.parser.check import faults
 from walktalk.training.parser.examples import Examples
 from walktalk.training.parser.fit import fit, measured
 from walktalk.training.parser.network import Network, loss_of
+from walktalk.training.parser.notation import exchanges
 from walktalk.training.parser.prepare import Workshop
 from walktalk.training.parser.sources import worlds
 from walktalk.training.parser.world import NOW, WORLDS, World
@@ -40,7 +41,7 @@ def stage(source, encoder):
 def scenes(source, stage):
     for turns in source.conversations:
         for at, turn in enumerate(turns):
-            message, context = stage.message(turn.text), stage.context([one.exchange for one in turns[:at]])
+            message, context = stage.message(turn.text), stage.context(exchanges(turns[:at]))
             needed = {field.number for field in fields_in(turn.label.form, source.catalog)}
             yield turn, stage.scene(message, stage.candidates(message, context, NOW), context, needed=needed)
 
@@ -66,7 +67,7 @@ def test_a_query_gives_the_same_rows_after_becoming_a_form(source):
 def test_the_grammar_reads_a_labels_actions_as_that_label(source, stage):
     counts = Counter()
     for turn, scene in scenes(source, stage):
-        if turn.result is None:
+        if turn.label.intent not in ("question", "profile"):
             continue
         grammar = Grammar(scene, source.catalog, NOW)
         try:
@@ -75,12 +76,7 @@ def test_the_grammar_reads_a_labels_actions_as_that_label(source, stage):
         except NoForm:
             counts["unspelled"] += 1
             continue
-        next(steps := grammar.label())
-        for action in actions[:-1]:
-            steps.send(action)
-        with pytest.raises(StopIteration) as end:
-            steps.send(actions[-1])
-        label = end.value.value
+        label = read(grammar, actions)
         form = scene.context.form.changed(label.form) if label.again else label.form
         counts[
             rows_key(run(source.catalog.graph, query_of(form, source.catalog), now=NOW)) == rows_key(turn.result)
@@ -88,12 +84,39 @@ def test_the_grammar_reads_a_labels_actions_as_that_label(source, stage):
     assert counts[True] >= 0.9 * counts.total() > 40, counts
 
 
+def test_the_grammar_reads_tastes_and_subjects_as_they_were_written(encoder):
+    source = dict(worlds())["world-tastes-box_sets"]()
+    intents = Counter()
+    for turn, scene in scenes(source, Workshop(encoder).stage(source)):
+        if (turn.label.stances or turn.label.subjects) and not turn.label.lifted:
+            grammar = Grammar(scene, source.catalog, NOW)
+            label = read(grammar, Speller(grammar).actions(turn.label))
+            assert (label.intent, bool(label.form)) == (turn.label.intent, bool(turn.label.form))
+            assert objects(label) >= objects(turn.label), turn.text
+            intents[label.intent] += 1
+    assert intents.keys() == {"remark", "suggestion", "why", "connection", "common", "comparison"}
+
+
+def objects(label):
+    stances = [*label.stances, *(("subject", known) for known in label.subjects)]
+    return {(stance, entity) for stance, known in stances for entity in known.entities}
+
+
+def read(grammar, actions):
+    next(steps := grammar.label())
+    for action in actions[:-1]:
+        steps.send(action)
+    with pytest.raises(StopIteration) as end:
+        steps.send(actions[-1])
+    return end.value.value
+
+
 def test_numpy_gives_a_sequence_the_probability_that_torch_does(source, stage, encoder):
     weights, network = shipped_weights(encoder), Network(encoder.dim).eval()
     network.load(weights)
-    ours, theirs = [], []
+    ours, theirs, ready = [], [], runtime.Network(weights)
     for _, scene in list(scenes(source, stage))[:20]:
-        for found in search(runtime.Network(weights), Grammar(scene, source.catalog, NOW))[:2]:
+        for found in search(ready, ready.encode(scene), Grammar(scene, source.catalog, NOW))[:2]:
             if found.label.form:
                 examples = Examples(source, stage, 0)
                 example = examples.packed(scene, found.actions, ())

@@ -80,10 +80,24 @@ def _faults(found: Found, grammar: Grammar) -> int:
     return (
         bool(left_out(found, grammar))
         + stray
+        + 2 * _splits_a_name(found, grammar)
         + 2 * dated
         + 2 * _drops_a_negation(found, grammar)
         + _is_reversed(found, grammar)
         + _drops_a_person(found, grammar)
+    )
+
+
+def _splits_a_name(found: Found, grammar: Grammar) -> bool:
+    """One person's first name before another's surname is somebody else."""
+    parts = [one for one in used_candidates(found, grammar) if one.traits.get("coverage", 1) < 1 and one.types]
+    message = grammar.scene.message
+    return any(
+        one.span[1] == other.span[0]
+        and one.types == other.types
+        and "," not in message.surface(one.span[0], other.span[1])
+        for one in parts
+        for other in parts
     )
 
 

@@ -1,7 +1,7 @@
 """From the likeliest labels to the different answers that they give."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from walktalk.errors import WalktalkError
@@ -13,7 +13,7 @@ from walktalk.understand.parser.results import by_name, columns_of, covers, gist
 from walktalk.understand.parser.rewrites import about_the_counted, turned, without_return
 from walktalk.understand.parser.search import Found
 from walktalk.understand.parser.subtypes import as_said
-from walktalk.understand.parser.to_query import query_of
+from walktalk.understand.parser.to_query import names_things, query_of
 
 MOST_RUN = 5  # queries for one message
 WORTH_RUNNING = 0.03  # of the likeliest query's probability
@@ -48,6 +48,8 @@ def _run(found: Found, grammar: Grammar, scope: Scope, now: datetime) -> Reading
     form = earlier.changed(form) if found.label.again and earlier else form
     form = as_said(form, grammar.scene, catalog, not found.label.again)
     form = about_the_counted(without_return(form), catalog)
+    if found.label.again and form == Form(form.start, form.where[:1]) and any(map(names_things, form.where)):
+        found = replace(found, label=replace(found.label, intent="profile"))  # "Tell me about A", "And B?"
     result = run(scope.graph, query_of(form, catalog), scope, now)
     if not result.evidence.edges and (other := turned(form, catalog)):
         form, result = other, run(scope.graph, query_of(other, catalog), scope, now)

@@ -22,7 +22,7 @@ def query_of(form: Form, catalog: Catalog) -> Json:
         raise NoForm("nothing could pass both tests")
     query: Json = {"of": form.start}
     where = list(form.where)
-    if named := next((clause for clause in where if _names_things(clause)), None):
+    if named := next((clause for clause in where if names_things(clause)), None):
         where.remove(named)
         entities = [entity for test in named for entity in _known(test).entities]
         if form.is_cut and not (where or form.order or form.group):
@@ -72,7 +72,7 @@ def inlined(form: Form, catalog: Catalog) -> Form:
     """ "Those" as the conditions that found them, so that the answer can say every one."""
     where: list[Clause] = []
     for clause in form.where:
-        earlier = _known(clause[0]).form if len(clause) == 1 and _names_things(clause) else None
+        earlier = _known(clause[0]).form if len(clause) == 1 and names_things(clause) else None
         picks = form.is_cut and not form.order and len(form.where) == 1
         if not earlier or picks or catalog.family[earlier.start] != catalog.family[form.start]:
             where.append(clause)
@@ -86,7 +86,7 @@ def inlined(form: Form, catalog: Catalog) -> Form:
     return replace(form, where=tuple(dict.fromkeys(where)))
 
 
-def _names_things(clause: Clause) -> bool:
+def names_things(clause: Clause) -> bool:
     return all(
         test.term == ITSELF
         and test.comparison == "is"
