@@ -98,7 +98,7 @@ class Examples:
         numbers = {own.number for own in (*fields_in(label.form, stage.catalog), *label.lifted)}
         size = random.choice(MOST_FIELDS)
         scene = stage.scene(message, candidates, context, (), numbers, lexicon, size)
-        if label.form and random.random() < DISTRACTED:
+        if not label.words and random.random() < DISTRACTED * (1 if label.intent == "question" else 3):
             extra = distractors(scene, Speller(Grammar(scene, stage.catalog, NOW)).actions(label), stage, random)
             scene = stage.scene(message, [*candidates, *extra], context, (), numbers, lexicon, size)
         examples, candidates = [self._example(scene, label)], scene.candidates
