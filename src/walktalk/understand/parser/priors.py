@@ -15,7 +15,7 @@ from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import STEM
 from walktalk.understand.parser.search import Found
 
-TRUST = 0.5  # the power of a label's coverage, against that of the best
+TRUST = 0.6  # the power of a label's coverage, against that of the best
 UNLIKELY = 0.1  # the factor for each fault
 NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"

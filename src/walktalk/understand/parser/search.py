@@ -14,7 +14,7 @@ from walktalk.understand.parser.network import WIDTH, Memory, Network, Trail
 
 BEAM = 6
 LONGEST = 40  # actions
-FAINT = 0.004  # a sequence less likely than this is not followed up
+FAINT = 0.015  # of the likeliest sequence's probability; one below this is not followed up
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,9 @@ def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:
         scores, states = network.step(memory, last, states, seen)
         choices = [choice for at, partial in enumerate(beam) for choice in _choices(at, partial, scores[at], grammar)]
         following: list[_Partial] = []
+        least = FAINT * max([choice[0] for choice in choices] + [one.probability for one in found])
         for probability, at, action in sorted(choices, reverse=True):
-            if len(following) == BEAM or (probability < FAINT and (found or following)) or not probability:
+            if len(following) == BEAM or (probability < least and (found or following)) or not probability:
                 break
             steps, actions = beam[at].continued(grammar), (*beam[at].actions, action)
             chances = (*beam[at].chances, probability / beam[at].probability)
