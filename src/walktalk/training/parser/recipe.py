@@ -20,21 +20,12 @@ from walktalk.training.parser.fit import fit
 from walktalk.training.parser.network import Network
 from walktalk.training.parser.prepare import Workshop, prepare, prepared
 from walktalk.training.parser.sources import is_held_out, kind_of
+from walktalk.training.parser.steering import steering
 
-EPOCHS, RATE, SEED = 11, 3e-3, 0
+EPOCHS, RATE, SEED = 24, 2.5e-3, 0
 # How much of one pass over each kind of source an epoch takes.
-SHARES = {"world": 1.0, "sql": 0.7, "table": 0.5, "lookups": 0.4, "generated": 0.4, "chatter": 0.8}
-# A last, gentler epoch adds the contrasts.
-LAST_SHARES = {
-    "world": 0.6,
-    "sql": 0.3,
-    "table": 0.2,
-    "lookups": 0.2,
-    "generated": 0.15,
-    "chatter": 0.3,
-    "contrast": 1.6,
-}
-LAST_RATE = 6e-4
+SHARES = {"world": 0.52, "sql": 0.52, "table": 0.3, "lookups": 0.18, "generated": 0.2}
+SHARES |= {"chatter": 0.2, "contrast": 0.38, "steering": 0.45}
 COVERAGE_EPOCHS = 4
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
@@ -49,6 +40,7 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         *sources.generated(),
         *chatter(),
         *contrasts(),
+        *steering(),
     ]
     prepare(named, work / "examples", workshop)
     shards, held_out = prepared(work / "examples"), defaultdict[str, list[Item]](list)
@@ -58,21 +50,20 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         held_out[kind_of(name)] += [(example, shard.table) for example in shard.passes[0]]
     torch.manual_seed(SEED)
     network = Network(workshop.encoder.dim)
-    network.fit_statistics(batch_of(Random(SEED).sample(epoch_of(shards, SHARES, 0), 500)))
-    fit(network, partial(epoch_of, shards, SHARES), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
-    fit(network, partial(epoch_of, shards, LAST_SHARES), 1, LAST_RATE, SEED, work / "last.pt", held_out)
-    coverage = fit_coverage(network, partial(epoch_of, shards, SHARES), COVERAGE_EPOCHS, SEED)
+    network.fit_statistics(batch_of(Random(SEED).sample(epoch_of(shards, 0), 500)))
+    fit(network, partial(epoch_of, shards), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
+    coverage = fit_coverage(network, partial(epoch_of, shards), COVERAGE_EPOCHS, SEED)
     unseen = (opened() for name, opened in named if name in calibrating)
     save_file(
         calibrated(network.exported() | coverage.exported(), unseen, workshop), out, {"encoder": workshop.exact.digest}
     )
 
 
-def epoch_of(shards: Mapping[str, Shard], shares: Mapping[str, float], epoch: int) -> list[Item]:
+def epoch_of(shards: Mapping[str, Shard], epoch: int) -> list[Item]:
     """The next stretch of each source's examples, so that all are seen about equally often."""
     items = []
     for name, shard in shards.items():
         examples = [example for own in shard.passes for example in Random(name).sample(own, len(own))]
-        count = round(shares.get(kind_of(name), 0) * len(examples) / len(shard.passes))
+        count = round(SHARES[kind_of(name)] * len(examples) / len(shard.passes))
         items += [(examples[at % len(examples)], shard.table) for at in range(epoch * count, (epoch + 1) * count)]
     return items
