@@ -30,6 +30,7 @@ OPENINGS = {
     "SUGGESTION FOR {K}": "[recommend|suggest] [me|] [a {k}|some {ks}]; can you [recommend|suggest] a [good|] {k}?",
     "SUGGESTION FOR {K} WHERE {F} = {V}": "[suggest|recommend] [some|something|] {v}; i'm looking for [a|some] {v} {k}",
 }
+SOMETHING = "[something|anything|one that's|] [a bit|even|]"
 STEERING = {
     "SUGGESTION": "[another|another one|one more|next|something else|anything else?|what else?] [please|]",
     "SUGGESTION SEEN THOSE": """i've [seen|read|tried|had|done|got|heard|played] [it|that|that one] [already|]. <more>;
@@ -42,11 +43,12 @@ STEERING = {
         i'm not [into|a fan of|keen on] {v}; i [hate|can't stand|dislike] {v}; not much of a {v} fan""",
     "REMARK LIKE {V}": "i [do|really|also|] [like|enjoy|love] {v} [though|a lot|too|]; i'm [into|a fan of|keen on] {v}",
     "SUGGESTION DISLIKE {V}": """no [more|] {v}[, please| please|]; not another {v} [one|{k}|]; anything but {v};
-        nothing [from|by|with|] {v}; [something|one] without {v}; not another one [with|by|from] {v}; not {v} [again|]""",
+        nothing [from|by|with|] {v}; [something|one] without {v}; not another one [with|by|from] {v};
+        not {v} [again|]""",
     "SUGGESTION FOR {K} WHERE {F} = {V}": """[something|one|anything] [with|from|by|] {v} [please|instead|];
         make it {v}; i'd [prefer|rather have|like] {v}; it [has|needs] to be {v}; a {v} one""",
-    "SUGGESTION FOR {K} WHERE {N} > (THOSE SHOW {N})": "[something|anything|one that's|] [a bit|even|] {more} [please|]",
-    "SUGGESTION FOR {K} WHERE {N} < (THOSE SHOW {N})": "[something|anything|one that's|] [a bit|even|] {less} [please|]",
+    "SUGGESTION FOR {K} WHERE {N} > (THOSE SHOW {N})": SOMETHING + " {more} [please|]",
+    "SUGGESTION FOR {K} WHERE {N} < (THOSE SHOW {N})": SOMETHING + " {less} [please|]",
     "SUGGESTION FOR {K} WHERE {N} < {A}": "[something|keep it|] {n} [under|below|less than] {a}; nothing {n} over {a}",
     "SUGGESTION FOR {K} WHERE {N} > {A}": "[something|only|] {n} [over|above|more than] {a} [please|]",
     "SUGGESTION ANY {F}": "any {f} [will do|is fine]; [the|] {f} doesn't matter; [forget|never mind] the {f}",
