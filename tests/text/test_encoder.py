@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
 
 import walktalk
-from walktalk.compiled import frozen
 from walktalk.errors import WalktalkError
 from walktalk.graph.strings import Strings
 from walktalk.text import convert, names
@@ -149,13 +148,6 @@ def test_the_runtime_keeps_no_telemetry(cli, model, tmp_path):
 def test_products(seed, rows):
     first, second = (torch.randn(n, 37, generator=torch.Generator().manual_seed(seed + n)) for n in (rows, 11))
     np.testing.assert_allclose(products(first.numpy(), second.numpy()), first @ second.T, atol=1e-4)
-
-
-def test_every_half_is_widened_exactly():
-    halves = np.arange(1 << 16).astype(np.uint16).reshape(256, 256)
-    wide, expected = np.empty(halves.shape, "f4"), halves.view(np.float16)
-    names._widen(frozen(halves, np.uint16), np.arange(256, dtype=np.int32), wide.view(np.uint32), wide)
-    assert np.array_equal(wide[np.isfinite(expected)], expected[np.isfinite(expected)])
 
 
 def test_a_large_graph_stores_no_names_and_answers_the_same(sample, tmp_path, monkeypatch):

@@ -2,29 +2,29 @@
 
 import numpy as np
 
-from walktalk.compiled import kernel
 from walktalk.text.encoder import Floats
 
-_ERF = tuple(map(np.float32, (0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672, 0.0000430638)))
+# Abramowitz and Stegun's approximation 7.1.28: erf(z) = 1 - (1 + a₁z + … + a₆z⁶)⁻¹⁶.
+ERF = tuple(map(np.float32, (0.0705230784, 0.0422820123, 0.0092705272, 0.0001520143, 0.0002765672, 0.0000430638)))
 
 
 def gelu(x: Floats) -> Floats:
-    """x·Φ(x). It overwrites `x` if that is contiguous."""
-    x = np.ascontiguousarray(x)
-    _apply_gelu(x.reshape(-1))
-    return x
+    """x·Φ(x).
 
-
-@kernel
-def _apply_gelu(x: Floats) -> None:
-    """GELU in place, using Abramowitz and Stegun's approximation 7.1.28 of erf, which vectorises."""
-    one, half = np.float32(1), np.float32(0.5)
-    for at in range(len(x)):
-        z = abs(x[at]) * np.float32(0.5**0.5)
-        y = one / (one + z * (_ERF[0] + z * (_ERF[1] + z * (_ERF[2] + z * (_ERF[3] + z * (_ERF[4] + z * _ERF[5]))))))
-        for _ in range(4):
-            y *= y
-        x[at] = half * (x[at] + abs(x[at]) * (one - y))
+    >>> gelu(np.array([-1, 0, 1], dtype=np.float32)).astype(float).round(4).tolist()
+    [-0.1587, 0.0, 0.8413]
+    """
+    size = np.abs(x)
+    z = np.minimum(size * np.float32(0.5**0.5), np.float32(6))  # erf is 1 from there
+    series = z * ERF[-1]
+    for coefficient in ERF[-2::-1]:
+        series += coefficient
+        series *= z
+    series += 1
+    for _ in range(4):
+        series *= series
+    found: Floats = (x + size - size / series) / 2
+    return found
 
 
 def sigmoid(x: Floats) -> Floats:

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
-from walktalk.compiled import dot, frozen, kernel
 from walktalk.errors import WalktalkError
 from walktalk.progress import track
 from walktalk.text.checkpoint import Checkpoint
@@ -52,16 +51,8 @@ def unit(vectors: Floats) -> Floats:
 
 def products(rows: Floats, columns: Floats) -> Floats:
     """`rows @ columns.T` on the calling thread: a BLAS pool would fight the encoder's for the cores."""
-    found = np.empty((len(rows), len(columns)), dtype=np.float32)
-    _multiply(frozen(rows, np.float32), frozen(columns, np.float32), found)
+    found: Floats = np.vecdot(rows[:, None], columns)
     return found
-
-
-@kernel
-def _multiply(rows: Floats, columns: Floats, found: Floats) -> None:
-    for column in range(len(columns)):
-        for row in range(len(rows)):
-            found[row, column] = dot(rows, row, columns, column)
 
 
 class ForwardPass(Protocol):

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from walktalk.compiled import Array, frozen, kernel
 from walktalk.graph.arrays import Ints, load_arrays, save_arrays
 from walktalk.graph.change import Change, carried
 from walktalk.graph.strings import Strings
@@ -51,9 +50,7 @@ class NameVectors:
                     self._store = None
                     self._encode(cold, None)
             rows = self._rows[entities]
-        vectors = np.empty((len(rows), self._encoder.dim), dtype=np.float32)
-        _widen(frozen(self._table.view(np.uint16), np.uint16), rows, vectors.view(np.uint32), vectors)
-        return vectors
+        return self._table[rows].astype(np.float32)
 
     def fill(self, store: TextStore | None = None) -> None:
         """Encode every name now, unless there are more than `STORED`."""
@@ -110,15 +107,3 @@ class NameVectors:
             self._table = table
         self._table[self._used : used] = vectors
         self._rows[entities], self._used = np.arange(self._used, used), used  # last, as readers take no lock
-
-
-@kernel
-def _widen(halves: Array, rows: Ints, bits: Array, vectors: Floats) -> None:
-    """Rows of float16 as float32, which NumPy is slow to make. `bits` is `vectors` viewed as integers."""
-    for at in range(len(rows)):
-        row = rows[at]
-        for column in range(halves.shape[1]):
-            half = np.uint32(halves[row, column])
-            bits[at, column] = (half & np.uint32(0x7FFF)) << np.uint32(13) | (half & np.uint32(0x8000)) << np.uint32(16)
-        for column in range(halves.shape[1]):
-            vectors[at, column] *= np.float32(2.0**112)

@@ -139,7 +139,7 @@ class Inference:
         firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))  # of each group, and the end
         step, relation = step[:, choices.owners[firsts[:-1]]], self._relations[:, choices.relations[firsts[:-1]]]
         group = layers["group_in"](step, relation, step * relation)
-        reading = layers["group_out"](gelu(group.copy()))
+        reading = layers["group_out"](gelu(group))
         features = choices.features
         if self._tail is not None:
             features = np.concatenate([features, products(names[choices.tails], self._tail)], axis=1)
