@@ -152,8 +152,8 @@ def _pages(setting: Setting, thing: int, facts: Sequence[Fact], most: int) -> It
         for result in left[:FACTS]:
             form, text = _said(words, name, result)
             longer = parts | {form: [*parts[form], text]}
-            opening = max(bool(noun), bool(longer["predicate"]) + bool(longer["value"]))
-            if opening + len(longer["sentence"]) <= most:
+            leading = max(bool(noun), bool(longer["predicate"]) + bool(longer["value"]))
+            if leading + len(longer["sentence"]) <= most:
                 parts, told = longer, [*told, result]
         sentences = [f"{name} is {indefinite(noun)}"] if noun else []
         if parts["predicate"]:

@@ -21,12 +21,13 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--epochs", type=int, default=EPOCHS)
+    parser.add_argument("--start", type=Path, help="weights to go on from, in place of random ones")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
     logging.getLogger("walktalk.training").setLevel(logging.INFO)
     logging.getLogger("walktalk.read").setLevel(logging.ERROR)
-    train(arguments.data, arguments.work, arguments.out, arguments.epochs)
+    train(arguments.data, arguments.work, arguments.out, arguments.epochs, arguments.start)
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ def distractors(scene: Scene, actions: Sequence[int], stage: Stage, random: Rand
     used = [scene.candidates[at - scene.first_candidate] for at in nodes if at >= scene.first_candidate]
     fields = [own for own in scene.fields if own.kind in ("text", "link") and own.about and own.about.walked]
     known = {entity for one in scene.candidates if isinstance(one.value, Known) for entity in one.value.entities}
-    found = []
+    found: list[tuple[tuple[int, int], dict[str, float]]] = []
     for at in words if fields else ():
         if random.random() < 0.7:
             whole = random.random() < 0.7

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 import torch
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 
 from walktalk.training.parser import public, sources
 from walktalk.training.parser.batch import Item, batch_of
@@ -30,7 +30,7 @@ COVERAGE_EPOCHS = 4
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
 
-def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
+def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS, start: Path | None = None) -> None:
     workshop = Workshop()
     named = [
         *sources.worlds(),
@@ -50,7 +50,10 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS) -> None:
         held_out[kind_of(name)] += [(example, shard.table) for example in shard.passes[0]]
     torch.manual_seed(SEED)
     network = Network(workshop.encoder.dim)
-    network.fit_statistics(batch_of(Random(SEED).sample(epoch_of(shards, 0), 500)))
+    if start:
+        network.load(load_file(start))
+    else:
+        network.fit_statistics(batch_of(Random(SEED).sample(epoch_of(shards, 0), 500)))
     fit(network, partial(epoch_of, shards), epochs, RATE, SEED, work / "checkpoint.pt", held_out)
     coverage = fit_coverage(network, partial(epoch_of, shards), COVERAGE_EPOCHS, SEED)
     unseen = (opened() for name, opened in named if name in calibrating)

@@ -71,7 +71,7 @@ def _source(path: Path) -> Source:
     catalog, dice, conversations = Catalog(World(path).graph()), Dice(path.stem), list[list[Turn]]()
     kind = max(catalog.types, key=lambda name: len(catalog.fields_of(name)))
     for _ in range(CONVERSATIONS):
-        conversations.append(turns := [])
+        conversations.append(turns := list[Turn]())
         for _ in range(TURNS):
             frames = STEERING if turns and any(turn.suggested for turn in turns) else OPENINGS
             form = dice.pick([own for own in frames if "THOSE" not in own or turns[-1].suggested])

@@ -52,7 +52,8 @@ class Pretrained(Listener):
     def __init__(self, encoder: Encoder) -> None:
         super().__init__()
         self.encoder, self.dim, self._recent = encoder, encoder.dim, RecentStates(encoder)
-        self._mean, self._gain = np.zeros(self.dim, np.float32), np.ones(self.dim, np.float32)
+        self._mean: Array = np.zeros(self.dim, np.float32)
+        self._gain: Array = np.ones(self.dim, np.float32)
 
     def standardise(self, histories: Histories, store: TextStore, spread: float) -> None:
         states = np.stack(self._states(histories, store))
