@@ -37,11 +37,13 @@ class Adjectives:
     def _entities_of(self, word: str) -> list[int]:
         """Spelling finds a few one-word names, and meaning picks among them."""
         stem = _ENDING.sub("", word)
-        pool = [name for name in self._index.words.beginning_with(stem[:3]) if name in self._index.forms]
-        names = [name for name, _, _ in extract(stem, pool, scorer=OSA.distance, score_cutoff=2, limit=TRIED)]
+        alike = extract(
+            stem, self._index.words.beginning_with(stem[:3]), scorer=OSA.distance, score_cutoff=2, limit=None
+        )
+        names = [name for name, _, _ in alike if name in self._index.forms][:TRIED]
         if not names:
             return []
-        own, *others = self._encoder.vectors([word, *names], tile=1)
+        own, *others = self._encoder.vectors([word, *names], tile=self._encoder.turn_tile)
         cosines = np.stack(others) @ own
         labels, forms = self._index.forms.row(names[int(cosines.argmax())], 1)
         found: list[int] = self._graph.labelled(labels[(forms <= Form.BARE) & (cosines.max() >= ALIKE)]).tolist()

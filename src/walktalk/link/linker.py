@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 
 from walktalk.graph import Graph
@@ -12,7 +11,7 @@ from walktalk.link.index import Form, NameIndex
 from walktalk.link.mention import SURE, Mention, Reading
 from walktalk.link.partial import PartMatcher
 from walktalk.link.utterance import Utterance
-from walktalk.link.whole import whole_mentions
+from walktalk.link.whole import WholeMatcher
 from walktalk.read.dialogue import Message
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.words import readable
@@ -27,8 +26,9 @@ class Linker:
     """Finds the entities of one graph in messages."""
 
     def __init__(self, graph: Graph, embeddings: Embeddings, index: NameIndex | None = None) -> None:
-        self._graph, self._encoder = graph, embeddings.encoder
+        self._graph = graph
         self.index = index or NameIndex.build(graph)
+        self._wholes = WholeMatcher(graph, self.index, embeddings.encoder)
         self._parts = PartMatcher(graph, self.index, embeddings.encoder, embeddings.names)
         self._adjectives = Adjectives(graph, self.index, embeddings.encoder)
         self._relations = {"".join(readable(name).split()) for name in graph.relations}
@@ -64,7 +64,7 @@ class Linker:
     def _read(self, text: str) -> Reading:
         """Find the mentions in one message."""
         utterance = Utterance(text[-MAX_CHARACTERS:])
-        whole = list(whole_mentions(utterance, self.index, self._graph, self._encoder))
+        whole = list(self._wholes.match(utterance))
         long = [m for m in whole if m.stop - m.first > 1 and m.confidence >= SURE]
         parts, touched, overlap = self._parts.match(utterance, {at for m in long for at in range(*m.span)})
         named = {at for m in whole if m.confidence >= SURE for at in range(*m.span)}
@@ -77,7 +77,7 @@ class Linker:
         if mention.marked or "".join(words[slice(*mention.span)]) not in self._relations:
             return mention
         indefinite = mention.first > 0 and words[mention.first - 1] in ("a", "an", "as")
-        return mention if indefinite else replace(mention, confidence=min(mention.confidence, 0.15))
+        return mention if indefinite else mention._replace(confidence=min(mention.confidence, 0.15))
 
 
 def _settle(mentions: list[Mention]) -> tuple[Mention, ...]:
@@ -90,11 +90,14 @@ def _settle(mentions: list[Mention]) -> tuple[Mention, ...]:
     settled = []
     for mention in mentions:
         around = [m for m in covering.get(mention.first, ()) if m.stop >= mention.stop and m.entity != mention.entity]
+        if not around:
+            settled.append(mention)
+            continue
         whole = [m for m in around if m.form is not Form.PART or m.coverage > 0.75 or mention.form is Form.PART]
         if any(m.span != mention.span for m in whole):
-            mention = replace(mention, confidence=mention.confidence * 0.15, nested=True)
+            mention = mention._replace(confidence=mention.confidence * 0.15, nested=True)
         elif any(_tier(m) < _tier(mention) for m in around):
-            mention = replace(mention, confidence=mention.confidence * 0.45)
+            mention = mention._replace(confidence=mention.confidence * 0.45)
         settled.append(mention)
     best: dict[int, Mention] = {}
     for mention in sorted(settled, key=lambda m: (-m.confidence, -m.first)):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +15,7 @@ SURE = 0.5  # the confidence from which a mention counts as naming its entity
 CLEAR = 0.7  # and from which its words cannot be meant as common ones
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     entity: int
     first: int  # word positions
     stop: int

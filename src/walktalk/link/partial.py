@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,13 @@ SHORTEST_RUN = 3  # characters
 Alignment = list[tuple[int, int, float]]  # position in the message, position in the name, likeness
 
 
+class _Typed(NamedTuple):
+    """For each of a message's words, those of the graph that it may be, and whether a name may pass over it."""
+
+    readings: Sequence[dict[str, float]]
+    minor: Sequence[bool]
+
+
 class PartMatcher:
     def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder, names: NameVectors) -> None:
         self._graph, self._index, self._encoder = graph, index, encoder
@@ -43,18 +51,26 @@ class PartMatcher:
         }
         if not rows:
             return [], np.zeros(0, dtype=np.int32), np.zeros(0, dtype=np.float32)
-        touched, places = np.unique(np.concatenate([labels for labels, _ in rows.values()]), return_inverse=True)
-        overlap = np.bincount(places, np.concatenate([shares for _, shares in rows.values()])).clip(max=1)
-        owners = self._graph.labelled(touched)
-        merit = np.bincount(places) + 2 * overlap + 0.02 * np.log1p(self._graph.degree(owners))
+        labels, shares = map(np.concatenate, zip(*rows.values(), strict=True))
+        touched, places = _distinct(labels)
+        overlap = np.minimum(np.bincount(places, shares), 1)
+        owners = touched if touched[0] >= 0 else self._graph.labelled(touched)
+        merit = (np.bincount(places) + 2 * overlap + 0.02 * np.log1p(self._graph.degree(owners)))[places]
+        best, first = {}, 0
+        for word, (own, _) in rows.items():
+            best[word] = own[(-merit[first : first + len(own)]).argsort(kind="stable")[:SHORTLIST]].tolist()
+            first += len(own)
+        typed = _Typed(readings, [any(word in ARTICLES or len(word) == 1 for word in own) for own in readings])
         mentions = {}
         for at, word in enumerate(utterance.folded):
             if word in rows:
-                labels = rows[word][0]
-                best = labels[np.argsort(-merit[np.searchsorted(touched, labels)], kind="stable")[:SHORTLIST]]
-                for label in dict.fromkeys([*best.tolist(), *labels[: SHORTLIST * (at not in taken)].tolist()]):
+                nearby = set().union(*readings[max(at - 2, 0) : at], *readings[at + 1 : at + 3])
+                lone_counts = at not in taken and self._may_stand_alone(word, readings[at])
+                for label in dict.fromkeys([*best[word], *rows[word][0][: SHORTLIST * (at not in taken)].tolist()]):
                     name, entity = self._words(label)
-                    alignment = max(_alignments(readings, at, name), key=len)
+                    if nearby.isdisjoint(name) and not lone_counts and len(name) > 1 + (name[0] in ARTICLES):
+                        continue  # one word of a longer name, which is how most candidates end
+                    alignment = max(_alignments(typed, at, name), key=len)
                     if mention := self._judge(utterance, entity, name, alignment, taken):
                         mentions[label, mention.span] = mention
         if touched[0] >= 0:  # no alias
@@ -62,6 +78,10 @@ class PartMatcher:
         order = np.argsort(-overlap, kind="stable")  # of an entity's labels, the one that is most written counts
         entities, firsts = np.unique(owners[order], return_index=True)
         return list(mentions.values()), entities, overlap[order[firsts]].astype(np.float32)
+
+    def _may_stand_alone(self, word: str, readings: dict[str, float]) -> bool:
+        """Whether a word by itself can stand for a longer name. A real word must be spelled as the name has it."""
+        return 1.0 in readings.values() or self._encoder.rarity(word) >= 1
 
     def _words_of(self, label: int) -> tuple[list[str], int]:
         """A label's words, and its entity."""
@@ -83,14 +103,15 @@ class PartMatcher:
     ) -> Mention | None:
         if len(alignment) == 1 and (alignment[0][0] in taken or (0 < alignment[0][1] < len(name) - 1)):
             return None  # as below, and at once, since most candidates end here
-        coverage = sum(word_weight(name[place]) for _, place, _ in alignment) / sum(map(word_weight, name))
-        content = [match for match in alignment if word_weight(name[match[1]]) == 1]
+        weights = list(map(word_weight, name))
+        coverage = sum([weights[place] for _, place, _ in alignment]) / sum(weights)
+        content = [match for match in alignment if weights[match[1]] == 1]
         if not content or (is_unspaced(name[content[0][1]]) and not _is_run(alignment, coverage)):
             return None
         first, stop = (alignment[0][0], alignment[-1][0] + 1) if coverage > 0.9 else (content[0][0], content[-1][0] + 1)
         stop -= utterance.folded[stop - 1] == "s" and stop - first > 1 and coverage < 1  # "Ann's" is Ann, not Ann's Day
-        spelling = min(likeness for _, _, likeness in alignment)
-        rarity = max(self._encoder.rarity(utterance.folded[at]) for at, _, _ in content)
+        spelling = min([likeness for _, _, likeness in alignment])
+        rarity = max([self._encoder.rarity(utterance.folded[at]) for at, _, _ in content])
         marked = utterance.marked(first, stop)
         misspelt = spelling < PLURAL
         if len(content) > 1:
@@ -124,18 +145,31 @@ def _is_run(alignment: Alignment, coverage: float) -> bool:
     return unbroken and len(alignment) >= SHORTEST_RUN and coverage > 0.5
 
 
-def _alignments(readings: Sequence[dict[str, float]], at: int, name: list[str]) -> Iterator[Alignment]:
+def _distinct(labels: Ints) -> tuple[Ints, Ints]:
+    """`np.unique` with its inverse, in half the time for a message's few hundred labels.
+
+    >>> [part.tolist() for part in _distinct(np.array([7, -1, 7]))]
+    [[-1, 7], [1, 0, 1]]
+    """
+    ordered = np.sort(labels)
+    distinct = ordered[np.concatenate([[True], ordered[1:] != ordered[:-1]])]
+    return distinct, distinct.searchsorted(labels)
+
+
+def _alignments(typed: _Typed, at: int, name: list[str]) -> Iterator[Alignment]:
     """For each word of the name that the word `at` can be, the run around it that follows the name."""
+    own = typed.readings[at]
     for place, word in enumerate(name):
-        if word in readings[at]:
-            left = _follow(readings, at, name, place, -1)
-            yield [*reversed(left), (at, place, readings[at][word]), *_follow(readings, at, name, place, 1)]
+        if word in own:
+            left = _follow(typed, at, name, place, -1)[::-1] if place else []
+            right = _follow(typed, at, name, place, 1) if place + 1 < len(name) else []
+            yield [*left, (at, place, own[word]), *right]
 
 
-def _follow(readings: Sequence[dict[str, float]], at: int, name: list[str], place: int, step: int) -> Alignment:
+def _follow(typed: _Typed, at: int, name: list[str], place: int, step: int) -> Alignment:
     """Match onward in one direction. The name may skip a few words, and the message an article or an initial."""
     run: Alignment = []
-    skipped = False
+    skipped, readings = False, typed.readings
     while 0 <= (at := at + step) < len(readings):
         for found in range(place + step, place + step * (WIDEST_SKIP + 2), step):
             if 0 <= found < len(name) and name[found] in readings[at]:
@@ -143,7 +177,7 @@ def _follow(readings: Sequence[dict[str, float]], at: int, name: list[str], plac
                 run.append((at, place, readings[at][name[place]]))
                 break
         else:
-            if skipped or not any(word in ARTICLES or len(word) == 1 for word in readings[at]):
+            if skipped or not typed.minor[at]:
                 break
             skipped = True
     return run

@@ -1,7 +1,7 @@
 """Keys in a trie, each with a row of the labels that have it."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,7 @@ class Postings:
     def __init__(self, trie: Trie, arrays: dict[str, NDArray[Any]]) -> None:
         self.trie = trie
         self._arrays = arrays
+        self._by_initial: dict[str, tuple[NDArray[np.uint32], NDArray[np.void]]] = {}  # for `within`
 
     @classmethod
     def build(cls, rows: Rows, graph: Graph) -> "Postings":
@@ -51,12 +52,21 @@ class Postings:
         stop = min(stop, start + limit)
         return self._arrays["entities"][start:stop], self._arrays["values"][start:stop]
 
-    def within(self, edits: int, word: str, initial: str) -> Iterable[str]:
-        """The keys with this `initial`, less most that are over `edits` from the word: by length, or by its letters."""
-        initials, shapes = self.shapes
-        shapes = shapes[slice(*initials.searchsorted(np.array([ord(initial), ord(initial) + 1], initials.dtype)))]
-        shapes = shapes[np.bitwise_count(shapes["letters"] ^ np.uint32(_letters(word))) <= 2 * edits]
-        return map(self.trie.restore_key, shapes["key"][abs(shapes["length"] - len(word)) <= edits].tolist())
+    def within(self, edits: int, word: str, initial: str) -> list[str]:
+        """The keys with this `initial`, less most that are over `edits` from the word: by length, or by its letters.
+
+        An edit loses at most one of the word's letters and gains at most one. One that only lengthens it loses none.
+        """
+        if initial not in self._by_initial:
+            initials, shapes = self.shapes
+            own = shapes[slice(*initials.searchsorted(np.array([ord(initial), ord(initial) + 1], initials.dtype)))]
+            self._by_initial[initial] = own["letters"].copy(), own
+        (sets, shapes), letters = self._by_initial[initial], _letters(word)
+        near = shapes[np.bitwise_count(sets ^ np.uint32(letters)) <= 2 * edits]
+        longer = near["length"] - len(word)
+        lost = np.bitwise_count(~near["letters"] & np.uint32(letters)) + np.maximum(longer, 0)
+        gained = np.bitwise_count(near["letters"] & ~np.uint32(letters)) + np.maximum(-longer, 0)
+        return list(map(self.trie.restore_key, near["key"][np.maximum(lost, gained) <= edits].tolist()))
 
     @cached_property
     def shapes(self) -> tuple[Ints, NDArray[np.void]]:
@@ -85,16 +95,21 @@ class Layers:
         self.layers = layers
 
     def __contains__(self, key: str) -> bool:
-        return any(key in layer.trie for layer in self.layers)
+        return key in self.layers[0].trie or any(key in layer.trie for layer in self.layers[1:])
 
     def beginning_with(self, start: str) -> list[str]:
-        return list(dict.fromkeys(key for layer in self.layers for key in layer.trie.keys(start)))
+        return self._merged(lambda layer: layer.trie.keys(start))
 
     def within(self, edits: int, word: str, initial: str) -> list[str]:
-        return list(dict.fromkeys(key for layer in self.layers for key in layer.within(edits, word, initial)))
+        return self._merged(lambda layer: layer.within(edits, word, initial))
 
     def prefixes(self, text: str) -> list[str]:
-        return list(dict.fromkeys(key for layer in self.layers for key in layer.trie.prefixes(text)))
+        return self._merged(lambda layer: layer.trie.prefixes(text))
+
+    def _merged(self, keys_of: Callable[[Postings], list[str]]) -> list[str]:
+        if len(self.layers) == 1:
+            return keys_of(self.layers[0])
+        return list(dict.fromkeys(key for layer in self.layers for key in keys_of(layer)))
 
     def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
         rows = [layer.row(key, limit) for layer in self.layers if key in layer.trie]
@@ -104,5 +119,5 @@ class Layers:
 
 
 def _letters(word: str) -> int:
-    """A set of letters as bits. One edit changes at most two."""
+    """A set of letters as bits."""
     return sum({1 << (ord(letter) & 31) for letter in word})

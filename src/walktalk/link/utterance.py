@@ -18,23 +18,26 @@ class Utterance:
         self.text = text
         self.words = split(text)
         self.folded = [word.text for word in self.words]
+        ends, starts = [0, *(word.end for word in self.words)], [*(word.start for word in self.words), len(text)]
+        self._gaps = [text[end:start] for end, start in zip(ends, starts, strict=True)]
         self._opens = [self._opens_sentence(at) for at in range(len(self.words))]
         self.sentence = [number - 1 for number in accumulate(self._opens)]
         # Capitals mean something only in a sentence that also has words without them.
         self._mixed = {self.sentence[at] for at, word in enumerate(self.words) if text[word.start].islower()}
+        self._telling = [text[word.start].isupper() and self._telling_capital(at) for at, word in enumerate(self.words)]
 
     def _opens_sentence(self, at: int) -> bool:
         if at == 0:
             return True
-        before = self.words[at - 1].text
-        gap = self.gap(at)
+        if (gap := self._gaps[at]) == " ":
+            return False
+        before = self.folded[at - 1]
         abbreviated = gap.strip() == "." and (before in _TITLES or (len(before) == 1 and before not in "st"))
         return bool(_BREAK.search(gap)) and not abbreviated
 
     def gap(self, at: int) -> str:
         """What stands between a word and the one before it. `at` may be one past the last word."""
-        end = self.words[at].start if at < len(self.words) else len(self.text)
-        return self.text[self.words[at - 1].end if at else 0 : end]
+        return self._gaps[at]
 
     def surface(self, first: int, stop: int) -> str:
         return self.text[self.words[first].start : self.words[stop - 1].end]
@@ -52,11 +55,11 @@ class Utterance:
 
     def marked(self, first: int, stop: int) -> bool:
         """Whether the writer set these words off as a name: by quotes, or by a capital that grammar did not need."""
-        return self.quoted(first, stop) or any(map(self._telling_capital, range(first, stop)))
+        return True in self._telling[first:stop] or (self._gaps[first] != " " and self.quoted(first, stop))
 
     def _telling_capital(self, at: int) -> bool:
         word = self.folded[at]
-        if not self.capitalised(at) or self._opens[at] or self.sentence[at] not in self._mixed or word == "i":
+        if self._opens[at] or self.sentence[at] not in self._mixed or word == "i":
             return False
         if word not in EVERYDAY:
             return True

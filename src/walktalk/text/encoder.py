@@ -100,6 +100,11 @@ class Encoder:
     def precision(self) -> str:
         return "int8" if self._int8 else "float32"
 
+    @property
+    def turn_tile(self) -> int:
+        """The `tile` for a turn's few texts. A float32 batch is filled up, which on a CPU costs more than it saves."""
+        return 1 if (self._int8, self.device) == (False, "cpu") else TILE
+
     def on(self, device: str) -> "Encoder":
         """This encoder on a device, in float32. Its results are NumPy arrays all the same."""
         return self if (device, False) == (self.device, self._int8) else self._variant(device, False, {}, None)

@@ -4,7 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 
-from walktalk.text.encoder import TILE, Encoded, Encoder
+from walktalk.text.encoder import Encoded, Encoder
 
 KEPT = 512
 
@@ -12,7 +12,6 @@ KEPT = 512
 class RecentStates:
     def __init__(self, encoder: Encoder) -> None:
         self.encoder = encoder
-        self._tile = 1 if (encoder.precision, encoder.device) == ("float32", "cpu") else TILE  # no padding
         self._kept: OrderedDict[str, Encoded] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -21,7 +20,7 @@ class RecentStates:
         with self._lock:
             found = {text: self._kept.get(text) for text in texts}
         new = [text for text, encoded in found.items() if encoded is None]
-        made = {new[at]: encoded for at, encoded in self.encoder.run(new, self._tile)} if new else {}
+        made = {new[at]: encoded for at, encoded in self.encoder.run(new, self.encoder.turn_tile)} if new else {}
         states = {text: encoded or made[text] for text, encoded in found.items()}
         with self._lock:
             for text, encoded in states.items():
