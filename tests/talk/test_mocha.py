@@ -37,7 +37,7 @@ def test_a_name_states_the_fact_that_a_reader_would_take_it_to(table, graph):
         return table.place[graph.find(name)[0]]
 
     def readings(story, name):
-        return [graph.triple(edge) for edge in story.readings(place(name), table)]
+        return [graph.triple(edge) for edge in story.readings(table).get(place(name), ())]
 
     story = Story(place("Ponyo"))
     assert readings(story, "2008") == [("Ponyo", "release year", "2008")]
@@ -52,8 +52,8 @@ def test_cues_rule_out_a_relation_that_the_words_never_stated():
     acted, wrote = 0, 2
     cues = Cues.learn([(["was", "in"], "was in _", acted)] * 9 + [(["try"], "try _", r) for r in (acted, wrote)] * 3)
     assert [cues.proven("was in _", relation) for relation in (acted, wrote)] == [True, False]
-    assert [cues.support(["he", "was", "in"], relation) for relation in (acted, wrote)] == [1, 0]
-    assert [cues.support(["try"], relation) for relation in (acted, wrote)] == [1, 1]
+    assert [cues.support(("he", "was", "in"), relation) for relation in (acted, wrote)] == [1, 0]
+    assert [cues.support(("try",), relation) for relation in (acted, wrote)] == [1, 1]
 
 
 @pytest.mark.parametrize(("meant", "other"), [("directed by", "written by"), ("written by", "directed by")])
@@ -120,8 +120,9 @@ def test_an_answer_is_stated_a_question_points_at_the_offer_and_a_name_has_no_ar
     rules, story = Rules(table, Credulous(reply.split(" . ")), goal), Story(goal.topic)
     for token in re.findall(r"\[.*?\]|\S+", reply):
         if token.startswith("["):
-            edge = next(iter(story.readings(place(token), table)), None)
-            allowed, story = rules.may_name(story, place(token), edge), story.with_name(place(token), edge)
+            edge = next(iter(story.readings(table).get(place(token), ())), None)
+            allowed = place(token) in rules.names(story, [edge] * len(table.entities))
+            story = story.with_name(place(token), edge)
         else:
             allowed, story = rules.may_follow(story, token), story.with_word(token)
         if not allowed:

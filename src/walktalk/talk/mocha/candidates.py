@@ -1,6 +1,7 @@
 """The entity collector: what the walker's routes pass through, and what was just named."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +18,14 @@ ROUTES = 12  # of the walker's
 NAMED = 6
 PERSON = 0.45  # the personhood from which a name cannot be "it"
 FEATURES = 12
+
+
+class Join(NamedTuple):
+    """An edge between two candidates."""
+
+    head: int
+    relation: int
+    tail: int
 
 
 class Candidates:
@@ -37,9 +46,10 @@ class Candidates:
             for mention in linker.read(message.content).sure:
                 ages.setdefault(mention.entity, age)
         ranked = ranked[:ROUTES]
+        passed = {route: graph.entities_on(route) for route in (*first, *(route for route, _ in ranked))}
         routes: dict[int, Route] = {}
-        for route in (*first, *(route for route, _ in ranked)):
-            for hops, entity in enumerate(graph.entities_on(route)):
+        for route, entities in passed.items():
+            for hops, entity in enumerate(entities):
                 if not routes.get(entity):
                     routes[entity] = route[:hops]
         for mention in [m for m in linker.read(history[-1].content).sure if m.confidence >= CLEAR][:NAMED]:
@@ -52,14 +62,14 @@ class Candidates:
 
         belief = np.zeros((len(self.place), 3))  # as a route's start, middle and end
         for route, score in ranked:
-            for hops, entity in enumerate(graph.entities_on(route)):
+            for hops, entity in enumerate(passed[route]):
                 if entity in self.place:
                     belief[self.place[entity], 0 if hops == 0 else 2 if hops == len(route) else 1] += score
         self.belief = belief[:, 1] + belief[:, 2]
         age_of = np.array([ages.get(entity, -1) for entity in self.place])
         personhood = vectors.personhood(self.entities)
         self.is_person = (personhood > PERSON).tolist()
-        self.features = np.c_[
+        columns = (
             np.sqrt(belief),
             np.log(belief + 1e-3) / 4,
             age_of == 0,
@@ -68,26 +78,67 @@ class Candidates:
             [len(route) > 1 for route in self.routes],
             personhood,
             np.log1p(graph.degree(self.entities)) / 4,
-        ].astype(np.float32)
+        )
+        self.features = np.column_stack(columns).astype(np.float32)
 
         edges, owners = graph.edges(self.entities)
-        self.kinds = [set(graph.edge_relation[edges[owners == at]].tolist()) for at in range(len(self.place))]
+        relations, tails = graph.edge_relation[edges], graph.edge_tail[edges]
+        self.kinds: list[set[int]] = [set() for _ in self.place]  # the relations that each has
+        opens_run = np.ones(len(edges), dtype=bool)  # a hub has thousands of edges in a row with one relation
+        opens_run[1:] = (owners[1:] != owners[:-1]) | (relations[1:] != relations[:-1])
+        for owner, relation in zip(owners[opens_run].tolist(), relations[opens_run].tolist(), strict=True):
+            self.kinds[owner].add(relation)
         names = [roots(graph.relations[undirected(relation)]) for relation in set().union(*self.kinds)]
         self.relation_words = {part for name in names if len(name) == 1 for part in name}  # such as "genre"
-        self.between: dict[tuple[int, int], list[int]] = {}
-        within = is_in(graph.edge_tail[edges], self.entities)
-        for edge, owner in zip(edges[within].tolist(), owners[within].tolist(), strict=True):
-            self.between.setdefault((owner, self.place[int(graph.edge_tail[edge])]), []).append(edge)
+
+        self._joins: dict[int, Join] = {}  # by edge
+        self._leaving: list[list[int]] = [[] for _ in self.place]
+        within = np.flatnonzero(is_in(tails, self.entities))
+        for edge, head, relation, tail in np.c_[
+            edges[within], owners[within], relations[within], tails[within]
+        ].tolist():
+            self._joins[edge] = Join(head, relation, self.place[tail])
+            self._leaving[head].append(edge)
+        self._none = directed_count(graph)
+        self._reached: dict[tuple[int, ...], dict[int, list[int]]] = {}
+
+    def reached(self, heads: tuple[int, ...]) -> Mapping[int, Sequence[int]]:
+        """The edges from these candidates to each other one. Of heads that have the same relation, the last counts."""
+        if heads not in self._reached:
+            taken: set[int] = set()
+            edges = []
+            for head in reversed(heads):
+                edges += [edge for edge in self._leaving[head] if self._joins[edge].relation not in taken]
+                taken |= self.kinds[head]
+            self._reached[heads] = self._by_tail(edges)
+        return self._reached[heads]
+
+    def siblings(self, edge: int) -> Mapping[int, Sequence[int]]:
+        """The edges to each candidate that have this edge's head and relation."""
+        head, relation, _ = self._joins[edge]
+        return self._by_tail(other for other in self._leaving[head] if self._joins[other].relation == relation)
+
+    def head(self, edge: int) -> int:
+        """The candidate at which an edge between two of them starts."""
+        return self._joins[edge].head
 
     def beside(self, edges: Sequence[int]) -> set[int]:
         """The edges of other facts that join the same two candidates as one of these, in either direction."""
-        graph, found = self.graph, set()
-        for edge in edges:
-            ends = self.place.get(graph.head(edge), -1), self.place.get(int(graph.edge_tail[edge]), -1)
-            found |= {*self.between.get(ends, ()), *self.between.get(ends[::-1], ())}
-        facts = set(map(graph.fact, edges)) if found else set()
+        graph = self.graph
+        own = [self._joins[edge] for edge in edges if edge in self._joins]
+        ends = {pair for head, _, tail in own for pair in ((head, tail), (tail, head))}
+        found = {edge for edge, (head, _, tail) in self._joins.items() if (head, tail) in ends}
+        facts = {graph.fact(edge) for edge in edges if edge in found}
         return {edge for edge in found if graph.fact(edge) not in facts}
 
     def relation(self, edge: int | None) -> int:
         """An edge's directed relation; one past the last for none."""
-        return directed_count(self.graph) if edge is None else int(self.graph.edge_relation[edge])
+        if edge is None:
+            return self._none
+        return join.relation if (join := self._joins.get(edge)) else int(self.graph.edge_relation[edge])
+
+    def _by_tail(self, edges: Iterable[int]) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for edge in edges:
+            found.setdefault(self._joins[edge].tail, []).append(edge)
+        return found

@@ -1,7 +1,7 @@
 """The words that the talker writes, and which relations they state. Training and answering both read replies by it."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from walktalk.graph.change import Change
@@ -16,6 +16,11 @@ class Language:
     def __init__(self, words: Sequence[str], cues: Cues) -> None:
         self.words, self.cues = words, cues
         self._numbers = {word: number for number, word in enumerate(words)}
+        self.negated = [word for word in words if word.endswith("n't")]
+
+    def numbers(self, words: Iterable[str]) -> list[int]:
+        """Of those of the words that it has."""
+        return [self._numbers[word] for word in words if word in self._numbers]
 
     def token(self, story: Story, table: Candidates) -> tuple[int, int, int]:
         """A story's last token as the decoder reads it: word, candidate or -1, relation."""
@@ -29,13 +34,16 @@ class Language:
 
         Where the cues fit two edges alike, it is one that these very words have stated, and then one not `beside`.
         """
-        cues, frame = self.cues, frame_before(story)
+        cues = self.cues
 
         def plainness(edge: int) -> tuple[float, bool, bool]:
             relation = table.relation(edge)
-            return cues.support(story.gap, relation), cues.proven(frame, relation), edge not in beside
+            return cues.support(story.gap, relation), cues.proven(frame_before(story), relation), edge not in beside
 
-        return [max(story.readings(at, table), key=plainness, default=None) for at in range(len(table.entities))]
+        links: list[int | None] = [None] * len(table.entities)
+        for candidate, edges in story.readings(table).items():
+            links[candidate] = edges[0] if len(edges) == 1 else max(edges, key=plainness)
+        return links
 
     def after(self, change: Change) -> "Language":
         old = self.cues

@@ -15,9 +15,8 @@ from walktalk.text.words import words
 
 _POINTING = ("this", "that", "these", "those")
 _SINGULAR, _PLURAL = ("it", "one", "this", "that"), ("them", "these", "those", "either", "both")
-_AUXILIARIES = lexicon.BE | lexicon.MODALS | {"do", "does", "have", "has"}
-_OPENERS = _AUXILIARIES | {"how", "what", "which", "who"}
-_SUBJECTS = {"you", "it", "he", "she", "they", "that"}
+_POINTERS = {*_SINGULAR, *_PLURAL}
+_ANAPHORS = _POINTERS - {"this", "that"}  # they stand for names wherever they come
 MOST_SENTENCES = 3
 MOST_NEWS = 2  # new entities in a reply, unless the question needs more
 
@@ -32,7 +31,7 @@ class Goal:
     beside: Collection[int] = ()  # edges that join what an answer's fact joins, but by a relation that was not asked
 
     def progress(self, story: Story) -> int:
-        return sum(candidate in self.answers for candidate in story.said)
+        return sum(map(self.answers.__contains__, story.said))
 
 
 @dataclass(frozen=True)
@@ -41,61 +40,72 @@ class Rules:
     cues: Cues
     goal: Goal
 
-    def may_name(self, story: Story, candidate: int, edge: int | None) -> bool:
-        """Whether a candidate may come next, stating `edge`."""
-        table, goal, gap = self.table, self.goal, story.gap
-        news = sum(not table.old[name] for name in story.said)
-        if (
-            candidate in story.said
-            or edge in goal.beside
-            or (not table.old[candidate] and news >= max(MOST_NEWS, goal.needed))
-            or (story.tokens and isinstance(story.tokens[-1], int))
-        ):
-            return False
-        if _asks(story.sentence) and (candidate in goal.answers or not table.old[candidate]):
-            return False  # "Do you like Indie film?" tells nothing
-        if gap[-1:] == ("the",) and (edge is None or not self._takes_article(candidate)):
-            return False
-        if gap[-2:-1] in (("is",), ("are",)) and gap[-1].endswith("ing"):
-            return False  # a fact is not in progress
-        relation, wanted = table.relation(edge), candidate == goal.topic or candidate in goal.answers
-        if edge is None:  # it may open a sentence, after words that state nothing
-            opens = len(story.said) == story.earlier
-            return opens and (wanted or table.old[candidate]) and self.cues.support(gap, relation) == 1
-        if table.old[candidate] and not wanted:
-            return False  # that has been said
-        return story.in_list or (
-            self.cues.support(gap, relation) > 0 and self.cues.proven(frame_before(story), relation)
-        )
+    def has_room_for_name(self, story: Story) -> bool:
+        """No name comes straight after another, nor after "is playing": a fact is not in progress."""
+        gap = story.gap
+        if not gap:
+            return len(story.said) == story.earlier
+        return not (gap[-1].endswith("ing") and gap[-2:-1] in (("is",), ("are",)))
+
+    def names(self, story: Story, links: Sequence[int | None]) -> list[int]:
+        """The candidates that may come next, each stating its edge of `links`."""
+        if not self.has_room_for_name(story):
+            return []
+        table, goal, cues, gap = self.table, self.goal, self.cues, story.gap
+        # A question brings no news: "Do you like Indie film?" tells nothing.
+        takes_news = not story.asks and sum(not table.old[name] for name in story.said) < max(MOST_NEWS, goal.needed)
+        follows_the, in_list, frame = gap[-1:] == ("the",), story.in_list, frame_before(story)
+        # A name that states nothing may open a sentence, after words that state nothing.
+        may_open = len(story.said) == story.earlier and not follows_the and cues.support(gap, table.relation(None)) == 1
+        found = []
+        for candidate, (edge, is_old) in enumerate(zip(links, table.old, strict=True)):
+            if (edge is None and not may_open) or candidate in story.said or not (is_old or takes_news):
+                continue
+            is_answer = candidate in goal.answers
+            wanted = is_answer or candidate == goal.topic
+            if edge is None:
+                fits = wanted or is_old
+            elif (is_old and not wanted) or edge in goal.beside:  # that has been said, or was not asked
+                fits = False
+            else:
+                relation = table.relation(edge)
+                fits = in_list or (cues.proven(frame, relation) and cues.support(gap, relation) > 0)
+            if fits and not (is_answer and story.asks) and (not follows_the or self._takes_article(candidate)):
+                found.append(candidate)
+        return found
 
     def may_follow(self, story: Story, word: str) -> bool:
         """Whether a word may come next."""
-        tokens = story.tokens
-        if sum(token in ENDS for token in tokens) >= MOST_SENTENCES:
+        tokens, gap = story.tokens, story.gap
+        if story.sentences >= MOST_SENTENCES:
             return False
-        if tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
+        if word in tokens and (tokens[-1] == word or (tokens[-1], word) in pairwise(tokens)):
             return False
-        if not self._may_ask(story, word):
+        if (word == "?" or story.asks_with(word)) and not self._may_ask(story, word):
             return False
-        follows_the = tokens[-2:-1] == ("the",) and isinstance(tokens[-1], int)
-        if follows_the and self._is_subject(story.links[-1]) and word not in lexicon.THINGS:
+        if not gap and len(story.said) > story.earlier and not self._may_follow_name(story, word):
+            return False
+        if gap and gap[-1] in _POINTING and not self._was_stated(story, word):
+            return False
+        return self._may_end(story, word) if word in ENDS else word not in _ANAPHORS or self._agrees(story, word)
+
+    def _may_follow_name(self, story: Story, word: str) -> bool:
+        before = story.tokens[-2:-1]
+        if before == ("the",) and self._is_subject(story.links[-1]) and word not in lexicon.THINGS:
             return False  # "won the Hugo Award" and "made the Jurassic Park film", but not "made the Jurassic Park"
-        if (aside := story.aside(word)) and aside not in self.cues.asides:
-            return False  # the network splices such sentences, and no fact needs a new one
-        if word in ENDS and tokens and isinstance(tokens[-1], int) and not _can_close(tokens):
+        if word in ENDS and not _can_close(story.tokens):
             return False
-        if tokens[-2:-1] in (("a",), ("an",)) and isinstance(tokens[-1], int) and not self._completes(story, word):
-            return False
-        if story.gap[-1:] and story.gap[-1] in _POINTING and not self._was_stated(story, word):
-            return False
-        if word in ENDS and story.trails_lone_name:
-            link = story.links[-1]
-            if link is None:
-                known = self.table.old[story.said[-1]]
-                return known and self.cues.support(story.gap, self.table.relation(None)) == 1
-            relation = inverse(self.table.relation(link))  # "Ann was in it" states the fact the other way round
-            return self.cues.support(story.gap, relation) > 0 and self.cues.proven(frame_after(story), relation)
-        return self._agrees(story, word)
+        return before not in (("a",), ("an",)) or self._completes(story, word)
+
+    def _may_end(self, story: Story, end: str) -> bool:
+        if aside := story.aside(end):
+            return aside in self.cues.asides  # the network splices such sentences, and no fact needs a new one
+        if not story.trails_lone_name:
+            return True
+        if (link := story.links[-1]) is None:
+            return self.table.old[story.said[-1]] and self.cues.support(story.gap, self.table.relation(None)) == 1
+        relation = inverse(self.table.relation(link))  # "Ann was in it" states the fact the other way round
+        return self.cues.support(story.gap, relation) > 0 and self.cues.proven(frame_after(story), relation)
 
     def _is_subject(self, link: int | None) -> bool:
         """Whether the name that states this edge is the subject of the stored fact."""
@@ -107,14 +117,17 @@ class Rules:
 
     def _may_ask(self, story: Story, word: str) -> bool:
         """A question comes after the answers, tells no news, ends with its mark, and points at nothing amiss."""
-        sentence, goal = (*story.sentence, word), self.goal
-        if word != "?" and not _asks(sentence):
-            return True
+        goal = self.goal
         tells = any(name in goal.answers or not self.table.old[name] for name in story.said[story.earlier :])
         if tells or goal.progress(story) < goal.needed or word in (".", "!"):
             return False
+        sentence = (*story.sentence, word)
+        if _POINTERS.isdisjoint(sentence[:-1]):
+            return True
         # "That" may yet become "that genre", so a word is judged by the one after it.
-        pointers = [one for one, after in pairwise(sentence) if not self._names_relation(story, after)]
+        pointers = [
+            one for one, after in pairwise(sentence) if one in _POINTERS and not self._names_relation(story, after)
+        ]
         offered = self._offered(story)
         return not any((one in _SINGULAR and offered != 1) or (one in _PLURAL and offered < 2) for one in pointers)
 
@@ -154,31 +167,16 @@ class Rules:
         """Whether a word that points back at the names has the right number of them to point at."""
         if not story.said:
             return True
-        kinds = [
-            None if link is None else (self.table.graph.head(link), self.table.relation(link)) for link in story.links
-        ]
+        kinds = [None if link is None else (self.table.head(link), self.table.relation(link)) for link in story.links]
         listed = kinds.count(kinds[-1]) if kinds[-1] else 1
         if word in ("either", "both"):
             return listed == 2
         if word in ("those", "these", "them"):
             return listed > 1
-        if word in ("it", "one"):
-            single = [name for name, kind in zip(story.said, kinds, strict=True) if listed == 1 or kind != kinds[-1]]
-            about = [] if story.topic is None else [story.topic]
-            things = [name for name in (*about, *single) if not self.table.is_person[name]]
-            return bool(things) or (listed == 1 and len(story.said) > 1 and story.gap[-1:] == ("that",))
-        return True
-
-
-def _asks(sentence: Sequence[str | int]) -> bool:
-    """Whether a sentence has a question's word order, from its start or after a comma.
-
-    >>> _asks(["have", "you"]), _asks([0, "wrote", 1, ",", "did", "you"]), _asks([0, "did", "write"])
-    (True, True, False)
-    """
-    inverted = (a == "," and b in _AUXILIARIES and c in _SUBJECTS for (a, b), (_, c) in pairwise(pairwise(sentence)))
-    addressed = (a in _AUXILIARIES and b == "you" for a, b in pairwise(sentence))
-    return any(first in _OPENERS for first in sentence[:1]) or any(inverted) or any(addressed)
+        single = [name for name, kind in zip(story.said, kinds, strict=True) if listed == 1 or kind != kinds[-1]]
+        about = [] if story.topic is None else [story.topic]
+        things = [name for name in (*about, *single) if not self.table.is_person[name]]  # for "it" or "one"
+        return bool(things) or (listed == 1 and len(story.said) > 1 and story.gap[-1:] == ("that",))
 
 
 def _can_close(tokens: Sequence[str | int]) -> bool:

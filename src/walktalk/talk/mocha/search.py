@@ -1,7 +1,8 @@
 """Beam search in which a name may only stand where the graph bears out what the words make of it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from operator import itemgetter
 
 import numpy as np
 
@@ -14,70 +15,125 @@ from walktalk.talk.mocha.story import ENDS, Story
 from walktalk.text.encoder import Floats
 
 WORTH_SAYING = 0.06  # the walker's belief at which a new entity neither gains nor loses
-WORDS_TRIED = 5
+WORDS_TRIED, NAMES_TRIED = 5, 3  # after each story of the beam
 SHUT = -4.5  # a gate below this log-probability tries no name
+SETTLED = 6.0  # the lead over every unfinished reply at which the best finished one is given
+HOPELESS = 6.0  # and at which the search ends
+
+Scored = tuple[float, Story]
+Option = tuple[float, int, str | int, int | None]  # a score, a row of the beam, its next token, and a name's edge
 
 
 class Search:
-    def __init__(self, decoder: Decoder, language: Language, settings: MochaSettings) -> None:
-        self._decoder, self._language, self._settings = decoder, language, settings
+    """One turn's replies, best first. Half of the beam is kept for those that have named an answer."""
 
-    def __call__(self, context: Context, table: Candidates, goal: Goal) -> list[Story]:
-        """Finished replies, best first. Half of the beam is kept for those that have named an answer."""
-        settings, language, rules = self._settings, self._language, Rules(table, self._language.cues, goal)
-        beam, hidden = [(0.0, Story(goal.topic))], context.summary[None]
-        finished: list[tuple[float, Story]] = []
-        for _ in range(settings.longest):
-            read = np.array([language.token(story, table) for _, story in beam])
-            states, hidden = self._decoder.step(context, read, hidden)
-            words, gates = self._decoder.word_log_probs(states)
-            words[:, [NAME, *goal.banned]] = -np.inf
-            grown: list[tuple[float, int, Story]] = []
-            for row, (score, story) in enumerate(beam):
-                if story.tokens[-1:] and story.tokens[-1] in ENDS and goal.progress(story) >= goal.needed:
-                    finished.append((score + float(words[row, END]), story))
-                words[row, [END, *(goal.only_first if story.said else ())]] = -np.inf
-            best = np.argpartition(-words, min(WORDS_TRIED, words.shape[1]) - 1)[:, :WORDS_TRIED]
-            for row, numbers in enumerate(best.tolist()):
-                score, story = beam[row]
-                for gain, word in zip(
-                    words[row, numbers].tolist(), (language.words[number] for number in numbers), strict=True
-                ):
-                    if gain > -np.inf and rules.may_follow(story, word):
-                        grown.append((score + gain + settings.word_reward, row, story.with_word(word)))
-            rows = [row for row, gate in enumerate(gates.tolist()) if gate > SHUT]
-            if rows:
-                grown += self._with_names(context, rules, beam, rows, states[rows], gates[rows])
-            grown.sort(key=lambda option: -option[0])
-            ahead = [option for option in grown if goal.progress(option[2])][: -(-settings.beam // 2)]
-            kept = [*ahead, *(option for option in grown[: settings.beam] if option not in ahead)][: settings.beam]
-            finished.sort(key=lambda option: -option[0])
-            if not kept or (finished and max(option[0] for option in kept) < finished[0][0] - 6):
-                break
-            beam, hidden = [(score, story) for score, _, story in kept], hidden[[row for _, row, _ in kept]]
-        return [story for _, story in finished]
-
-    def _with_names(
+    def __init__(
         self,
+        decoder: Decoder,
+        language: Language,
+        settings: MochaSettings,
         context: Context,
-        rules: Rules,
-        beam: list[tuple[float, Story]],
-        rows: list[int],
-        states: Floats,
-        gates: Floats,
-    ) -> Iterator[tuple[float, int, Story]]:
-        settings, table, goal = self._settings, rules.table, rules.goal
-        size = len(table.entities)
-        links = [self._language.links(beam[row][1], table, goal.beside) for row in rows]
-        relations = np.array([[table.relation(edge) for edge in edges] for edges in links])
-        unsaid = np.array([[at not in beam[row][1].said for at in range(size)] for row in rows])
-        chosen = self._decoder.entity_log_probs(context, states, relations, unsaid)
-        for row, edges, gains in zip(rows, links, (chosen + gates[:, None]).tolist(), strict=True):
-            score, story = beam[row]
-            allowed = [at for at in range(size) if rules.may_name(story, at, edges[at])]
-            for at in sorted(allowed, key=lambda at: -gains[at])[:3]:
-                reward = settings.topic_reward if at == goal.topic else 0.0
-                if not table.old[at]:  # a fact that the walker doubts is padding, unless the question needs it
-                    worth = settings.news_reward * math.log((table.belief[at] + 0.005) / WORTH_SAYING)
-                    reward += max(worth, 0.0) if at in goal.answers[: goal.needed] else worth
-                yield score + gains[at] + settings.word_reward + reward, row, story.with_name(at, edges[at])
+        table: Candidates,
+        goal: Goal,
+    ) -> None:
+        self._decoder, self._language, self._settings = decoder, language, settings
+        self._context, self._table, self._goal = context, table, goal
+        self._rules = Rules(table, language.cues, goal)
+        self._name_rewards = [self._name_reward(candidate) for candidate in range(len(table.entities))]
+        self._word_rewards = np.full((2, len(language.words)), settings.word_reward, np.float32)  # before, after a name
+        self._word_rewards[:, [END, NAME, *goal.banned]] = self._word_rewards[1, goal.only_first] = -np.inf
+
+    def __iter__(self) -> Iterator[Story]:
+        """The first reply is given as soon as it is settled. The search goes on only if another is asked for."""
+        finished: list[Scored] = []
+        first = None
+        for unfinished in self._steps(finished):
+            best, story = max(finished, key=itemgetter(0), default=(-math.inf, None))
+            if story and first is None and unfinished < best - SETTLED:
+                yield (first := story)
+            if unfinished < best - HOPELESS:
+                break
+        yield from (story for _, story in sorted(finished, key=itemgetter(0), reverse=True) if story is not first)
+
+    def _steps(self, finished: list[Scored]) -> Iterator[float]:
+        """Add to `finished`, and give the best score in the beam, after each token."""
+        decoder, goal = self._decoder, self._goal
+        beam, hidden = [(0.0, Story(goal.topic))], self._context.summary[None]
+        for _ in range(self._settings.longest):
+            read = np.array([self._language.token(story, self._table) for _, story in beam])
+            states, hidden = decoder.step(self._context, read, hidden)
+            words, gates = decoder.word_log_probs(states)
+            for row, (score, story) in enumerate(beam):
+                if story.tokens and story.tokens[-1] in ENDS and goal.progress(story) >= goal.needed:
+                    finished.append((score + float(words[row, END]), story))
+            kept = self._kept(beam, self._words(beam, words) + self._names(beam, states, gates.tolist()))
+            if not kept:
+                return
+            beam = [(score, _extended(beam[row][1], token, edge)) for score, row, token, edge in kept]
+            hidden = hidden[[row for _, row, _, _ in kept]]
+            yield max(kept, key=itemgetter(0))[0]
+
+    def _words(self, beam: Sequence[Scored], log_probs: Floats) -> list[Option]:
+        """Each story's likeliest next words, which the rules have yet to see."""
+        gains = log_probs + self._word_rewards[[1 if story.said else 0 for _, story in beam]]
+        words, tried = self._language.words, min(WORDS_TRIED, gains.shape[1])
+        places = np.flatnonzero(gains >= np.partition(gains, -tried)[:, -tried, None])
+        rows, numbers = np.divmod(places, len(words))
+        found = zip(gains.ravel()[places].tolist(), rows.tolist(), numbers.tolist(), strict=True)
+        return [(beam[row][0] + gain, row, words[number], None) for gain, row, number in found if gain > -math.inf]
+
+    def _names(self, beam: Sequence[Scored], states: Floats, gates: Sequence[float]) -> list[Option]:
+        """Each story's likeliest next names, of those that the rules allow."""
+        table, naming = self._table, []
+        for row, (_, story) in enumerate(beam):
+            if gates[row] > SHUT and self._rules.has_room_for_name(story):
+                links = self._language.links(story, table, self._goal.beside)
+                if allowed := self._rules.names(story, links):
+                    naming.append((row, links, allowed))
+        if not naming:
+            return []
+        relations = np.array([list(map(table.relation, links)) for _, links, _ in naming])
+        unsaid = np.ones(relations.shape, dtype=bool)
+        for at, (row, _, _) in enumerate(naming):
+            for candidate in beam[row][1].said:
+                unsaid[at, candidate] = False
+        chosen = self._decoder.entity_log_probs(self._context, states[[row for row, _, _ in naming]], relations, unsaid)
+        return [
+            (
+                beam[row][0] + gates[row] + gains[candidate] + self._name_rewards[candidate],
+                row,
+                candidate,
+                links[candidate],
+            )
+            for (row, links, allowed), gains in zip(naming, chosen.tolist(), strict=True)
+            for candidate in sorted(allowed, key=gains.__getitem__, reverse=True)[:NAMES_TRIED]
+        ]
+
+    def _kept(self, beam: Sequence[Scored], options: Sequence[Option]) -> list[Option]:
+        """The best options that the rules allow. A word is put to the rules only if it would be kept."""
+        goal, size, half = self._goal, self._settings.beam, -(-self._settings.beam // 2)
+        has_answered = [goal.progress(story) > 0 for _, story in beam]
+        ahead: list[Option] = []
+        others: list[Option] = []
+        for option in sorted(options, key=itemgetter(0), reverse=True):
+            _, row, token, _ = option
+            is_ahead = len(ahead) < half and (has_answered[row] or token in goal.answers)
+            if not is_ahead and len(ahead) + len(others) >= size:
+                if len(ahead) == half:
+                    break
+            elif isinstance(token, int) or self._rules.may_follow(beam[row][1], token):
+                (ahead if is_ahead else others).append(option)
+        return [*ahead, *others][:size]
+
+    def _name_reward(self, candidate: int) -> float:
+        settings, table, goal = self._settings, self._table, self._goal
+        reward = settings.word_reward + (settings.topic_reward if candidate == goal.topic else 0.0)
+        if table.old[candidate]:
+            return reward
+        # A fact that the walker doubts is padding, unless the question needs it.
+        worth = settings.news_reward * math.log((table.belief[candidate] + 0.005) / WORTH_SAYING)
+        return reward + (max(worth, 0.0) if candidate in goal.answers[: goal.needed] else worth)
+
+
+def _extended(story: Story, token: str | int, edge: int | None) -> Story:
+    return story.with_name(token, edge) if isinstance(token, int) else story.with_word(token)

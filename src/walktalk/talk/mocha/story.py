@@ -1,31 +1,55 @@
 """A reply as far as it has been written, and the fact that a reader would take each next name to state."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from walktalk.graph import Route
+from walktalk.talk.english import lexicon
 from walktalk.talk.mocha.candidates import Candidates
 
 ENDS = (".", "!", "?")
 _JOINERS = {(",",), ("and",), ("or",), (",", "and"), (",", "or"), ("as", "well", "as"), (",", "as", "well", "as")}
+_AUXILIARIES = lexicon.BE | lexicon.MODALS | {"do", "does", "have", "has"}
+_OPENERS = _AUXILIARIES | {"how", "what", "which", "who"}
+_SUBJECTS = {"you", "it", "he", "she", "they", "that"}
 
 
-@dataclass(frozen=True)
-class Story:
+class Story(NamedTuple):
+    """It keeps count of what the rules ask about, so that they need not read its tokens again for each next one."""
+
     topic: int | None  # the candidate that "it" or "he" means at first
     tokens: tuple[str | int, ...] = ()  # words, and candidates
     said: tuple[int, ...] = ()
     links: tuple[int | None, ...] = ()  # for each of `said`, the edge that it states
     earlier: int = 0  # how many of `said` are in finished sentences
     gap: tuple[str, ...] = ()  # the words since the last name or sentence
+    sentences: int = 0  # finished ones
+    asks: bool = False  # the unfinished sentence has a question's word order
 
     def with_word(self, word: str) -> "Story":
+        topic, tokens, said, links, earlier, gap, sentences, _ = self
         if word in ENDS:
-            return replace(self, tokens=(*self.tokens, word), earlier=len(self.said), gap=())
-        return replace(self, tokens=(*self.tokens, word), gap=(*self.gap, word))
+            return Story(topic, (*tokens, word), said, links, len(said), (), sentences + 1, False)
+        return Story(topic, (*tokens, word), said, links, earlier, (*gap, word), sentences, self.asks_with(word))
 
     def with_name(self, candidate: int, link: int | None) -> "Story":
-        tokens, said, links = (*self.tokens, candidate), (*self.said, candidate), (*self.links, link)
-        return replace(self, tokens=tokens, said=said, links=links, gap=())
+        topic, tokens, said, links, earlier, _, sentences, asks = self
+        return Story(topic, (*tokens, candidate), (*said, candidate), (*links, link), earlier, (), sentences, asks)
+
+    def asks_with(self, word: str) -> bool:
+        """Whether the sentence, with one more word, has a question's word order from its start or after a comma.
+
+        >>> named = Story(None).with_name(0, None)
+        >>> Story(None).asks_with("have"), named.with_word(",").with_word("did").asks_with("it")
+        (True, True)
+        >>> named.asks_with("did"), named.with_word("did").asks_with("it")
+        (False, False)
+        """
+        if self.asks:
+            return True
+        if not self.gap:
+            return word in _OPENERS and len(self.said) == self.earlier
+        return word in _SUBJECTS and self.gap[-1] in _AUXILIARIES and (word == "you" or self.gap[-2:-1] == (",",))
 
     @property
     def in_list(self) -> bool:
@@ -45,32 +69,20 @@ class Story:
         """The sentence that `end` would close, if it has no name."""
         return " ".join([*self.gap, end]) if end in ENDS and len(self.said) == self.earlier else None
 
-    def readings(self, candidate: int, table: Candidates) -> list[int]:
-        """The edges that naming a candidate here can state.
+    def readings(self, table: Candidates) -> Mapping[int, Sequence[int]]:
+        """The edges that naming each candidate here can state, if there are any.
 
         A list goes on with its last name's head and relation. Otherwise the head is the latest name that has the
         relation at all: one of this sentence if it has any, or else of the reply so far, or else the topic.
         """
         if self.in_list:
-            if (last := self.links[-1]) is None:
-                return []
-            edges = table.between.get((table.place[table.graph.head(last)], candidate), [])
-            return [edge for edge in edges if table.relation(edge) == table.relation(last)]
+            return {} if (last := self.links[-1]) is None else table.siblings(last)
         topic = () if self.topic is None else (self.topic,)
-        heads = (self.said[self.earlier :] or (*topic, *self.said))[::-1]
-        return [
-            edge
-            for at, head in enumerate(heads)
-            for edge in table.between.get((head, candidate), [])
-            if not any(table.relation(edge) in table.kinds[nearer] for nearer in heads[:at])
-        ]
+        return table.reached(self.said[self.earlier :] or (*topic, *self.said))
 
     def until_last_name(self) -> "Story":
         """This story, cut after the sentence that has its last name."""
-        last = self.tokens.index(self.said[-1])
-        return replace(
-            self, tokens=self.tokens[: next(n for n, t in enumerate(self.tokens, 1) if n > last and t in ENDS)]
-        )
+        return next(step for step in self.steps() if step.earlier == len(self.said))
 
     def steps(self) -> list["Story"]:
         """The story before its first token, and after each."""

@@ -1,7 +1,7 @@
 """The product's talker: MOCHA's decoder, choosing among the walker's routes."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -80,7 +80,7 @@ class Mocha(TrainedTalker):
             gate = float(np.exp(self.decoder.word_log_probs(state)[1][0]))
             if isinstance(last := after.tokens[-1], int):
                 unsaid = np.array([[at not in before.said for at in range(len(table.entities))]])
-                alpha = np.exp(self.decoder.path_log_probs(context, state, unsaid))[0].tolist()
+                alpha = self.decoder.path_probs(context, state, unsaid)[0].tolist()
                 paths = dict(zip(labels, alpha, strict=False)) | {CATCH_ALL: alpha[-1]}
                 tokens.append(Token(self.graph.names[int(table.entities[last])], gate, True, paths))
             else:
@@ -95,7 +95,7 @@ class Mocha(TrainedTalker):
         goal = self._goal(brief, table)
         encoded = self.embeddings.messages([brief.history[-1].content])[0]
         context = self.decoder.encode(TurnInputs.of(brief.history, table, encoded, table.relation(brief.answer[0][-1])))
-        for story in Search(self.decoder, self._language, self.settings)(context, table, goal)[:DRAFTS]:
+        for story in islice(Search(self.decoder, self._language, self.settings, context, table, goal), DRAFTS):
             left_out = len(brief.answer) - len(set(goal.answers) & set(story.said)) if brief.specific else 0
             more = ""
             if left_out:  # the count takes the place of any closing words
@@ -117,10 +117,8 @@ class Mocha(TrainedTalker):
             topic=topic if topic is not None and table.old[topic] else None,  # no pronoun can mean the unnamed
             answers=[table.place[end] for end in ends if end in table.place],
             needed=(len(ends) if len(ends) <= LISTED else 2) if brief.specific else 1,
-            banned=[
-                number for number, word in enumerate(self._language.words) if word in banned or word.endswith("n't")
-            ],
-            only_first=[number for number, word in enumerate(self._language.words) if word in gendered],
+            banned=self._language.numbers([*banned, *self._language.negated]),
+            only_first=self._language.numbers(gendered),
             beside=table.beside([route[-1] for route in brief.answer]) if brief.specific else (),
         )
 

@@ -150,7 +150,7 @@ def _plain_uses(steps: list[Story], table: Candidates) -> Iterator[Use]:
     """The words before each name, and after a sentence's only name, that can have stated only one relation."""
     for before, after in pairwise(steps):
         if after.said != before.said and not before.in_list:
-            relations = {table.relation(edge) for edge in before.readings(after.said[-1], table)}
+            relations = {table.relation(edge) for edge in before.readings(table).get(after.said[-1], ())}
             if len(relations) == 1:
                 yield before.gap, frame_before(before), relations.pop()
         elif after.tokens[-1] in ENDS and before.trails_lone_name and before.links[-1] is not None:

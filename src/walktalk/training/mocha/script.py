@@ -76,7 +76,7 @@ def retold(parts: Sequence[Sentence], table: Candidates, words: Collection[str],
             if isinstance(token, str) and token in words:
                 longer.append(story.with_word(token))
             elif isinstance(token, int) and (candidate := table.place[token]) not in story.said:
-                edges = story.readings(candidate, table)
+                edges = story.readings(table).get(candidate, ())
                 own = [edge for edge in edges if table.routes[candidate][-1:] == (edge,)]
                 longer.append(story.with_name(candidate, next(iter(own or edges), None)))
             else:
