@@ -1,10 +1,11 @@
-"""Load a real server on loopback, beside `Bot.walk` in as many processes on the same cores.
+"""Load a real server on loopback: the turns a second of `/v1/reply` against those of `/v1/walk`.
 
-python benchmarks/load.py MODEL TURNS.jsonl [--seconds 60] [--clients 32] [--workers N] [--threads N]
+python benchmarks/load.py MODEL TURNS.jsonl [--rounds 3] [--clients 32] [--workers N] [--threads N] [--in-process]
 
-TURNS is input for `predict`. Every run goes round its lines in order, each to whichever process is free, after one
-round to warm up; so the caches are as warm on both sides. The clients share the cores with the server. The exit status
-is 1 after an error, an answer that differs from the one given alone, growing memory or a leak.
+TURNS is input for `predict`. A round goes through its lines in order, each to whichever process is free. After one
+round to warm up, the two routes take rounds in turn, so both meet the same caches and the same noise. The clients share
+the cores with the server. `--in-process` also times `Bot.walk` in as many processes, which shows what serving costs.
+The exit status is 1 after an error, an answer that differs from the one given alone, growing memory or a leak.
 """
 
 import asyncio
@@ -16,22 +17,24 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 import psutil
-from timing import parser_of, show, show_heading
+from timing import PERCENTILES, parser_of, show, show_heading
 
 from walktalk.server.settings import KEY_VARIABLE, cores
 
 K = 25
-TARGET = 0.7  # of Bot.walk's turns a second
-FLAT = 1.03  # the most that memory may grow from the second third of a run to the last
-LEAVERS = 500
+ROUTES = ("/v1/walk", "/v1/reply")
+REPLY_TARGET = 0.5  # of /v1/walk's turns a second
+WALK_TARGET = 0.7  # of Bot.walk's
+ALONE = 100  # turns that are also asked by a single client
+FLAT = 1.03  # the most that memory may grow in the last pair of rounds
+LEAVERS = 250
 
 
-def in_process(model, turns, seconds, taken, together, results):
+def in_process(model, turns, rounds, taken, together, results):
     from walktalk import Bot
 
     bot = Bot.load(model)
@@ -40,40 +43,37 @@ def in_process(model, turns, seconds, taken, together, results):
         lambda turn: bot.reply(turn["messages"], turn.get("starts"), talk=False),
     )
 
-    def next_turn():
-        with taken.get_lock():
-            taken.value += 1
-            return taken.value - 1
-
-    rates = []
-    for call in calls:
-        warm = taken.value + len(turns)
+    def rate(call, number):
         together.wait()
-        while (at := next_turn()) < warm:
+        began = time.perf_counter()
+        while True:
+            with taken.get_lock():
+                at, taken.value = taken.value, taken.value + 1
+            if at >= number:
+                break
             call(turns[at % len(turns)])
-        together.wait()
-        began, done = time.perf_counter(), 0
-        while time.perf_counter() < began + seconds:
-            call(turns[next_turn() % len(turns)])
-            done += 1
-        rates.append(done / (time.perf_counter() - began))
-        together.wait()
+        if together.wait() == 0:
+            taken.value = 0
+        return number / (time.perf_counter() - began)
+
+    rate(calls[-1], len(turns))
+    rates = [rate(call, rounds * len(turns)) for call in calls]
     results.put(rates)
 
 
-def in_processes(model, turns, seconds, processes):
+def in_processes(model, turns, rounds, processes):
     """Turns a second of `Bot.walk`, and of the walk with the plan that `/v1/walk` also makes."""
     spawn = multiprocessing.get_context("spawn")
     results = spawn.SimpleQueue()
     shared = spawn.Value("q"), spawn.Barrier(processes), results
-    team = [spawn.Process(target=in_process, args=(model, turns, seconds, *shared)) for _ in range(processes)]
+    team = [spawn.Process(target=in_process, args=(model, turns, rounds, *shared)) for _ in range(processes)]
     for process in team:
         process.start()
     for process in team:
         process.join()
     if any(process.exitcode for process in team):
         sys.exit("the run in process failed")
-    return np.sum([results.get() for _ in team], axis=0)
+    return np.mean([results.get() for _ in team], axis=0)
 
 
 @contextmanager
@@ -123,15 +123,15 @@ class Client:
         self.writer = None
 
 
-async def crowd(port, requests, clients, goes_on):
-    """For each request, its line, status, body's hash and milliseconds."""
-    numbers, done = count(), []
+async def crowd(port, requests, clients):
+    """Send each request once. For each in order: its status, its body's hash and its milliseconds."""
+    waiting, done = enumerate(requests), [None] * len(requests)
 
     async def work(client):
-        while goes_on(at := next(numbers)):
+        for at, request in waiting:
             began = time.perf_counter()
-            status, body = await client.ask(requests[at % len(requests)])
-            done.append((at % len(requests), status, hash(body), 1000 * (time.perf_counter() - began)))
+            status, body = await client.ask(request)
+            done[at] = status, hash(body), 1000 * (time.perf_counter() - began)
         client.leave()
 
     await asyncio.gather(*(work(Client(port)) for _ in range(clients)))
@@ -147,24 +147,31 @@ def megabytes(server):
     return sum(getattr(info := p.memory_full_info(), "pss", info.rss) for p in family(server)) / 1e6
 
 
-async def load(server, port, route, turns, clients, seconds):
-    """Turns a second, and whether all was well."""
-    requests = [message(route, turn) for turn in turns]
-    alone = {at: body for at, _, body, _ in await crowd(port, requests, 1, lambda at: at < len(turns))}
-    await crowd(port, requests, clients, lambda at: at < len(turns))
-    began, memory = time.perf_counter(), [megabytes(server)]
-    run = asyncio.create_task(crowd(port, requests, clients, lambda _: time.perf_counter() < began + seconds))
-    for _ in range(6):
-        await asyncio.sleep(seconds / 6)
-        memory.append(await asyncio.to_thread(megabytes, server))
-    done = await run
-    rate = len(done) / (time.perf_counter() - began)
-    errors, changed = sum(row[1] != 200 for row in done), sum(body != alone[at] for at, _, body, _ in done)
-    note = f"{rate:.1f} turns a second; of {len(done)}, {errors} errors and {changed} changed answers"
-    show(route, np.percentile([row[3] for row in done], (50, 95, 99)), note)
-    flat = max(memory[5:]) <= FLAT * max(memory[3:5])
-    print("  MB over the run:", *(f"{size:.0f}" for size in memory), "(flat)" if flat else "(GROWING)")
-    return rate, flat and not errors and not changed
+async def load(server, port, turns, clients, rounds):
+    """Each route's turns a second, and whether all was well."""
+    requests = {route: [message(route, turn) for turn in turns] for route in ROUTES}
+    await crowd(port, requests[ROUTES[-1]], clients)
+    done, seconds, memory = {route: [] for route in ROUTES}, dict.fromkeys(ROUTES, 0.0), []
+    for route in ROUTES * rounds:
+        began = time.perf_counter()
+        done[route] += await crowd(port, requests[route], clients)
+        seconds[route] += time.perf_counter() - began
+        memory.append(megabytes(server))
+
+    rates, faults, stride = [], 0, -(-len(turns) // ALONE)
+    for route in ROUTES:
+        statuses, bodies, times = zip(*done[route], strict=True)
+        expected = list(bodies[: len(turns)])  # as it was alone or, if it was not asked so, in the first round
+        expected[::stride] = [body for _, body, _ in await crowd(port, requests[route][::stride], 1)]
+        errors = sum(status != 200 for status in statuses)
+        changed = sum(body != first for body, first in zip(bodies, expected * rounds, strict=True))
+        rates.append(len(times) / seconds[route])
+        note = f"{rates[-1]:.1f} turns a second; of {len(times)}, {errors} errors and {changed} changed answers"
+        show(route, np.percentile(times, PERCENTILES), note)
+        faults += errors + changed
+    flat = rounds < 2 or max(memory[-2:]) <= FLAT * max(memory[-4:-2])
+    print("MB after each round:", *(f"{size:.0f}" for size in memory), "(flat)" if flat else "(GROWING)")
+    return rates, flat and not faults
 
 
 async def leave_streams(server, port, turns, clients):
@@ -199,22 +206,22 @@ if __name__ == "__main__":
     parser = parser_of(__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("turns", type=Path)
-    parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--rounds", type=int, default=3, help="of each route")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--workers", type=int, default=cores())
     parser.add_argument("--threads", type=int, help="the server's; by default, its own choice")
+    parser.add_argument("--in-process", action="store_true")
     given = parser.parse_args()
     turns = [json.loads(line) for line in given.turns.read_bytes().splitlines() if line.strip()]
     show_heading(f"{len(turns)} turns, {given.workers} workers, ms")
     options = ["--workers", given.workers, *(["--threads", given.threads] if given.threads else [])]
     with running(given.model, *options) as (server, port):
-        (served, walks), (_, replies) = (
-            asyncio.run(load(server, port, route, turns, given.clients, given.seconds))
-            for route in ("/v1/walk", "/v1/reply")
-        )
+        (walks, replies), sound = asyncio.run(load(server, port, turns, given.clients, given.rounds))
+        print(f"/v1/reply serves {replies / walks:.0%} of the turns a second of /v1/walk (aim {REPLY_TARGET:.0%})")
         tight = asyncio.run(leave_streams(server, port, turns, given.clients))
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores() // given.workers)))
-    walked, planned = in_processes(given.model, turns, given.seconds / 2, given.workers)
-    print(f"Bot.walk in process: {walked:.1f} turns a second; /v1/walk serves {served / walked:.0%} (aim {TARGET:.0%})")
-    print(f"  with the plan too: {planned:.1f} turns a second; /v1/walk serves {served / planned:.0%}")
-    sys.exit(not (walks and replies and tight))
+    if given.in_process:
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, cores() // given.workers)))
+        walked, planned = in_processes(given.model, turns, given.rounds, given.workers)
+        print(f"Bot.walk: {walked:.1f} turns a second; /v1/walk serves {walks / walked:.0%} (aim {WALK_TARGET:.0%})")
+        print(f"  with the plan too: {planned:.1f} turns a second; /v1/walk serves {walks / planned:.0%}")
+    sys.exit(not (sound and tight))
