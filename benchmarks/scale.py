@@ -26,8 +26,8 @@ architect, producer, composer, distributor, auditor, curator, inventor, operator
 SYLLABLES = [a + b + c for a in "bdfghklmnprstvz" for b in "aeiou" for c in ("", "", "n", "r", "l", "s")]
 
 
-def generate(file, facts, seed=0):
-    """An entity's share of the tails falls as its rank to the power -0.7, and the first has `HUB` edges more."""
+def generate(file, facts, seed=0, hub=HUB):
+    """An entity's share of the tails falls as its rank to the power -0.7, and the first has `hub` edges more."""
     rng, size = np.random.default_rng(seed), facts // FACTS_AN_ENTITY
     syllables = pl.Series(SYLLABLES)
     words = sum(
@@ -37,7 +37,7 @@ def generate(file, facts, seed=0):
     first, second = (words.gather((len(words) * rng.random(2 * size) ** 2).astype(int)) for _ in range(2))
     names = (first + " " + second).unique(maintain_order=True)[:size]
     heads, tails = rng.integers(size, size=facts), (size * rng.random(facts) ** (1 / 0.3)).astype(int)
-    heads[:HUB], tails[:HUB] = 1 + rng.permutation(size - 1)[:HUB], 0
+    heads[:hub], tails[:hub] = 1 + rng.permutation(size - 1)[:hub], 0
     relations = pl.Series(RELATIONS).gather((len(RELATIONS) * rng.random(facts) ** 2).astype(int))
     pl.DataFrame({"head": names.gather(heads), "relation": relations, "tail": names.gather(tails)}).write_csv(file)
 

@@ -1,5 +1,6 @@
 """`Bot`, the public class. The command line, the server and the integrations use nothing else to answer."""
 
+import gc
 import os
 import pathlib
 import threading
@@ -17,9 +18,8 @@ from walktalk.converse.turn import Outcome, find_routes, take_turn, trace_turn
 from walktalk.converse.warming import warm_up
 from walktalk.errors import WalktalkError
 from walktalk.graph import Entity as Described
-from walktalk.graph import Graph, Statement
-from walktalk.graph.change import Change
-from walktalk.graph.edit import with_facts, without_facts
+from walktalk.graph import Statement
+from walktalk.graph.edit import Edits
 from walktalk.graph.scope import Scope
 from walktalk.read import File, Layout, holds_graph_files, read_graph
 from walktalk.read.dialogue import Messages
@@ -30,14 +30,19 @@ from walktalk.talk.english import Wording
 
 __all__ = ["Bot", "Description", "FactPage", "FoundEntity", "K", "Names", "Retrieved", "RetrievedFact"]
 
+UNCOLLECTED = 5_000_000  # edges of replaced graphs, from which their memory is freed at once
+
 
 class Bot:
     """A graph that answers. It keeps no conversation, and threads may share it."""
 
     def __init__(self, model: Model) -> None:
-        self._model = model  # never changed, only replaced, so a turn sees one graph from start to end
+        self._merged = model  # never changed, only replaced, so a turn sees one graph from start to end
         self._browser = Browser(model)
+        self._edits = Edits(model.graph)  # those made since, which the next reader merges
         self._editing = threading.Lock()
+        self._pending = False
+        self._replaced = 0  # edges of earlier graphs that may not have been freed yet
 
     @classmethod
     def load(
@@ -83,17 +88,19 @@ class Bot:
     def save(self, out: File) -> None:
         """Write a model folder, with the graph as it now stands."""
         with staging(pathlib.Path(out)) as staged:
-            save_model(self._model, pathlib.Path(out), staged)
+            save_model(self.model, pathlib.Path(out), staged)
 
     @property
     def model(self) -> Model:
         """The parts that answer, as they now stand. For the package's own tools: its shape is not public."""
-        return self._model
+        if self._pending:
+            self._merge()
+        return self._merged
 
     @property
     def graph_version(self) -> str:
         """A digest of the graph as it now stands. It changes with every edit."""
-        return self._model.graph.version
+        return self.model.graph.version
 
     def add(self, facts: Iterable[Statement], entities: Mapping[str, str | Mapping[str, Any]] | None = None) -> None:
         """Add `(head, relation, tail)` facts, each perhaps with a source. They count from the next turn.
@@ -102,11 +109,13 @@ class Bot:
         and `aliases`.
         """
         described = {key: _described(key, value) for key, value in (entities or {}).items()}
-        self._edit(lambda graph: with_facts(graph, facts, described))
+        listed = list(facts)  # before the lock is taken, since a generator may ask this bot
+        self._edit(lambda edits: edits.add(listed, described))
 
     def remove(self, facts: Iterable[Statement]) -> None:
         """Remove facts, from the next turn on. One that the graph lacks is passed over."""
-        self._edit(lambda graph: without_facts(graph, facts))
+        listed = list(facts)
+        self._edit(lambda edits: edits.remove(listed))
 
     def walk(
         self, messages: Messages, k: int = 5, starts: Names = None, *, relations: Names = None, types: Names = None
@@ -116,7 +125,7 @@ class Bot:
         A path walks only the given `relations`, and ends only in the given `types`.
         """
         check_count("k", k)
-        model = self._model
+        model = self.model
         scope = Scope.of(model.graph, relations, types)
         walk = find_routes(model, history_of(messages), starts_of(model, starts), k, scope=scope)
         return [path_of(scope.graph, route, score) for route, score in walk.routes]
@@ -126,7 +135,7 @@ class Bot:
 
         Each step's nodes sum to one.
         """
-        model = self._model
+        model = self.model
         graph, flows = model.graph, trace_turn(model, history_of(messages), starts_of(model, starts))
         return [
             Step(
@@ -151,7 +160,7 @@ class Bot:
         `talk=False` skips the talker: the status, answers and paths are the same, and no answer is put into words.
         `now` is the day that "last month", ages and the present tense are reckoned from, and is today unless given.
         """
-        model = self._model
+        model = self.model
         return answer_of(model.graph, _turn(model, messages, starts, relations, types, talk, now))
 
     def query(
@@ -162,14 +171,14 @@ class Bot:
         `relations` and `types` restrict it as they do a walk. `now` is the time of `"at": "now"` and of ages, and is
         the clock's unless given.
         """
-        model = self._model
+        model = self.model
         graph, wording = model.graph, Wording(model.settings.wording, model.graph)
         return answer_query(graph, query, wording, Scope.of(graph, relations, types), now)
 
     @property
     def schema(self) -> dict[str, Any]:
         """The graph's types with their properties and links, counts, value kinds and examples, as plain values."""
-        return self._model.graph.schema.as_json()
+        return self.model.graph.schema.as_json()
 
     def retrieve(
         self,
@@ -188,7 +197,7 @@ class Bot:
         There is one for each answer and then, with `related`, the walker's other paths. The rest is as in `reply`.
         """
         check_count("k", k)
-        model = self._model
+        model = self.model
         return retrieved(model, _turn(model, messages, starts, relations, types, talk, now), k, related)
 
     def find_entities(self, name: str, limit: int = 10) -> list[FoundEntity]:
@@ -196,30 +205,54 @@ class Bot:
 
         The best match comes first. Among equal matches, and for an empty name, the best connected do.
         """
-        return self._browser.find_entities(name, limit)
+        return self._browsing().find_entities(name, limit)
 
     def entity_facts(self, entity: str, *, relations: Names = None, limit: int = 50, offset: int = 0) -> FactPage:
         """A page of the facts about one entity, given by id or name. Those of its rarest relations come first."""
-        return self._browser.entity_facts(entity, relations, limit, offset)
+        return self._browsing().entity_facts(entity, relations, limit, offset)
 
     def describe(self) -> Description:
         """The graph's size, and its commonest relations and types with their counts."""
-        return self._browser.describe()
+        return self._browsing().describe()
 
     def prepare(self, conversations: Iterable[Messages]) -> None:
         """Encode in one batch what answering these conversations will need. It saves time and changes no answer."""
-        self._model.walker.prepare([history_of(messages) for messages in conversations])
+        self.model.walker.prepare([history_of(messages) for messages in conversations])
 
     def warm_up(self) -> None:
         """Do the one-off work of the first turn and the first search now, so that no user waits for it."""
-        warm_up(self._model)
+        warm_up(self.model)
         self.find_entities("warming up", 1)
 
-    def _edit(self, edited: Callable[[Graph], Graph]) -> None:
+    def _edit(self, write: Callable[[Edits], None]) -> None:
         with self._editing:
-            graph = self._model.graph
-            self._model = self._model.after(Change.by_edit(graph, edited(graph)))
-            self._browser = Browser(self._model)
+            write(self._edits)
+            if self._edits.pending and not self._pending:
+                try:
+                    self._merged.check_changeable()
+                except WalktalkError:
+                    self._edits = Edits(self._merged.graph)
+                    raise
+                self._pending = True
+
+    def _merge(self) -> None:
+        """Swap in the model with every edit so far. If that fails, the edits stay in the log."""
+        with self._editing:
+            if not self._pending:
+                return
+            model = self._merged.after(self._edits.merged())
+            self._merged, self._browser, self._edits = model, Browser(model), Edits(model.graph)
+            self._pending = False
+            self._replaced += len(model.graph.edge_tail)
+            if collect := self._replaced > UNCOLLECTED:
+                self._replaced = 0
+        if collect:  # a model has reference cycles, and Python's collector counts objects, not their sizes
+            gc.collect()
+
+    def _browsing(self) -> Browser:
+        if self._pending:
+            self._merge()
+        return self._browser
 
 
 def _turn(

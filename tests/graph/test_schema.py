@@ -12,7 +12,7 @@ from walktalk import WalktalkError
 from walktalk.cli.inspect import describe
 from walktalk.graph import Entity, Graph, build_graph
 from walktalk.graph.build import Conventions, Qualified, from_columns
-from walktalk.graph.edit import with_facts, without_facts
+from walktalk.graph.edit import Edits
 from walktalk.graph.scope import Scope
 from walktalk.store.migration import migrated_graph
 
@@ -46,6 +46,16 @@ def shop():
         conventions=Conventions("day-first"),
         declared={"Customer": ["CustomerId", "Name", "Fax"], "Refund": ["Amount"]},
     )
+
+
+def with_facts(graph, facts, entities):
+    (edits := Edits(graph)).add(facts, entities)
+    return edits.merged().new
+
+
+def without_facts(graph, facts):
+    (edits := Edits(graph)).remove(facts)
+    return edits.merged().new
 
 
 def names(graph, entities):

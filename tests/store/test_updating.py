@@ -36,6 +36,20 @@ def test_edits_count_from_the_next_turn_and_can_be_saved(copy):
     assert Bot.load(copy).reply(WHO) == after
 
 
+def test_an_edited_bot_answers_as_one_that_was_loaded_with_its_facts():
+    facts = [TRUE, ("Ponyo", "year", "2008"), ("Porco Rosso", "directed by", TRUE[2])]
+    bot = Bot.load(facts)
+    turns = [WHO, alternating(["Which films are from 1992?"]), alternating(["I loved Porco Rosso"])]
+    bot.reply(WHO)
+    for more in ([FALSE], [("Porco Rosso", "year", "1992"), ("Up", "genre", "comedy")]):
+        for fact in more:
+            bot.add(one for one in [fact] if bot.graph_version)  # a generator may ask the bot that it feeds
+        built = Bot.load(facts := facts + more)
+        assert [bot.reply(turn) for turn in turns] == [built.reply(turn) for turn in turns]
+        assert bot.walk(turns[-1]) == built.walk(turns[-1])
+        assert (bot.schema, bot.describe()) == (built.schema, built.describe())
+
+
 def test_a_refused_edit_changes_nothing():
     bot = Bot.load([TRUE])
     version = bot.graph_version

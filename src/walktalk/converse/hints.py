@@ -12,9 +12,9 @@ from pydantic import BaseModel
 
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
-from walktalk.graph.edit import with_aliases
 from walktalk.graph.relations import undirected
 from walktalk.graph.routes import routes_between
+from walktalk.graph.splice import with_aliases
 from walktalk.link import Reading
 from walktalk.query import Query, check, parse
 from walktalk.read.table import heading

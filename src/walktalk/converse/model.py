@@ -101,16 +101,22 @@ class Model:
         new = self.assembled(own, self.graph, self.embeddings, self.linker)
         return replace(self, settings=new.settings, talker=new.talker, plain=new.plain)
 
+    def check_changeable(self) -> None:
+        for kind, part in (("walker", self.walker), ("talker", self.talker)):
+            if part.has_entity_weights:
+                name = f"{kind} {getattr(self.settings, kind)}"
+                raise WalktalkError(
+                    f"the {name} has weights for each entity, so its graph cannot change; train it again"
+                )
+
     def after(self, change: Change) -> "Model":
         """This model on a changed graph, with no retraining."""
         if change.new is change.old:
             return self
+        self.check_changeable()
         embeddings = self.embeddings.after(change)
         linker = self.linker.after(change, embeddings)
         walker, talker = self.walker.after(change, linker, embeddings), self.talker.after(change, linker, embeddings)
-        if walker is None or talker is None:
-            part = f"walker {self.settings.walker}" if walker is None else f"talker {self.settings.talker}"
-            raise WalktalkError(f"the {part} has weights for each entity, so its graph cannot change; train it again")
         return replace(
             self,
             graph=change.new,

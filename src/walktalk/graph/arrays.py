@@ -1,5 +1,6 @@
 """Named arrays in a folder, and index arithmetic on them."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,26 @@ def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:
     sizes = stops - starts
     owners = np.repeat(np.arange(len(sizes)), sizes)
     return np.arange(len(owners)) + (starts - (np.cumsum(sizes) - sizes))[owners], owners
+
+
+def run_of(values: Ints, value: int, first: int, stop: int) -> tuple[int, int]:
+    """Where `value` begins and ends in `values[first:stop]`, which is sorted.
+
+    >>> run_of(np.array([9, 1, 4, 4, 7]), 4, 1, 5)
+    (2, 4)
+    """
+    return bisect_left(values, value, first, stop), bisect_right(values, value, first, stop)
+
+
+def greatest(values: Ints, count: int) -> Ints:
+    """The places of the `count` greatest values, the greatest first. Of equals, the earlier wins.
+
+    >>> greatest(np.array([1, 7, 3, 7, 3]), 3).tolist()
+    [1, 3, 2]
+    """
+    least = np.sort(values)[-count:][:1]  # quicker than `np.partition` where many values are equal
+    above = np.flatnonzero(values > least)
+    return np.r_[above[np.argsort(-values[above], kind="stable")], np.flatnonzero(values == least)[:count]][:count]
 
 
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:

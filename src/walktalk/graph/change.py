@@ -1,14 +1,14 @@
 """How one graph became another: where each entity and relation went, and what was gained and lost."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints
-from walktalk.graph.graph import Graph
+from walktalk.graph.graph import Fact, Graph
 from walktalk.graph.relations import directed, is_forwards, undirected
 
 EXAMPLES = 5
@@ -24,14 +24,17 @@ class Change:
     entities: Ints  # [old entities]: each one's new number, or -1
     relations: Ints  # [old relations]: each one's new place in `relations`, or -1
     appended: bool = False  # the new graph's entities and aliases begin with the old one's, unchanged
+    # For an `appended` change, [n, 3]: the head, relation and tail of each fact that came, went or changed.
+    facts: Ints = field(default_factory=lambda: np.zeros((0, 3), dtype=np.int64))
 
     @classmethod
     def between(cls, old: Graph, new: Graph) -> "Change":
         return cls(old, new, _places(old.ids, new.ids), _places(old.relations, new.relations))
 
     @classmethod
-    def by_edit(cls, old: Graph, new: Graph) -> "Change":
-        return cls(old, new, np.arange(old.size), np.arange(len(old.relations)), appended=True)
+    def by_edit(cls, old: Graph, new: Graph, facts: Sequence[Fact] = ()) -> "Change":
+        edited = np.array(facts, dtype=np.int64).reshape(-1, 3)
+        return cls(old, new, np.arange(old.size), np.arange(len(old.relations)), appended=True, facts=edited)
 
     @property
     def directed(self) -> Ints:

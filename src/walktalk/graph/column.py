@@ -3,15 +3,15 @@
 import operator
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.arrays import Ints, greatest, ranges
 from walktalk.graph.details import DECLARED_KINDS, Conventions
 from walktalk.graph.facts import Facts
 from walktalk.graph.kinds.constants import Constant, parse_constant, written
@@ -33,6 +33,9 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 EXAMPLES = 3
 LONGEST_EXAMPLE = 80  # characters
 MANY_TEXTS = 2000  # from here on, a sample of the cells can show that a column is text
+# What a column works out from its cells alone, and so can hand on to the same column of an edited graph.
+_READINGS = ("texts", "format", "numbers", "ranks", "property", "_shown", "_lowered", "_parsed")
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +46,21 @@ class Column:
     outline: Property  # what is known without reading the cells; its kind is "link", or "text" for undecided
     conventions: Conventions
     neighbours: Callable[[], Conventions] = Conventions  # what the table's other columns show of the conventions
+    _derived: dict[Callable[["Column"], Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.facts.owners)
+
+    def derived(self, function: Callable[["Column"], T]) -> T:
+        """`function(self)`, kept for as long as edits leave the column alone. It may not depend on `edges`."""
+        if function not in self._derived:
+            self._derived[function] = function(self)
+        found: T = self._derived[function]
+        return found
+
+    def readings(self) -> dict[str, Any]:
+        """The attributes that have been worked out from the cells so far."""
+        return {name: vars(self)[name] for name in _READINGS if name in vars(self)} | {"_derived": dict(self._derived)}
 
     @cached_property
     def owners(self) -> Ints:
@@ -190,7 +205,7 @@ class Column:
     def property(self) -> Property:
         """The column as the schema describes it."""
         form, distinct = self.format, self.facts.distinct
-        commonest = np.argsort(-distinct.counts[: 100 * MANY_TEXTS], kind="stable")[:EXAMPLES]
+        commonest = greatest(distinct.counts[: 100 * MANY_TEXTS], EXAMPLES)
         cells = [self.cell(row) for row in distinct.firsts[commonest].tolist()]
         owners = int(np.count_nonzero(np.diff(self.owners))) + bool(len(self))
         return replace(

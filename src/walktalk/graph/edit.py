@@ -1,93 +1,198 @@
-"""A graph with facts added or removed. No entity or relation changes its number."""
+"""A log of facts to add to a graph or remove from it. No entity or relation changes its number.
 
+Writing to the log looks a few things up and copies nothing. `Edits.merged` then makes the new graph in one pass.
+"""
+
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.arrays import Ints
-from walktalk.graph.build import Entity, Qualified, Statement, declared_value, further_types
-from walktalk.graph.build_details import with_further_types
+from walktalk.graph.build import Entity, Qualified, Statement, Value, declared_value
+from walktalk.graph.change import Change
 from walktalk.graph.details import DECLARED_KINDS
-from walktalk.graph.edit_details import attribute_places, with_more_statements, without_attributes, without_statements
-from walktalk.graph.graph import REVERSE, Fact, Graph, extended_order
-from walktalk.graph.relations import directed
+from walktalk.graph.edit_details import CellEdits
+from walktalk.graph.graph import REVERSE, Fact, Graph
+from walktalk.graph.relations import directed, is_forwards
+from walktalk.graph.splice import Stored, stored_in, with_edges, with_entities
 from walktalk.graph.strings import tidy
 from walktalk.graph.values import looks_like_value
 
 
-def with_facts(graph: Graph, statements: Iterable[Statement], entities: Mapping[str, Entity]) -> Graph:
-    """An end that is no entity's id or name is a new entity, which `entities` may describe."""
-    rows = [row for row in (_stored_way(graph, statement) for statement in statements) if not _attributes(graph, row)]
-    if known := [key for key in entities if _exactly(graph, key, names=False)]:
-        raise WalktalkError(f"the entity {known[0]!r} exists; only new entities can be described")
-    ends = dict.fromkeys([*(end for row in rows for end in (row.head, row.tail)), *entities])
-    found = {key: None if key in entities else _one(graph, key) for key in ends}
-    new = {key: entities.get(key, Entity("")) for key, entity in found.items() if entity is None}
-    numbers = {key: entity for key, entity in found.items() if entity is not None}
-    numbers |= {key: graph.size + at for at, key in enumerate(new)}
-    relations = tuple(dict.fromkeys([*graph.relations, *(row.relation for row in rows)]))
-    grown = replace(_with_entities(graph, new), relations=relations)
+class Edits:
+    """Each call sees those before it, and a call that is refused leaves no trace. For one thread at a time."""
 
-    stated = [((numbers[row.head], relations.index(row.relation), numbers[row.tail]), row) for row in rows]
-    sources: dict[Fact, list[str]] = {}
-    for fact, row in stated:
-        sources.setdefault(fact, []).append(row.source)
-    old = {fact: edges for fact in sources if (edges := _edges_of(grown, fact))}
-    grown = replace(grown, details=with_more_statements(grown.details, stated, old))
-    for fact, edges in old.items():
-        sources[fact][:0] = grown.sources_of(edges[0])
-    joined = ["\n".join(dict.fromkeys(filter(None, texts))) for texts in sources.values()]
-    if all(
-        fact in old and text == "\n".join(grown.sources_of(old[fact][0]))
-        for fact, text in zip(sources, joined, strict=True)
-    ):
-        return grown if new or grown.details is not graph.details else graph
-    texts = {text: len(graph.sources) + at for at, text in enumerate(dict.fromkeys(filter(None, joined)))}
-    described = {numbers[key]: declared_value(entity, key) for key, entity in new.items()}
-    values = [_is_value(grown, fact, old.get(fact), described.get(fact[2], -1)) for fact in sources]
-    grown, declared = _with_declarations(grown, stated, old)
-    added = np.c_[
-        np.array(list(sources)), values, [texts.get(text, 0) for text in joined], [declared[f] for f in sources]
-    ]
-    grown = replace(grown, sources=graph.sources.extended(list(texts)))
-    return _with_edges(grown, [edge for edges in old.values() for edge in edges], added)
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._named = graph  # the same, but with the new relations: for finding a relation by name
+        self._entities: list[Entity] = []  # the new ones, in the order of their numbers
+        self._by_id: dict[str, int] = {}
+        self._by_name: dict[str, list[int]] = {}
+        self._facts: dict[Fact, Stored | None] = {}  # those that differ from the graph's; None for one that is removed
+        self._sources: list[str] = []  # texts to append to `graph.sources`
+        self._exacts: list[str] = []  # and to `details.exacts`
+        self._cells = CellEdits(graph.details)
+        # How many more facts each entity is the head of; and each relation has, in all and ending in a value.
+        self._more_headed, self._more_facts, self._more_values = Counter[int](), Counter[int](), Counter[int]()
+        self._counts = cache(lambda relation: _count_facts(graph, relation))
+
+    @property
+    def pending(self) -> bool:
+        """Whether the graph would change."""
+        texts = self._sources or self._exacts or self._named is not self._graph
+        return bool(self._facts or self._entities or texts or self._cells.pending)
+
+    def add(self, statements: Iterable[Statement], entities: Mapping[str, Entity]) -> None:
+        """An end that is no entity's id or name is a new entity, which `entities` may describe."""
+        rows = [row for row in map(self._checked, statements) if not self._attributes(row)]
+        for key, entity in entities.items():
+            _check_texts(key, entity.name, entity.type, *entity.aliases, *entity.types)
+            if self._with_id(key) is not None:
+                raise WalktalkError(f"the entity {key!r} exists; only new entities can be described")
+        ends = dict.fromkeys([*(end for row in rows for end in (row.head, row.tail)), *entities])
+        found = {key: None if key in entities else self._one(key) for key in ends}
+
+        # Nothing is refused from here on.
+        numbers = {key: self._enter(key, entities.get(key)) if at is None else at for key, at in found.items()}
+        relations = self._relation_numbers(row.relation for row in rows)
+        stated: dict[Fact, list[Qualified]] = {}
+        for row in rows:
+            stated.setdefault((numbers[row.head], relations[row.relation], numbers[row.tail]), []).append(row)
+        self._add(stated, {numbers[key]: declared_value(entity, key) for key, entity in entities.items()})
+
+    def remove(self, statements: Iterable[Statement]) -> None:
+        """A fact goes with all its statements. One that the graph lacks is passed over, and an entity always stays."""
+        facts, attributes, relations = list[Fact](), list[int](), self._named.relations
+        for row in map(self._checked, statements):
+            if places := self._attributes(row):
+                attributes += places
+                continue
+            head, tail = self._one(row.head), self._one(row.tail)
+            if head is not None and tail is not None and row.relation in relations:
+                facts.append((head, relations.index(row.relation), tail))
+        self._cells.remove(facts, attributes)
+        for fact in facts:
+            self._store(fact, None)
+
+    def merged(self) -> Change:
+        """The graph with every edit. The log itself stays as it is."""
+        old = self._graph
+        if not self.pending:
+            return Change.by_edit(old, old)
+        details = replace(self._cells.applied(), exacts=old.details.exacts.extended(self._exacts))
+        new = replace(self._named, sources=old.sources.extended(self._sources), details=details)
+        new = with_edges(with_entities(new, dict(zip(self._by_id, self._entities, strict=True))), self._facts)
+        change = Change.by_edit(old, new, [*self._facts, *self._cells.restated])
+        new.succeed(old, change.facts)
+        return change
+
+    def _add(self, stated: Mapping[Fact, Sequence[Qualified]], declared: Mapping[int, int]) -> None:
+        before = {fact: self._stored(fact) for fact in stated}
+        values = self._ending_in_values([fact for fact, stored in before.items() if stored is None], declared)
+        graph, sources, exacts = self._graph, {"": 0}, {"": 0}
+        for fact, rows in stated.items():
+            if (stored := before[fact]) is None:
+                exact = _numbered(rows[0].exact, exacts, self._exacts, len(graph.details.exacts))
+                stored = Stored(fact in values, 0, DECLARED_KINDS.index(rows[0].kind), exact)
+            pending = stored.source - len(graph.sources)
+            had = graph.sources[stored.source] if pending < 0 else self._sources[pending]
+            text = "\n".join(dict.fromkeys(filter(None, [*had.split("\n"), *(row.source for row in rows)])))
+            if text != had:
+                stored = stored._replace(source=_numbered(text, sources, self._sources, len(graph.sources)))
+            self._store(fact, stored)
+            for at, row in enumerate(rows):
+                self._cells.add(fact, row, known=bool(at) or before[fact] is not None)
+
+    def _stored(self, fact: Fact) -> Stored | None:
+        return self._facts[fact] if fact in self._facts else stored_in(self._graph, fact)
+
+    def _store(self, fact: Fact, stored: Stored | None) -> None:
+        (head, relation, _), original = fact, stored_in(self._graph, fact)
+        for one, sign in ((self._facts.get(fact, original), -1), (stored, 1)):
+            if one is not None:
+                self._more_headed[head] += sign
+                self._more_facts[relation] += sign
+                self._more_values[relation] += sign * one.is_value
+        if stored == original:
+            self._facts.pop(fact, None)
+        else:
+            self._facts[fact] = stored
+
+    def _ending_in_values(self, new: Sequence[Fact], declared: Mapping[int, int]) -> set[Fact]:
+        """The rule of `values.value_facts`, for new facts. Those that the graph has keep what was decided for them."""
+        shaped = [fact for fact in new if self._may_be_value(fact[2], declared.get(fact[2], -1))]
+        heads, facts = {head for head, _, _ in new}, Counter(relation for _, relation, _ in new)
+        bare = {tail for tail in {tail for _, _, tail in shaped} - heads if not self._is_head(tail)}
+        values = Counter(relation for _, relation, tail in shaped if tail in bare)
+
+        def holds_values(relation: int) -> bool:
+            had_facts, had_values = self._counts(relation)
+            total = had_facts + self._more_facts[relation] + facts[relation]
+            return 2 * (had_values + self._more_values[relation] + values[relation]) >= total
+
+        return {fact for fact in shaped if declared.get(fact[2]) == 1 or holds_values(fact[1])}
+
+    def _may_be_value(self, entity: int, declared: int) -> bool:
+        if declared >= 0:
+            return declared == 1
+        graph = self._graph
+        if entity < graph.size:
+            return graph.type_of.item(entity) < 0 and looks_like_value(graph.names[entity])
+        new = self._entities[entity - graph.size]
+        return not new.type and looks_like_value(new.name)
+
+    def _is_head(self, entity: int) -> bool:
+        graph = self._graph
+        own = slice(*graph.offsets[entity : entity + 2].tolist()) if entity < graph.size else slice(0)
+        return int(np.count_nonzero(is_forwards(graph.edge_relation[own]))) + self._more_headed[entity] > 0
+
+    def _enter(self, key: str, entity: Entity | None) -> int:
+        """Number a new entity."""
+        entity = entity or Entity("")
+        number = self._by_id[key] = self._graph.size + len(self._entities)
+        self._entities.append(entity._replace(name=entity.name or key))
+        self._by_name.setdefault(entity.name or key, []).append(number)
+        return number
+
+    def _relation_numbers(self, names: Iterable[str]) -> dict[str, int]:
+        distinct = dict.fromkeys(names)
+        if new := [name for name in distinct if name not in self._named.relations]:
+            self._named = replace(self._named, relations=(*self._named.relations, *new))
+        return {name: self._named.relations.index(name) for name in distinct}
+
+    def _with_id(self, key: str) -> int | None:
+        return self._by_id[key] if key in self._by_id else self._graph.find_id(key)
+
+    def _one(self, key: str) -> int | None:
+        """The entity with exactly this id, or else with exactly this name."""
+        if (entity := self._with_id(key)) is not None:
+            return entity
+        graph = self._graph
+        found = [at for at in graph.find_any_case(key) if graph.names[at] == key] + self._by_name.get(key, [])
+        if len(found) > 1:
+            new = list(self._by_id)
+            ids = ", ".join(repr(graph.ids[at] if at < graph.size else new[at - graph.size]) for at in found[:5])
+            raise WalktalkError(f"{len(found)} entities are named {key!r}; give one of their ids: {ids}")
+        return found[0] if found else None
+
+    def _attributes(self, row: Qualified) -> list[int]:
+        """Where the graph holds this fact as a cell of a key or name column."""
+        head = self._one(row.head) if row.relation in self._graph.details.attributes.names else None
+        return [] if head is None else self._cells.attribute_places(head, row.relation, row.tail)
+
+    def _checked(self, statement: object) -> Qualified:
+        """A statement in its stored direction, with a known relation in the graph's own spelling."""
+        row, graph = _tidied(statement), self._named
+        known = [graph.relation_name(at) for at in graph.find_relation(row.relation)[:1]]
+        known = known or graph.relation_finder.matches(row.relation)
+        return row._replace(relation=known[0]) if len(known) == 1 else row
 
 
-def without_facts(graph: Graph, statements: Iterable[Statement]) -> Graph:
-    """A fact goes with all its statements. One that the graph lacks is passed over, and an entity always stays."""
-    dropped, attributes = [], []
-    for row in (_stored_way(graph, statement) for statement in statements):
-        if places := _attributes(graph, row):
-            attributes += places
-            continue
-        first, second = _one(graph, row.head), _one(graph, row.tail)
-        if first is not None and second is not None and row.relation in graph.relations:
-            dropped += _edges_of(graph, (first, graph.relations.index(row.relation), second))
-    details = without_attributes(without_statements(graph.details, map(graph.fact, dropped)), attributes)
-    graph = graph if details is graph.details else replace(graph, details=details)
-    return _with_edges(graph, dropped, np.zeros((0, 7), dtype=np.int64)) if dropped else graph
-
-
-def with_aliases(graph: Graph, aliases: Iterable[tuple[int, str]]) -> Graph:
-    """Further names, each for an entity."""
-    new = [
-        (entity, alias)
-        for entity, alias in dict.fromkeys(aliases)
-        if alias
-        not in (graph.names[entity], *(graph.aliases[n] for n in np.flatnonzero(graph.alias_of == entity).tolist()))
-    ]
-    if not new:
-        return graph
-    owners = np.r_[graph.alias_of, [entity for entity, _ in new]].astype(np.int32)
-    return replace(graph, aliases=graph.aliases.extended([alias for _, alias in new]), alias_of=owners)
-
-
-def _stored_way(graph: Graph, statement: object) -> Qualified:
-    """A checked statement, with a `~` relation turned round, and a known one in its own spelling."""
+def _tidied(statement: object) -> Qualified:
+    """A checked statement, with a `~` relation turned round, and a tuple of values for each qualifier."""
     cells = list(statement) if isinstance(statement, (tuple, list)) else []
     kind = exact = ""
     if isinstance(statement, Qualified):
@@ -103,119 +208,40 @@ def _stored_way(graph: Graph, statement: object) -> Qualified:
     if not (head and bare and tail):
         raise WalktalkError(f"the fact {statement!r} has an empty cell")
     head, tail = (tail, head) if (len(relation) - len(bare)) % 2 else (head, tail)
-    known = [graph.relation_name(at) for at in graph.find_relation(bare)[:1]] or graph.relation_finder.matches(bare)
-    named = {_text(name): _text(v) if isinstance(v, str | int | float) else v for name, v in qualifiers.items()}
-    return Qualified(
-        head, known[0] if len(known) == 1 else bare, tail, " ".join(source.split("\n")), named, kind, exact
-    )
+    named = {_text(name): values for name, given in qualifiers.items() if (values := _values(given))}
+    for value in (Value(tail, kind, exact), *(value for values in named.values() for value in values)):
+        _check_texts(*value)
+        if value.kind not in DECLARED_KINDS:
+            raise WalktalkError(f"the fact {statement!r} has a value of the unknown kind {value.kind!r}")
+    return Qualified(head, bare, tail, " ".join(source.split("\n")), named, kind, exact)
+
+
+def _values(given: object) -> tuple[Value, ...]:
+    several = given if isinstance(given, list | tuple) and not isinstance(given, Value) else [given]
+    values = (one if isinstance(one, Value) else Value(_text(one)) for one in several)
+    return tuple(value for value in values if value.text)
 
 
 def _text(cell: object) -> str:
     return tidy(str(cell).lower() if isinstance(cell, bool) else str(cell)).encode(errors="replace").decode()
 
 
-def _attributes(graph: Graph, row: Qualified) -> list[int]:
-    """Where the graph holds this fact as a cell of a key or name column."""
-    head = _one(graph, row.head) if row.relation in graph.details.attributes.names else None
-    return [] if head is None else attribute_places(graph.details, head, row.relation, row.tail)
+def _check_texts(*texts: object) -> None:
+    """Refuse now what could not be stored later, such as half of a surrogate pair."""
+    for text in texts:
+        if not isinstance(text, str) or text.encode(errors="replace").decode() != text:
+            raise WalktalkError(f"{text!r} is not valid Unicode text")
 
 
-def _with_declarations(
-    graph: Graph, stated: Sequence[tuple[Fact, Qualified]], old: Mapping[Fact, Sequence[int]]
-) -> tuple[Graph, dict[Fact, tuple[int, int]]]:
-    """The graph with the new exact values, and each fact's declared kind and exact value as numbers."""
-    details, exacts = graph.details, list(dict.fromkeys(row.exact for _, row in stated if row.exact))
-    numbers = {exact: len(details.exacts) + at for at, exact in enumerate(exacts)}
-    declared = {fact: (DECLARED_KINDS.index(row.kind), numbers.get(row.exact, 0)) for fact, row in reversed(stated)}
-    if len(details.edge_kind):
-        declared |= {fact: (details.edge_kind[edge], details.edge_exact[edge]) for fact, (edge, *_) in old.items()}
-    return replace(graph, details=replace(details, exacts=details.exacts.extended(exacts))), declared
+def _numbered(text: str, numbers: dict[str, int], appended: list[str], first: int) -> int:
+    """A text's number. Unless `numbers` has one, the text joins those `appended` to a table of `first` texts."""
+    if text not in numbers:
+        numbers[text] = first + len(appended)
+        appended.append(text)
+    return numbers[text]
 
 
-def _exactly(graph: Graph, key: str, names: bool = True) -> list[int]:
-    return [e for e in graph.find(key) if graph.ids[e] == key or (names and graph.names[e] == key)]
-
-
-def _one(graph: Graph, key: str) -> int | None:
-    found = _exactly(graph, key)
-    if len(found) > 1:
-        ids = ", ".join(repr(graph.ids[entity]) for entity in found[:5])
-        raise WalktalkError(f"{len(found)} entities are named {key!r}; give one of their ids: {ids}")
-    return found[0] if found else None
-
-
-def _edges_of(graph: Graph, fact: Fact) -> list[int]:
-    """A fact's edge and its reverse, or none."""
-    head, relation, tail = fact
-    found = []
-    for start, way, end in ((head, directed(relation), tail), (tail, directed(relation, backwards=True), head)):
-        own = slice(graph.offsets[start], graph.offsets[start + 1])
-        fits = (graph.edge_relation[own] == way) & (graph.edge_tail[own] == end)
-        found += (own.start + np.flatnonzero(fits)).tolist()
-    return found
-
-
-def _is_value(graph: Graph, fact: Fact, edges: Sequence[int] | None, declared: int) -> bool:
-    """A new fact ends in a value if its tail looks like one, unless its relation leads to entities."""
-    _, relation, tail = fact
-    if edges or declared >= 0:
-        return bool(graph.edge_value[edges[0]]) if edges else declared == 1
-    if graph.type_of[tail] >= 0 or not looks_like_value(graph.names[tail]):
-        return False
-    own = slice(graph.offsets[tail], graph.offsets[tail + 1])
-    return bool(graph.edge_value[own].all() or graph.edge_value[graph.edge_relation == directed(relation)].any())
-
-
-def _with_entities(graph: Graph, new: Mapping[str, Entity]) -> Graph:
-    if not new:
-        return graph
-    types = tuple(dict.fromkeys([*graph.types, *(entity.type for entity in new.values() if entity.type)]))
-    kinds = [types.index(entity.type) if entity.type else -1 for entity in new.values()]
-    ids, names = graph.ids.extended(list(new)), graph.names.extended([e.name or key for key, e in new.items()])
-    memberships = [pair for at, entity in enumerate(new.values()) for pair in further_types(graph.size + at, entity)]
-    grown = replace(
-        graph,
-        details=with_further_types(graph.details, memberships),
-        types=types,
-        ids=ids,
-        names=names,
-        type_of=np.r_[graph.type_of, kinds].astype(np.int32),
-        by_id=extended_order(ids, graph.by_id),
-        by_name=extended_order(names, graph.by_name),
-        offsets=np.pad(graph.offsets, (0, len(new)), mode="edge"),
-    )
-    return with_aliases(grown, [(graph.size + at, alias) for at, e in enumerate(new.values()) for alias in e.aliases])
-
-
-def _with_edges(graph: Graph, dropped: Sequence[int], added: Ints) -> Graph:
-    """`added` has a row for each fact: head, relation, tail, whether that is a value, source, kind and exact value."""
-    details, count = graph.details, len(graph.edge_tail)
-    heads = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.offsets))
-    columns: list[NDArray[Any]] = [heads, graph.edge_relation, graph.edge_tail, graph.edge_value, graph.edge_source]
-    if len(details.edge_kind):
-        columns += [details.edge_kind, details.edge_exact]
-    elif added[:, 5].any():
-        columns += [np.zeros(count, dtype=np.int8), np.zeros(count, dtype=np.int32)]
-    kept = [np.delete(column, np.array(dropped, dtype=np.int64)) for column in columns]
-    (head, relation, tail), rest = added.T[:3], added[:, 3 : len(columns)]
-    forwards, backwards = directed(relation), directed(relation, backwards=True)
-    both = np.r_[np.c_[head, forwards, tail, rest], np.c_[tail, backwards, head, rest]]
-    both = both[np.lexsort(both.T[2::-1])]
-    groups = kept[0].astype(np.int64) << 32 | kept[1]
-    firsts, stops = (np.searchsorted(groups, both[:, 0] << 32 | both[:, 1], side) for side in ("left", "right"))
-    places = [a + np.searchsorted(kept[2][a:b], end) for a, b, end in zip(firsts, stops, both[:, 2], strict=True)]
-    heads, relations, tails, values, sources, *declared = (
-        np.insert(column, np.array(places, dtype=np.int64), new) for column, new in zip(kept, both.T, strict=True)
-    )
-    opens = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(relations, prepend=-1) != 0))
-    sizes = np.diff(opens, append=len(heads))
-    return replace(
-        graph,
-        offsets=np.searchsorted(heads, np.arange(graph.size + 1)),
-        edge_relation=relations,
-        edge_tail=tails,
-        edge_fanout=np.repeat(sizes, sizes).astype(np.int32),
-        edge_value=values,
-        edge_source=sources,
-        details=replace(details, edge_kind=declared[0], edge_exact=declared[1]) if declared else details,
-    )
+def _count_facts(graph: Graph, relation: int) -> tuple[int, int]:
+    """How many facts a relation has, and how many of them end in a value."""
+    own = graph.edge_relation == directed(relation)
+    return int(np.count_nonzero(own)), int(np.count_nonzero(own & graph.edge_value))

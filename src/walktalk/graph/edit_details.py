@@ -1,113 +1,114 @@
-"""A graph's statements and attributes, after facts are added or removed."""
+"""The part of a log of edits that concerns a graph's statements and attributes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import run_of
 from walktalk.graph.build import Qualified, qualifier_table
 from walktalk.graph.build_details import with_statements
 from walktalk.graph.details import DECLARED_KINDS, Cells, Details
 from walktalk.graph.graph import Fact
 
+Said = frozenset[tuple[str, str]]  # a statement's qualifiers, as pairs of a name and a text
+_PLAIN = Qualified("", "", "")
 
-def with_more_statements(details: Details, added: Sequence[tuple[Fact, Qualified]], known: Collection[Fact]) -> Details:
-    """A statement that is there already is passed over. `known` are the facts that the graph had before.
 
-    A plain statement of a fact counts like any other, so that a fact that had ended holds again once it is added anew.
-    """
-    added = [(fact, one) for fact, one in added if one.qualifiers or len(_statements_of(details, fact))]
-    if not added:
-        return details
-    import polars as pl
+class CellEdits:
+    def __init__(self, details: Details) -> None:
+        self._details = details
+        self._added: dict[Fact, dict[Said, Qualified]] = {}
+        self._cleared: set[Fact] = set()  # facts that have lost the statements that `details` has of them
+        self._dropped: set[int] = set()  # places among the attributes
 
-    had_none = [
-        (fact, Qualified("", "", "")) for fact, _ in added if fact in known and not len(_statements_of(details, fact))
-    ]
-    first, cells = len(details.stated_head), details.qualifiers
-    seen = {(fact, _said(cells, at)) for fact, _ in added for at in _statements_of(details, fact).tolist()}
-    new = []
-    for fact, statement in had_none + added:
-        said = frozenset(qualifier_table([(0, statement)]).select("name", "value").iter_rows())
-        if (fact, said) not in seen:
-            seen.add((fact, said))
-            new.append((fact, statement))
-    if not new:
-        return details
-    heads, relations, tails = np.array([fact for fact, _ in new], dtype=np.int32).T
-    rows = pl.DataFrame(
-        {
-            "h": np.r_[details.stated_head, heads],
-            "r": np.r_[details.stated_relation, relations],
-            "t": np.r_[details.stated_tail, tails],
+    @property
+    def pending(self) -> bool:
+        return bool(self._added or self._cleared or self._dropped)
+
+    @property
+    def restated(self) -> set[Fact]:
+        """The facts whose statements have changed."""
+        return self._cleared | self._added.keys()
+
+    def add(self, fact: Fact, statement: Qualified, known: bool) -> None:
+        """A statement that is there already is passed over. `known` says that the fact itself was there.
+
+        A plain statement counts like any other, so that a fact that had ended holds again once it is added anew.
+        """
+        stored = range(0) if fact in self._cleared else _statements_of(self._details, fact)
+        if not (stored or fact in self._added):
+            if not statement.qualifiers:
+                return
+            self._added[fact] = {frozenset(): _PLAIN} if known else {}
+        said = frozenset((name, value[0]) for name, values in statement.qualifiers.items() for value in values)
+        if all(said != _said(self._details.qualifiers, at) for at in stored):
+            self._added.setdefault(fact, {}).setdefault(said, statement)
+
+    def remove(self, facts: Iterable[Fact], attributes: Iterable[int]) -> None:
+        for fact in facts:
+            self._added.pop(fact, None)
+            if _statements_of(self._details, fact):
+                self._cleared.add(fact)
+        self._dropped.update(attributes)
+
+    def attribute_places(self, entity: int, name: str, text: str) -> list[int]:
+        """Where an entity has this text in a key or name column."""
+        cells = self._details.attributes
+        own = _cells_of(cells, cells.names.index(name), entity)
+        return [at for at in own if at not in self._dropped and cells.texts[cells.text_of.item(at)] == text]
+
+    def applied(self) -> Details:
+        details = self._restated() if self._added or self._cleared else self._details
+        if not self._dropped:
+            return details
+        cells, columns = details.attributes, ("name_of", "owners", "text_of", "kind_of", "exact_of")
+        kept = {column: np.delete(getattr(cells, column), sorted(self._dropped)) for column in columns}
+        return replace(details, attributes=replace(cells, **kept))
+
+    def _restated(self) -> Details:
+        """The statements are indexed anew, which numbers their names and texts as building the graph would."""
+        import polars as pl
+
+        details, cells = self._details, self._details.qualifiers
+        new = [(fact, statement) for fact, statements in self._added.items() for statement in statements.values()]
+        heads, relations, tails = np.array([fact for fact, _ in new], dtype=np.int32).reshape(-1, 3).T
+        rows = pl.DataFrame(
+            {
+                "h": np.r_[details.stated_head, heads],
+                "r": np.r_[details.stated_relation, relations],
+                "t": np.r_[details.stated_tail, tails],
+            }
+        )
+        more = qualifier_table(enumerate((statement for _, statement in new), len(details.stated_head)))
+        texts = pl.Series(cells.texts.take(np.arange(len(cells.texts))), dtype=pl.String)
+        before = {
+            "statement": cells.owners,
+            "name": pl.Series(cells.names, dtype=pl.String).gather(cells.name_of),
+            "value": texts.gather(cells.text_of),
+            "kind": pl.Series(DECLARED_KINDS).gather(cells.kind_of),
+            "exact": texts.gather(cells.exact_of),
         }
-    )
-    more = qualifier_table((first + at, statement) for at, (_, statement) in enumerate(new))
-    before = {
-        "statement": cells.owners,
-        "name": [cells.names[at] for at in cells.name_of.tolist()],
-        "value": cells.texts.take(cells.text_of),
-        "kind": [DECLARED_KINDS[at] for at in cells.kind_of.tolist()],
-        "exact": cells.texts.take(cells.exact_of),
-    }
-    qualifiers = pl.concat([pl.DataFrame(before, schema=more.schema), more])
-    return with_statements(details, rows.with_row_index("statement"), rows, qualifiers)
+        gone = [at for fact in self._cleared for at in _statements_of(details, fact)]
+        kept = pl.DataFrame(before, schema=more.schema).filter(~np.isin(cells.owners, gone))
+        stated = ("stated_relation", "stated_head", "stated_tail", "qualifiers")
+        bare = replace(details, **{name: getattr(Details(), name) for name in stated})
+        return with_statements(bare, rows.with_row_index("statement"), rows, pl.concat([kept, more]))
 
 
-def without_statements(details: Details, facts: Iterable[Fact]) -> Details:
-    """The details without the statements of these facts. The later statements are renumbered."""
-    kept = np.ones(len(details.stated_head), dtype=bool)
-    for fact in facts:
-        kept[_statements_of(details, fact)] = False
-    if kept.all():
-        return details
-    cells = _only(details.qualifiers, np.flatnonzero(kept[details.qualifiers.owners]))
-    return replace(
-        details,
-        stated_relation=details.stated_relation[kept],
-        stated_head=details.stated_head[kept],
-        stated_tail=details.stated_tail[kept],
-        qualifiers=replace(cells, owners=(kept.cumsum(dtype=np.int32) - 1)[cells.owners]),
-    )
-
-
-def attribute_places(details: Details, entity: int, name: str, text: str) -> list[int]:
-    """Where an entity has this text in a key or name column."""
-    cells = details.attributes
-    if name not in cells.names:
-        return []
-    own = np.flatnonzero((cells.owners == entity) & (cells.name_of == cells.names.index(name)))
-    return [at for at in own.tolist() if cells.texts[int(cells.text_of[at])] == text]
-
-
-def without_attributes(details: Details, places: Sequence[int]) -> Details:
-    if not places:
-        return details
-    kept = np.delete(np.arange(len(details.attributes.owners)), places)
-    return replace(details, attributes=_only(details.attributes, kept))
-
-
-def _statements_of(details: Details, fact: Fact) -> Ints:
+def _statements_of(details: Details, fact: Fact) -> range:
     head, relation, tail = fact
-    first, stop = 0, len(details.stated_head)
-    for column, number in (
-        (details.stated_relation, relation),
-        (details.stated_head, head),
-        (details.stated_tail, tail),
-    ):
-        first, stop = first + column[first:stop].searchsorted(np.array([number, number + 1], dtype=column.dtype))
-    return np.arange(first, stop)
+    span = run_of(details.stated_relation, relation, 0, len(details.stated_relation))
+    return range(*run_of(details.stated_tail, tail, *run_of(details.stated_head, head, *span)))
 
 
-def _said(cells: Cells, statement: int) -> frozenset[tuple[str, str]]:
-    """A statement's qualifiers, as pairs of a name and a text."""
-    own = np.flatnonzero(cells.owners == statement)
+def _cells_of(cells: Cells, name: int, owner: int) -> range:
+    return range(*run_of(cells.owners, owner, *run_of(cells.name_of, name, 0, len(cells.name_of))))
+
+
+def _said(cells: Cells, statement: int) -> Said:
     return frozenset(
-        zip([cells.names[at] for at in cells.name_of[own]], cells.texts.take(cells.text_of[own]), strict=True)
+        (name, cells.texts[cells.text_of.item(at)])
+        for number, name in enumerate(cells.names)
+        for at in _cells_of(cells, number, statement)
     )
-
-
-def _only(cells: Cells, places: Ints) -> Cells:
-    columns = ("name_of", "owners", "text_of", "kind_of", "exact_of")
-    return replace(cells, **{column: getattr(cells, column)[places] for column in columns})

@@ -1,6 +1,7 @@
 """Gathering one property's facts from a graph's edges and cells, before any text is read."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ import polars as pl
 from walktalk.graph.arrays import Ints, ranges
 from walktalk.graph.details import Cells
 from walktalk.graph.graph import Graph
+from walktalk.graph.kinds.parsed import Mask
+
+SCANS = 30  # grouping an edge by its relation costs as much as comparing its relation so many times
 
 
 class Distinct(NamedTuple):
@@ -21,23 +25,48 @@ class Distinct(NamedTuple):
 
 
 class EdgesByRelation:
-    """The edges that leave some entities, grouped by directed relation. Each group is sorted by head."""
+    """The edges that leave some entities, by directed relation. Each relation's are sorted by head."""
 
-    def __init__(self, graph: Graph, entities: Ints) -> None:
+    def __init__(self, graph: Graph, entities: Ints, is_among: Mask) -> None:
+        """`entities` is sorted, and `is_among` is its mask."""
+        self._graph, self._entities, self._is_among = graph, entities, is_among
+        self._scans = 0
+
+    @property
+    def relations(self) -> list[int]:
+        """Those that have an edge, in order."""
+        return list(self._grouped[2])
+
+    def of(self, relation: int) -> tuple[Ints, Ints]:
+        """The heads and the edges of one directed relation.
+
+        After an edit only a few relations are asked for, and scanning for each is quicker than grouping them all.
+        """
+        graph = self._graph
+        if "_grouped" in vars(self) or (self._scans + 1) * len(graph.edge_tail) > SCANS * self._count:
+            heads, edges, groups = self._grouped
+            group = groups.get(relation, slice(0))
+            return heads[group], edges[group]
+        self._scans += 1
+        heads, edges = graph.edges_by(relation)
+        own = np.flatnonzero(self._is_among[heads])
+        return heads[own], edges[own]
+
+    @cached_property
+    def _count(self) -> int:
+        return int(self._graph.degree(self._entities).sum())
+
+    @cached_property
+    def _grouped(self) -> tuple[Ints, Ints, dict[int, slice]]:
+        graph, entities = self._graph, self._entities
         edges, places = ranges(graph.offsets[entities], graph.offsets[entities + 1])
         relations = graph.edge_relation[edges]
         narrow = relations.astype(np.min_scalar_type(2 * len(graph.relations)))  # NumPy radix-sorts up to 16 bits
         order = np.argsort(narrow, kind="stable")
-        self._edges: Ints = edges[order].astype(np.int32) if len(graph.edge_tail) < 2**31 else edges[order]
-        self._heads = entities.astype(np.int32)[places[order]]
         counts = np.bincount(relations)
         stops = counts.cumsum()
-        self.groups = {r: slice(stops[r] - counts[r], stops[r]) for r in np.flatnonzero(counts).tolist()}
-
-    def of(self, relation: int) -> tuple[Ints, Ints]:
-        """The heads and the edges of one directed relation."""
-        group = self.groups.get(relation, slice(0))
-        return self._heads[group], self._edges[group]
+        groups = {r: slice(stops[r] - counts[r], stops[r]) for r in np.flatnonzero(counts).tolist()}
+        return entities.astype(np.int32)[places[order]], edges[order].astype(graph.edge_number_type), groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,25 +77,46 @@ class Facts:
     cells: Cells
     owners: Ints
     nodes: Ints  # -1 for a cell
-    edges: Ints  # -1 for a cell
     places: Ints  # in `cells`; -1 for a node
+    find_edges: Callable[[], Ints]
 
     @classmethod
     def of(cls, graph: Graph, heads: Ints, edges: Ints, cells: Cells, places: Ints) -> "Facts":
         """Some edges and some cells, each already sorted by owner."""
         no_edge, no_place = np.full(len(places), -1, np.int32), np.broadcast_to(np.int32(-1), len(edges))
         if not len(places):
-            return cls(graph, cells, heads, graph.edge_tail[edges], edges, no_place)
+            return cls(graph, cells, heads, graph.edge_tail[edges], no_place, lambda: edges)
         owners = np.r_[heads, cells.owners[places]]
         order = np.argsort(owners, kind="stable")
         columns = owners, np.r_[graph.edge_tail[edges], no_edge], np.r_[edges, no_edge], np.r_[no_place, places]
-        return cls(graph, cells, *(column[order] for column in columns))
+        owners, nodes, edges, places = (column[order] for column in columns)
+        return cls(graph, cells, owners, nodes, places, lambda: edges)
 
     @classmethod
     def of_entities(cls, graph: Graph, entities: Ints) -> "Facts":
         """A row for each entity, which leads to itself."""
         nothing = np.broadcast_to(np.int32(-1), len(entities))
-        return cls(graph, Cells(), entities, entities, nothing, nothing)
+        return cls(graph, Cells(), entities, entities, nothing, lambda: nothing)
+
+    def on(self, graph: Graph, find_edges: Callable[[], Ints]) -> "Facts":
+        """The same rows in an edited graph. Only the edges have other numbers there, which are found when needed."""
+        moved = replace(self, graph=graph, find_edges=find_edges)
+        vars(moved).update(
+            {name: vars(self)[name] for name in ("things", "declared", "distinct") if name in vars(self)}
+        )
+        return moved
+
+    @cached_property
+    def edges(self) -> Ints:
+        """[rows]: -1 for a cell."""
+        return self.find_edges()
+
+    @cached_property
+    def things(self) -> Ints:
+        """The nodes of the rows that end in an entity, and not in a value or a cell."""
+        edges = self.edges[self.edges >= 0]
+        edges = edges[~self.graph.leads_to_value(edges)]
+        return self.nodes if len(edges) == len(self.nodes) else self.graph.edge_tail[edges]
 
     @cached_property
     def declared(self) -> Ints:

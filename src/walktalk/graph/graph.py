@@ -3,7 +3,7 @@
 import hashlib
 import json
 import unicodedata
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -27,6 +27,7 @@ Triple = tuple[str, str, str]
 Route = tuple[int, ...]  # a walk as edge numbers
 Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
+FEW_EDITS = 100  # past these and a tenth of the facts, an edit leaves little of a schema to keep
 _DESCRIBED = "described"  # the folder that `Schema.save` writes
 _STRINGS = ("ids", "names", "aliases", "sources")
 
@@ -92,7 +93,19 @@ class Graph:
         """The graph's types, their properties, and the typed values of those."""
         from walktalk.graph.schema import Schema  # it needs Polars, which a walk does not
 
-        return Schema(self, vars(self).get("_saved_schema"))
+        schema = Schema(self, vars(self).get("_saved_schema"))
+        if earlier := vars(self).pop("_earlier", None):
+            schema.inherit(earlier[0].schema, earlier[1])
+        return schema
+
+    def succeed(self, old: "Graph", facts: Ints) -> None:
+        """Let `schema` start from that of the graph which this one was made from by an edit of `facts` [n, 3]."""
+        if vars(old).keys().isdisjoint(("schema", "_saved_schema")):
+            if not (earlier := vars(old).get("_earlier")):
+                return
+            old, facts = earlier[0], np.r_[earlier[1], facts]
+        if len(facts) <= max(FEW_EDITS, len(old.edge_tail) // 20) and old.details.attributes is self.details.attributes:
+            vars(self)["_earlier"] = old, facts
 
     @cached_property
     def everything(self) -> NDArray[np.bool_]:
@@ -135,6 +148,21 @@ class Graph:
         edges, owners = ranges(self.offsets[entities], self.offsets[entities + 1])
         leaves = self.edge_tail[edges] != entities[owners]
         return edges[leaves], owners[leaves]
+
+    @property
+    def edge_number_type(self) -> type[np.integer[Any]]:
+        return np.int32 if len(self.edge_tail) < 2**31 else np.int64
+
+    def edges_by(self, relation: int) -> tuple[Ints, Ints]:
+        """The heads and the edges of one directed relation, sorted by head. The first call for it scans all edges."""
+        if relation not in self._by_relation:
+            edges = np.flatnonzero(self.edge_relation == relation)
+            self._by_relation[relation] = self.heads(edges).astype(np.int32), edges.astype(self.edge_number_type)
+        return self._by_relation[relation]
+
+    @cached_property
+    def _by_relation(self) -> dict[int, tuple[Ints, Ints]]:
+        return {}
 
     def can_leave(self, entities: Ints) -> NDArray[np.bool_]:
         """Which of these entities have an edge to another entity, and not only to themselves."""
@@ -193,6 +221,10 @@ class Graph:
             or sorted({*ids, *names})
             or (self.find(tidy(key)) if tidy(key) != key else [])
         )
+
+    def find_id(self, key: str) -> int | None:
+        """The entity with exactly this id."""
+        return next((entity for entity in _equal_folded(self.ids, self.by_id, key) if self.ids[entity] == key), None)
 
     def find_any_case(self, name: str) -> list[int]:
         return _equal_folded(self.names, self.by_name, name)
@@ -253,13 +285,6 @@ def relation_key(name: str) -> str:
 def folded_order(strings: Sequence[str]) -> Ints:
     folded = [string.casefold() for string in strings]
     return np.array(sorted(range(len(folded)), key=folded.__getitem__), dtype=np.int32)
-
-
-def extended_order(strings: Strings, order: Ints) -> Ints:
-    """The `folded_order` of strings, from that of the first ones."""
-    new = sorted((strings[at].casefold(), at) for at in range(len(order), len(strings)))
-    places = [bisect_right(range(len(order)), key, key=lambda at: strings[int(order[at])].casefold()) for key, _ in new]
-    return np.insert(order, places, [at for _, at in new])
 
 
 def _equal_folded(strings: Strings, order: Ints, key: str) -> list[int]:

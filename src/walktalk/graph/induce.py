@@ -27,12 +27,13 @@ ALIKE = 0.5  # the share of a relation's heads that must be in a group for the r
 Pairs = dict[str, tuple[Ints, Ints]]  # the heads and the tails of each relation's facts
 
 
-def induce_types(graph: Graph, untyped: NDArray[np.bool_]) -> dict[str, Ints]:
+def induce_types(graph: Graph, untyped: NDArray[np.bool_], is_subject: NDArray[np.bool_]) -> dict[str, Ints]:
     """The sorted members of each type, the largest type first. Only relations that leave untyped entities count."""
-    grouped = EdgesByRelation(graph, np.flatnonzero(untyped & subjects(graph)))
+    leaving = untyped & is_subject
+    grouped = EdgesByRelation(graph, np.flatnonzero(leaving), leaving)
     pairs: Pairs = {}
     roles: dict[str, list[Ints]] = defaultdict(list)
-    for relation in filter(is_forwards, grouped.groups):
+    for relation in filter(is_forwards, grouped.relations):
         name, (heads, edges) = graph.relations[undirected(relation)], grouped.of(relation)
         pairs[name] = heads, graph.edge_tail[edges]
         if (noun := tail_noun(name)) and _leads_to_things(graph, edges):
@@ -53,8 +54,14 @@ def subjects(graph: Graph) -> NDArray[np.bool_]:
 
 
 def _largest(parts: dict[str, list[Ints]], most: int = MOST_TYPES) -> dict[str, Ints]:
-    types = {name: np.unique(np.concatenate(arrays)).astype(np.int32) for name, arrays in parts.items()}
+    types = {name: _union(arrays) for name, arrays in parts.items()}
     return {name: types[name] for name in sorted(types, key=lambda name: -len(types[name]))[:most] if len(types[name])}
+
+
+def _union(arrays: list[Ints]) -> Ints:
+    """Sorted. A sort is several times quicker than the hash table of `np.unique`."""
+    entities = np.sort(np.concatenate([np.zeros(0, np.int32), *arrays], dtype=np.int32))
+    return entities[np.diff(entities, prepend=np.int32(-1)) > 0]
 
 
 def _leads_to_things(graph: Graph, edges: Ints) -> bool:
@@ -108,7 +115,7 @@ def _group_types(graph: Graph, pairs: Pairs, known: dict[str, Ints]) -> dict[str
     suggested = _largest({type_: [heads[name] for name in names] for type_, names in suggested_types(heads).items()})
     found = defaultdict(list, {name: [members] for name, members in suggested.items()})
     held = np.array([np.zeros(len(founders)), *map(shares, suggested.values())])  # [1 + suggested, groups]
-    named = shares(np.unique(np.concatenate([np.zeros(0, np.int32), *known.values(), *suggested.values()]))) > ALIKE
+    named = shares(_union([*known.values(), *suggested.values()])) > ALIKE
     for group in np.argsort(-sizes, kind="stable")[:MOST_TYPES].tolist():
         members, most = np.flatnonzero(group_of == group), held[:, group].max()
         if most >= ALIKE and most >= held[:, group].sum() * 0.99:  # a film with nothing but a year is still a film

@@ -11,6 +11,7 @@ from walktalk.graph.arrays import Ints, ranges
 from walktalk.graph.graph import Graph
 from walktalk.graph.induce import induce_types, subjects
 from walktalk.graph.labels import loose_key
+from walktalk.graph.relations import is_forwards
 from walktalk.graph.values import looks_like_value
 
 MOST_TARGETS = 12  # types that are named as those that a link leads to, besides main ones
@@ -21,17 +22,35 @@ class Membership:
     graph: Graph
     members: Mapping[str, Ints]  # sorted, by type: first the source's types and then the induced ones
     induced: Mapping[str, Ints]  # those of them that are induced
+    _known_subjects: NDArray[np.bool_] | None = None
 
     @classmethod
-    def of(cls, graph: Graph, induced: Mapping[str, Ints] | None = None) -> "Membership":
-        """`induced` is what an earlier call found for the same graph."""
+    def of(
+        cls, graph: Graph, induced: Mapping[str, Ints] | None = None, is_subject: NDArray[np.bool_] | None = None
+    ) -> "Membership":
+        """`induced` and `is_subject` are what is known already of the same graph."""
         members = declared_members(graph)
         if induced is None:
-            untyped = graph.type_of < 0
-            untyped[graph.details.typed] = False
+            is_subject = subjects(graph) if is_subject is None else is_subject
             taken = {loose_key(name) for name in members}  # a type of the source holds what the source says, no more
-            induced = {name: own for name, own in induce_types(graph, untyped).items() if loose_key(name) not in taken}
-        return cls(graph, members | dict(induced), induced)
+            found = induce_types(graph, _untyped(graph), is_subject)
+            induced = {name: own for name, own in found.items() if loose_key(name) not in taken}
+        return cls(graph, members | dict(induced), induced, is_subject)
+
+    @cached_property
+    def is_subject(self) -> NDArray[np.bool_]:
+        """[entities]: those that are the head of some fact."""
+        return subjects(self.graph) if self._known_subjects is None else self._known_subjects
+
+    def after(self, graph: Graph, facts: Ints) -> "Membership":
+        """That of a graph in which `facts` [n, 3] came or went. Only those of untyped heads bear on induced types."""
+        heads = np.unique(facts[:, 0])
+        edges, owners = ranges(graph.offsets[heads], graph.offsets[heads + 1])
+        is_subject = np.pad(self.is_subject, (0, graph.size - self.graph.size))
+        is_subject[heads] = False
+        is_subject[heads[owners[is_forwards(graph.edge_relation[edges])]]] = True
+        same = _declared_types(graph) == _declared_types(self.graph) and not _untyped(graph)[heads].any()
+        return Membership.of(graph, self.induced if same else None, is_subject)
 
     @cached_property
     def names(self) -> list[str]:
@@ -45,13 +64,9 @@ class Membership:
         offsets = np.r_[0, np.bincount(entities, minlength=self.graph.size).cumsum()]
         return offsets, types[np.argsort(entities, kind="stable")]
 
-    @cached_property
-    def _is_subject(self) -> NDArray[np.bool_]:
-        return subjects(self.graph)
-
     def count_things(self, tails: Ints) -> int:
         """How many of a relation's tails are things, with a type or facts of their own, and not just a cell's text."""
-        offsets, is_subject = self._by_entity[0], self._is_subject[tails]
+        offsets, is_subject = self._by_entity[0], self.is_subject[tails]
         only_typed = tails[~is_subject & (offsets[tails + 1] > offsets[tails])]
         return int(is_subject.sum()) + (0 if self._are_values(only_typed) else len(only_typed))
 
@@ -82,25 +97,50 @@ class Membership:
         main = self.graph.type_of[entities]
         numbers, counts = np.unique(main[main >= 0], return_counts=True)
         found = [self.graph.types[at] for at in numbers[np.argsort(-counts, kind="stable")].tolist()]
-        offsets, all_types = self._by_entity
-        rest = np.unique(entities[main < 0])
-        places, owners = ranges(offsets[rest], offsets[rest + 1])
-        types = all_types[places]
-        while len(types) and len(found) < MOST_TARGETS:
-            held = np.bincount(types)
-            best = min(np.flatnonzero(held == held.max()).tolist(), key=lambda at: len(self.members[self.names[at]]))
-            found.append(self.names[best])
-            covered = np.zeros(len(rest), dtype=bool)
-            covered[owners[types == best]] = True
-            types, owners = types[~covered[owners]], owners[~covered[owners]]
+        if len(rest := entities[main < 0]):
+            wanted = _bits(rest, self.graph.size)
+            words = np.flatnonzero(wanted)
+            left, names = self._bitsets[:, words] & wanted[words], list(self.precedence)
+            while len(found) < MOST_TARGETS and (held := np.bitwise_count(left).sum(axis=1)).any():
+                found.append(names[best := int(held.argmax())])
+                left &= ~left[best]
         return tuple(dict.fromkeys(found))
+
+    @cached_property
+    def precedence(self) -> dict[str, int]:
+        """The types that have a member with no main type, each with its rank in a tie: the smallest comes first."""
+        names = [name for name, own in self.members.items() if (self.graph.type_of[own] < 0).any()]
+        return {name: rank for rank, name in enumerate(sorted(names, key=lambda name: len(self.members[name])))}
+
+    @cached_property
+    def _bitsets(self) -> NDArray[np.uint64]:
+        """[types of `precedence`, entities / 64]"""
+        rows = [_bits(self.members[name], self.graph.size) for name in self.precedence]
+        return np.array(rows, dtype=np.uint64).reshape(len(rows), self.graph.size // 64 + 1)
+
+
+def _bits(entities: Ints, size: int) -> NDArray[np.uint64]:
+    """A set of entities, 64 to a word."""
+    mask = np.zeros((size // 64 + 1) * 64, dtype=bool)
+    mask[entities] = True
+    return np.packbits(mask).view(np.uint64)
+
+
+def _untyped(graph: Graph) -> NDArray[np.bool_]:
+    found = graph.type_of < 0
+    found[graph.details.typed] = False
+    return found
+
+
+def _declared_types(graph: Graph) -> list[str]:
+    details = graph.details
+    return list(dict.fromkeys([*graph.types, *details.further_types, *(type_ for type_, *_ in details.tables)]))
 
 
 def declared_members(graph: Graph) -> dict[str, Ints]:
     """The sorted members of each type that the source gives, as a main type or as a further one."""
     details = graph.details
-    named = [*graph.types, *details.further_types, *(type_ for type_, *_ in details.tables)]
-    numbers = {name: at for at, name in enumerate(dict.fromkeys(named))}
+    numbers = {name: at for at, name in enumerate(_declared_types(graph))}
     further = np.array([numbers[name] for name in details.further_types], dtype=np.int64)[details.further_type_of]
     typed = np.flatnonzero(graph.type_of >= 0)
     pairs = np.sort(np.r_[graph.type_of[typed].astype(np.int64) << 32 | typed, further << 32 | details.typed])

@@ -1,7 +1,8 @@
 """The one schema of a graph: its types, and each type's properties with their kinds, units, counts and examples.
 
 Every part is worked out when it is first asked for, and then kept. A saved graph holds the description, so opening
-it reads no cell; a query then parses just the columns that it uses.
+it reads no cell; a query then parses just the columns that it uses. After an edit, the columns that it left alone
+are not read again.
 """
 
 import json
@@ -13,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints, is_in, save_arrays
+from walktalk.graph.arrays import Ints, greatest, is_in, save_arrays
 from walktalk.graph.column import Column
+from walktalk.graph.difference import Difference
 from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.kinds.dates import seconds_of
 from walktalk.graph.kinds.parsed import Mask
@@ -39,6 +41,17 @@ class Schema:
         self._tables: dict[str | None, TypeTable] = {}
         self._qualifier_tables: dict[int, QualifierTable] = {}
 
+    def inherit(self, earlier: "Schema", facts: Ints) -> None:
+        """Keep what a schema had worked out before `facts` [n, 3] came, went or changed, where that is still true."""
+        self.membership = earlier.membership.after(self.graph, facts)
+        difference = Difference(earlier.membership, self.membership, facts)
+        for name in dict.fromkeys([*list(earlier._tables), *(earlier.types if earlier._saved else ())]):
+            if name is None or name in self.types:
+                self._table(name).inherit(earlier._table(name), difference)
+        for number, table in [] if difference.restated else list(earlier._qualifier_tables.items()):
+            if number >= 0:
+                self._qualifier_table(self.graph.relations[number]).inherit(table)
+
     @cached_property
     def membership(self) -> Membership:
         if not (saved := self._saved):
@@ -58,7 +71,7 @@ class Schema:
     def _examples(self, members: Ints, best_known: bool) -> tuple[str, ...]:
         """The names of the first members, or of those with the most facts."""
         if best_known:
-            members = members[np.argsort(-self.graph.degree(members[:100_000]), kind="stable")]
+            members = members[greatest(self.graph.degree(members[:100_000]), EXAMPLES)]
         return tuple(self.graph.names.take(members[:EXAMPLES]))
 
     @cached_property

@@ -39,6 +39,8 @@ class Strings:
         return cls(np.frombuffer(b"".join(encoded), dtype=np.uint8), offsets)
 
     def extended(self, strings: Sequence[str]) -> "Strings":
+        if not strings:
+            return self
         more = Strings.pack(strings)
         return Strings(np.r_[self.data, more.data], np.r_[self.offsets, self.offsets[-1] + more.offsets[1:]])
 

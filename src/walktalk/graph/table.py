@@ -1,8 +1,8 @@
 """The members of a type, or the statements of a relation, seen as a table with a column for each property."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ import polars as pl
 from walktalk.graph.arrays import Ints
 from walktalk.graph.column import Column
 from walktalk.graph.details import Cells, Conventions
+from walktalk.graph.difference import Difference
 from walktalk.graph.facts import EdgesByRelation, Facts
 from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.kinds.decide import proven_conventions
@@ -28,7 +29,9 @@ _NOTHING = np.zeros(0, dtype=np.int32)
 class Table(ABC):
     def __init__(self, graph: Graph, what: str, saved: Mapping[str, Property] | None = None) -> None:
         """`what` is what an error calls a column: "property of film"."""
-        self.graph, self._what, self._saved = graph, what, saved
+        self.graph, self._what = graph, what
+        self._saved = dict(saved or {})  # descriptions that need no reading of cells
+        self._all_saved = bool(saved)
         self._columns: dict[str, Column] = {}
 
     @abstractmethod
@@ -48,17 +51,46 @@ class Table(ABC):
 
     @cached_property
     def properties(self) -> Mapping[str, Property]:
-        return self._saved or {name: self.column(name).property for name in self._listed()}
+        return self._saved if self._all_saved else {name: self.find(name) for name in self._listed()}
 
     def find(self, name: str) -> Property:
-        return self._saved[name] if self._saved and name in self._saved else self.column(name).property
+        return self._saved.get(name) or self.column(name).property
 
     def column(self, name: str) -> Column:
         name = self._finder.find(name, self._what)
         if name not in self._columns:
-            facts, conventions = self._facts(name), self.graph.details.conventions
-            self._columns[name] = Column(facts, self._outline(name, facts), conventions, lambda: self.proven)
+            facts = self._facts(name)
+            self._columns[name] = self._column(facts, self._outline(name, facts))
         return self._columns[name]
+
+    def _column(self, facts: Facts, outline: Property) -> Column:
+        return Column(facts, outline, self.graph.details.conventions, lambda: self.proven)
+
+    def _inherit(self, earlier: "Table", changed: set[str], stale: Callable[[Property], bool], quiet: bool) -> None:
+        """Take the columns of the same table before an edit, but for those whose rows have `changed`.
+
+        A `stale` one gets a new outline. `quiet` says that the edit cannot have changed what the table has `proven`.
+        """
+        columns = {name: column for name, column in dict(earlier._columns).items() if name not in changed}
+        readings = {name: column.readings() for name, column in columns.items()}  # before `proven`, which they may use
+        for name, column in columns.items():
+            facts = column.facts.on(self.graph, partial(self._edges_of, name))
+            outline = self._outline(name, facts) if stale(column.outline) else column.outline
+            self._columns[name] = self._column(facts, outline)
+        if quiet and "proven" in vars(earlier):
+            self.proven = earlier.proven
+        if "proven" not in vars(earlier) or self.proven == earlier.proven:
+            for name, column in columns.items():
+                if self._columns[name].outline == column.outline:
+                    vars(self._columns[name]).update(readings[name])
+        self._saved = {
+            name: about
+            for name, about in earlier._saved.items()
+            if name not in changed and not stale(about) and (quiet or about.kind == "link")
+        }
+
+    def _edges_of(self, name: str) -> Ints:
+        return self._facts(name).edges
 
     @cached_property
     def proven(self) -> Conventions:
@@ -104,14 +136,46 @@ class TypeTable(Table):
         outline = Property(self._type, "", "name", "link", targets=targets)
         return Column(Facts.of_entities(self.graph, self.members), outline, Conventions())
 
+    def inherit(self, earlier: "TypeTable", difference: Difference) -> None:
+        """Keep what the same type's table had worked out, wherever an edit has left that true."""
+        graph, moved = self.graph, difference.moved(self._type)
+        if not (earlier._saved or "_extents" in vars(earlier) or "itself" in vars(earlier)):
+            return
+        if graph.details.attributes.names and (moved < earlier.graph.size).any():
+            return  # its key and name columns may have other rows
+        touched = difference.touched(self._type, self.is_member)
+        extents = earlier._extents | {relation: self._extent(relation) for relation in touched.rows}
+        self._extents = {relation: extents[relation] for relation in sorted(extents) if extents[relation][0]}
+        self._attributes = earlier._attributes
+        if not len(moved) and "itself" in vars(earlier):
+            vars(self.itself).update(earlier.itself.readings())
+        renamed = self._extents.keys() != earlier._extents.keys()  # a label depends on the other columns' names
+        if not renamed:
+            self._relations, self._finder = earlier._relations, earlier._finder
+        changed, doubtful = ({graph.relation_name(relation) for relation in own} for own in touched)
+
+        def stale(about: Property) -> bool:
+            return renamed or about.name in doubtful or not difference.overtaken.isdisjoint(about.targets)
+
+        self._inherit(earlier, changed, stale, quiet=not (changed or doubtful))
+
     @cached_property
     def _edges(self) -> EdgesByRelation:
-        return EdgesByRelation(self.graph, self.members)
+        return EdgesByRelation(self.graph, self.members, self.is_member)
+
+    @cached_property
+    def _extents(self) -> dict[int, tuple[int, int]]:
+        """For each directed relation that leaves some member, how many edges do, and from how many members."""
+        return {relation: self._extent(relation) for relation in self._edges.relations}
+
+    def _extent(self, relation: int) -> tuple[int, int]:
+        heads = self._edges.of(relation)[0]
+        return len(heads), int(np.count_nonzero(heads[1:] != heads[:-1])) + bool(len(heads))
 
     @cached_property
     def _relations(self) -> dict[str, int]:
         """The directed relations that leave some member, by name, the forward ones first."""
-        return {self.graph.relation_name(r): r for r in sorted(self._edges.groups, key=is_backwards)}
+        return {self.graph.relation_name(r): r for r in sorted(self._extents, key=is_backwards)}
 
     @cached_property
     def _attributes(self) -> dict[str, Ints]:
@@ -129,17 +193,16 @@ class TypeTable(Table):
         """An induced type lists only what is typical of it. One director who shares a film's name has no genre."""
         if self._type not in self._membership.induced:
             return self._names()
-        heads = {name: self._edges.of(relation)[0] for name, relation in self._relations.items()}
         return [
-            name
-            for name in self._names()
-            if name not in heads
-            or np.count_nonzero(np.diff(heads[name])) + 1 >= TYPICAL * len(self.members)
-            or 2 * len(heads[name]) >= self._membership.relation_sizes[self._relations[name]]
+            name for name in self._names() if name not in self._relations or self._is_typical(self._relations[name])
         ]
 
+    def _is_typical(self, relation: int) -> bool:
+        facts, owners = self._extents[relation]
+        return bool(owners >= TYPICAL * len(self.members) or 2 * facts >= self._membership.relation_sizes[relation])
+
     def _facts(self, name: str) -> Facts:
-        heads, edges = self._edges.of(self._relations.get(name, -1))
+        heads, edges = self._edges.of(self._relations[name]) if name in self._relations else (_NOTHING, _NOTHING)
         return Facts.of(self.graph, heads, edges, self.graph.details.attributes, self._attributes.get(name, _NOTHING))
 
     def _outline(self, name: str, facts: Facts) -> Property:
@@ -147,8 +210,7 @@ class TypeTable(Table):
         relation = self._relations.get(name)
         if relation is None:
             return Property(self._type, name, spoken(name), "text", walked=False)
-        backwards, edges = bool(is_backwards(relation)), facts.edges[facts.edges >= 0]
-        things = self.graph.edge_tail[edges if backwards else edges[~self.graph.edge_value[edges]]]
+        backwards, things = bool(is_backwards(relation)), facts.things
         is_link = backwards or 2 * self._membership.count_things(things) >= len(facts.owners)
         label = spoken(name.lstrip(REVERSE), link=is_link)
         if self._finder.matches(REVERSE * backwards + label) != [name]:  # both `customer` and `customer_id`
@@ -170,6 +232,10 @@ class QualifierTable(Table):
     def __init__(self, statements: StatementIndex, relation: int, name: str) -> None:
         super().__init__(statements.graph, f"qualifier of {spoken(name)}")
         self._cells = qualifier_cells(statements, relation)
+
+    def inherit(self, earlier: "QualifierTable") -> None:
+        """Keep what the same table had worked out before an edit that changed no statement."""
+        self._inherit(earlier, set(), lambda _: False, quiet=True)
 
     def _names(self) -> list[str]:
         return list(self._cells)

@@ -33,6 +33,8 @@ class _SelfExporting(nn.Module):
 
 
 class ResearchWalker(_SelfExporting, WalkerLearner, Walker):
+    has_entity_weights = True
+
     def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: WalkSettings) -> None:
         nn.Module.__init__(self)
         Walker.__init__(self, graph, linker, embeddings, settings)
@@ -47,7 +49,7 @@ class ResearchTalker(_SelfExporting, TalkerLearner, TrainedTalker):
         """Its best reply by itself: with no walker, parser or check."""
         return next((draft.text for draft in self.drafts(Brief(history, ()))), "")
 
-    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
-        if moved := super().after(change, linker, embeddings):
-            moved._modules = dict(self._modules)  # so that a layer can be replaced in the copy alone
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self:
+        moved = super().after(change, linker, embeddings)
+        moved._modules = dict(self._modules)  # so that a layer can be replaced in the copy alone
         return moved

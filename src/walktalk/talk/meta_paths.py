@@ -27,6 +27,8 @@ def described(arrays: Arrays) -> dict[str, Any]:
 def after_change(arrays: Arrays, change: Change) -> Arrays:
     """The arrays that a changed graph replaces. A new entity gets the type, and the mean vector, of those like it."""
     type_of, vectors = arrays["type_of"], arrays["vectors"]
+    if change.appended and change.new.size == change.old.size:
+        return {}
     types = completed_types(change.new, carried(type_of, change.entities, np.full(change.new.size, -1)))
     sums = np.stack([np.bincount(type_of, column, MOST_TYPES) for column in vectors.T], axis=1)
     return {"type_of": types, "vectors": carried(vectors, change.entities, unit(sums.astype(np.float32))[types])}

@@ -55,6 +55,7 @@ class Talker:
     """Puts a turn's facts into words, from the graph alone."""
 
     Settings: ClassVar[type[Strict]]
+    has_entity_weights: ClassVar[bool] = False  # so that its graph cannot change
 
     def __init__(self, graph: Graph, settings: Strict) -> None:
         self.graph, self.settings = graph, settings
@@ -64,8 +65,8 @@ class Talker:
         """Make one from whichever of a model's parts its kind needs."""
         return cls(graph, settings)
 
-    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self | None:
-        """This talker on a changed graph, or None if it has weights for each entity."""
+    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self:
+        """This talker on a changed graph."""
         moved = copy.copy(self)
         moved.graph = change.new
         return moved
@@ -97,9 +98,9 @@ class TrainedTalker(Talker):
     def create(cls, graph: Graph, linker: "Linker", embeddings: "Embeddings", settings: Any) -> Self:
         return cls(graph, linker, embeddings, settings)
 
-    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self | None:
-        if moved := super().after(change, linker, embeddings):
-            moved.linker, moved.embeddings = linker, embeddings
+    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self:
+        moved = super().after(change, linker, embeddings)
+        moved.linker, moved.embeddings = linker, embeddings
         return moved
 
     def save(self, folder: Path) -> None:

@@ -62,7 +62,8 @@ class NameVectors:
         """The vectors of a changed graph. Only new names are left to encode."""
         moved = NameVectors(change.new.names, self._encoder, self._store)
         with self._lock:
-            moved._table, moved._used = self._table[: self._used], self._used  # full, so its first new row copies it
+            moved._table, moved._used = self._table, self._used
+            self._table = self._table[: self._used]  # the spare rows are handed on, so a new one here copies the table
             carried(self._rows, change.same_name(), moved._rows)
         moved.person = self.person
         return moved

@@ -40,7 +40,10 @@ class Understanding:
 
     def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Understanding":
         vocabulary = self.vocabulary.after(change, linker)
-        return replace(self, graph=change.new, linker=linker, embeddings=embeddings, vocabulary=vocabulary)
+        moved = replace(self, graph=change.new, linker=linker, embeddings=embeddings, vocabulary=vocabulary)
+        if parser := vars(self).get("parser"):
+            vars(moved)["parser"] = parser.on(change.new, linker, embeddings, vocabulary.glossary)
+        return moved
 
     @cached_property
     def parser(self) -> Parser | None:

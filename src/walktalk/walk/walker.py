@@ -42,6 +42,7 @@ class Walker:
 
     Settings: ClassVar[type[WalkSettings]]
     works_untrained: ClassVar[bool] = False
+    has_entity_weights: ClassVar[bool] = False  # so that its graph cannot change
 
     def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: WalkSettings) -> None:
         self.graph, self.linker, self.embeddings, self.settings = graph, linker, embeddings, settings
@@ -50,9 +51,9 @@ class Walker:
     def trained(self) -> bool:
         return True
 
-    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Walker | None":
-        """This walker on a changed graph, or None if it has weights for each entity."""
-        return None
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Walker":
+        """This walker on a changed graph."""
+        raise NotImplementedError
 
     def save(self, folder: Path) -> None:
         """Write what it has learned into a new folder."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.arrays import Ints
+from walktalk.graph.column import Column
 from walktalk.graph.kinds.dates import seconds_of
 from walktalk.graph.relations import inverse
 from walktalk.link import Linker
@@ -141,21 +142,20 @@ class Candidates:
         return found
 
     @cached_property
-    def _keys(self) -> dict[str, dict[int, str]]:
-        """The cells that are no nodes of the graph, and so are unknown to the linker: keys, and qualifiers."""
-        keys: dict[str, dict[int, str]] = {}
-        for own in self.catalog.fields:
-            if own.about and own.kind == "text" and (own.qualifies or not own.about.walked):
-                for text in self.catalog.column(own).texts:
-                    if len(text) <= 60:
-                        keys.setdefault(" ".join(words(text)), {})[own.number] = text
-        return keys
+    def _keys(self) -> dict[int, dict[str, str]]:
+        """By field, the cells that are no nodes of the graph, and so are unknown to the linker: keys and qualifiers."""
+        return {
+            own.number: self.catalog.column(own).derived(_by_words)
+            for own in self.catalog.fields
+            if own.about and own.kind == "text" and (own.qualifies or not own.about.walked)
+        }
 
     def _keys_in(self, message: Message) -> list[Candidate]:
         found = []
         for first in range(len(message.words) if self._keys else 0):
             for stop in range(first + 1, min(first + 4, len(message.words)) + 1):
-                if cells := self._keys.get(" ".join(message.folded[first:stop])):
+                said = " ".join(message.folded[first:stop])
+                if cells := {number: texts[said] for number, texts in self._keys.items() if said in texts}:
                     traits = {"confidence": float(message.is_content[first:stop].any()), "coverage": 1, "whole": 1}
                     known = Known(cells=(next(iter(cells.values())),))
                     found.append(Candidate(known, (first, stop), holders=frozenset(cells), traits=traits))
@@ -170,7 +170,7 @@ class Candidates:
             if about and own.kind in ("text", "link") and about.distinct <= FEW and len(nodes) < ALL_FEW:
                 if about.backwards or (about.distinct == about.facts > 12):
                     continue
-                values = [n for n in np.unique(self.catalog.column(own).nodes).tolist() if n >= 0]
+                values = self.catalog.column(own).derived(_distinct_nodes)
                 nodes |= dict.fromkeys(node for node in values if len(graph.names[node]) <= 40)
                 if len(values) <= 3 and all(len(graph.names[node]) == 1 for node in values):
                     codes |= dict.fromkeys(values)
@@ -216,8 +216,7 @@ class Candidates:
         for own in self.catalog.fields:
             if own.kind in ORDERED:
                 with suppress(WalktalkError):  # its cells cannot be compared
-                    numbers = self.catalog.column(own).numbers
-                    if len(values := np.unique(numbers[~np.isnan(numbers)])):
+                    if len(values := self.catalog.column(own).derived(_distinct_numbers)):
                         found.append((own, values))
         return found
 
@@ -241,6 +240,18 @@ class Candidates:
         traits["small"] = literal.number is not None and literal.number in range(1, 21)
         span = message.span(literal.start, literal.end)
         return Candidate(literal, span, (), frozenset(holders), frozenset(fits - holders), traits)
+
+
+def _by_words(column: Column) -> dict[str, str]:
+    return {" ".join(words(text)): text for text in column.texts if len(text) <= 60}
+
+
+def _distinct_nodes(column: Column) -> list[int]:
+    return [node for node in np.unique(column.nodes).tolist() if node >= 0]
+
+
+def _distinct_numbers(column: Column) -> np.ndarray:
+    return np.unique(column.numbers[~np.isnan(column.numbers)])
 
 
 def _is_part_of(cell: Candidate, name: Candidate, keys: set[int]) -> bool:

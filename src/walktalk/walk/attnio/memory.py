@@ -117,6 +117,8 @@ class Memory:
         return cls(entities, Counts.of((event for _, paired in events for event in paired), _PAIR_KINDS))
 
     def after(self, change: Change) -> "Memory":
+        if change.appended:
+            return self
         first, second = (change.entities[half] for half in divmod(self.pair_counts.keys, 1 << 32))
         singles = self.entity_counts.under(change.entities[self.entity_counts.keys])
         return Memory(singles, self.pair_counts.under(pair_key(first, second)))

@@ -7,7 +7,8 @@ import numpy as np
 
 from walktalk.compiled import frozen
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.change import Change
 from walktalk.graph.relations import undirected
 from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.everyday import FUNCTION
@@ -25,17 +26,19 @@ class Schema:
     inflow_count: Ints  # [entities, INFLOW_CAP]: 0 in unused places
 
     @classmethod
-    def of(cls, graph: Graph, encoder: Encoder, earlier: "Schema | None" = None) -> "Schema":
-        """An `earlier` graph's schema saves encoding the names that it had."""
-        names, known = (*graph.relations, *graph.types), {}
-        if earlier:
-            vectors = np.r_[earlier.relation_vectors, earlier.type_vectors[:-1]]
-            known = dict(zip((*earlier.graph.relations, *earlier.graph.types), vectors, strict=True))
-        new = [name for name in names if name not in known]
-        known |= dict(zip(new, encoder.vectors([readable(name) for name in new]), strict=True))
-        vectors = np.stack([known[name] for name in names])
-        relations, types = np.split(vectors, [len(graph.relations)])
-        return cls(graph, relations, np.r_[types, np.zeros((1, encoder.dim), np.float32)], *_inflow(graph))
+    def of(cls, graph: Graph, encoder: Encoder) -> "Schema":
+        return cls(graph, *_vectors(graph, encoder, {}), *_inflow(graph, np.arange(graph.size)))
+
+    def after(self, change: Change, encoder: Encoder) -> "Schema":
+        """Only new names are encoded. After an edit, only the ends of its facts get their inflow anew."""
+        graph, vectors = change.new, np.r_[self.relation_vectors, self.type_vectors[:-1]]
+        known = dict(zip((*self.graph.relations, *self.graph.types), vectors, strict=True))
+        if not change.appended:
+            return Schema(graph, *_vectors(graph, encoder, known), *_inflow(graph, np.arange(graph.size)))
+        ends, blank = np.unique(change.facts[:, ::2]), np.zeros((graph.size - self.graph.size, INFLOW_CAP), np.int32)
+        relations, counts = np.r_[self.inflow_relation, blank], np.r_[self.inflow_count, blank]
+        relations[ends], counts[ends] = _inflow(graph, ends)
+        return Schema(graph, *_vectors(graph, encoder, known), relations, counts)
 
     @cached_property
     def inflow(self) -> tuple[Ints, Ints]:
@@ -53,16 +56,28 @@ class Schema:
         return table
 
 
-def _inflow(graph: Graph) -> tuple[Ints, Ints]:
-    heads = np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.offsets))
-    firsts = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(graph.edge_relation, prepend=-1) != 0))
+def _vectors(graph: Graph, encoder: Encoder, known: dict[str, Floats]) -> tuple[Floats, Floats]:
+    names = (*graph.relations, *graph.types)
+    new = [name for name in names if name not in known]
+    known = known | dict(zip(new, encoder.vectors([readable(name) for name in new]), strict=True))
+    relations, types = np.split(np.stack([known[name] for name in names]), [len(graph.relations)])
+    return relations, np.r_[types, np.zeros((1, encoder.dim), np.float32)]
+
+
+def _inflow(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
+    """A row for each of some distinct entities, which are sorted."""
+    whole = len(entities) == graph.size  # then no edge's number is needed, which saves much memory
+    edges = slice(None) if whole else ranges(graph.offsets[entities], graph.offsets[entities + 1])[0]
+    relation, fanout = graph.edge_relation[edges], graph.edge_fanout[edges]
+    heads = np.repeat(np.arange(len(entities), dtype=np.int32), graph.degree(entities))
+    firsts = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(relation, prepend=-1) != 0))
     by_name = np.argsort(np.argsort(list(graph.relations)))  # ties must not hang on the order of a file's rows
-    names = by_name[undirected(graph.edge_relation[firsts])]
-    firsts = firsts[np.lexsort((names, -graph.edge_fanout[firsts], heads[firsts]))]
+    names = by_name[undirected(relation[firsts])]
+    firsts = firsts[np.lexsort((names, -fanout[firsts], heads[firsts]))]
     owners = heads[firsts]
     ranks = np.arange(len(firsts)) - np.searchsorted(owners, owners)
     kept = ranks < INFLOW_CAP
-    relations, counts = np.zeros((2, graph.size, INFLOW_CAP), dtype=np.int32)
-    relations[owners[kept], ranks[kept]] = graph.edge_relation[firsts[kept]]
-    counts[owners[kept], ranks[kept]] = graph.edge_fanout[firsts[kept]]
+    relations, counts = np.zeros((2, len(entities), INFLOW_CAP), dtype=np.int32)
+    relations[owners[kept], ranks[kept]] = relation[firsts[kept]]
+    counts[owners[kept], ranks[kept]] = fanout[firsts[kept]]
     return relations, counts

@@ -61,7 +61,7 @@ class AttnIO(Walker):
     def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "AttnIO":
         """A new relation has its name's vector and no offset, and a new entity has no counts."""
         moved = AttnIO(change.new, linker, embeddings, self.settings)
-        moved.memory, moved.schema = self.memory.after(change), Schema.of(change.new, embeddings.exact, self.schema)
+        moved.memory, moved.schema = self.memory.after(change), self.schema.after(change, embeddings.exact)
         moved.weights = dict(self.weights)
         if (offsets := self.weights.get("relation_offset")) is not None:  # [M, directed relations, d]
             blank = np.zeros((directed_count(change.new), len(offsets), offsets.shape[2]), np.float32)

@@ -35,9 +35,9 @@ class Fact(Seq2Seq):
         self.keys = nn.Linear(settings.hidden, settings.embedding, bias=False)  # Aᵀ
         self.values = nn.Linear(settings.embedding, settings.hidden, bias=False)  # C
 
-    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self | None:
-        if moved := super().after(change, linker, embeddings):
-            moved.collector = self.collector.after(change, linker)
+    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> Self:
+        moved = super().after(change, linker, embeddings)
+        moved.collector = self.collector.after(change, linker)
         return moved
 
     def fit_statistics(self, turns: Sequence[Turn], store: TextStore) -> None:

@@ -9,7 +9,6 @@ from torch import Tensor, nn
 from torch.nn.functional import logsigmoid
 
 from walktalk.graph import Graph
-from walktalk.graph.change import Change
 from walktalk.graph.relations import directed_count
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message, Turn
@@ -47,6 +46,7 @@ class Copying(Seq2Seq):
 
     Settings: ClassVar[type[Recipe]] = CopyingSettings
     settings: CopyingSettings
+    has_entity_weights = True
 
     def __init__(self, graph: Graph, linker: Linker, embeddings: Embeddings, settings: CopyingSettings) -> None:
         super().__init__(graph, linker, embeddings, settings)
@@ -60,9 +60,6 @@ class Copying(Seq2Seq):
             for table in self.provenance.parameters():
                 nn.init.zeros_(table)
             self.place_weight = nn.Parameter(torch.ones(()))
-
-    def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> None:
-        return None
 
     def types(self, entities: Tensor) -> Tensor:
         raise NotImplementedError
