@@ -1,8 +1,8 @@
 """What a `Bot` returns."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 Status = Literal["answered", "unknown", "ambiguous", "no_entity"]
 Cell = bool | int | float | str | None
@@ -76,6 +76,8 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Answer:
+    """A turn. Where the reply needs no walk, `paths` is worked out when first read, on the graph that answered."""
+
     text: str
     status: Status
     answers: list[Entity]
@@ -91,7 +93,13 @@ class Answer:
     sampled: bool = False  # more facts lie behind the answer than `evidence` lists
     alternatives: list[Alternative] = field(default_factory=list)  # the next likeliest readings of a question
 
-    def as_json(self, reply: bool = True) -> dict[str, Any]:
+    @property
+    def answer_paths(self) -> list[Path]:
+        """Of a question, just the paths to its answers, which cost no walk. Of any other turn, `paths`."""
+        own: list[Path] | None = vars(self).get("_answer_paths")
+        return self.paths if own is None else own
+
+    def as_json(self, reply: bool = True, paths: bool = True) -> dict[str, Any]:
         """The shape that `predict` and `ask --json` print."""
         return {
             "status": self.status,
@@ -106,5 +114,28 @@ class Answer:
             "confidence": self.confidence,
             "alternatives": [asdict(alternative) for alternative in self.alternatives],
             "graph_version": self.graph_version,
-            "paths": [path.as_json() for path in self.paths],
+            **({"paths": [path.as_json() for path in self.paths]} if paths else {}),
         }
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle or a copy holds the paths, and not the model that finds them."""
+        paths = self.paths
+        return {name: value for name, value in vars(self).copy().items() if name != "_find_paths"} | {"paths": paths}
+
+    if not TYPE_CHECKING:  # a type checker would take every misspelt attribute to exist
+
+        def __getattr__(self, name):
+            """Python calls this only for what is not set. Threads that race here all get the first one's list."""
+            state = vars(self)
+            if name == "paths" and (find := state.get("_find_paths")):
+                state.setdefault("paths", find())
+                state.pop("_find_paths", None)
+            return object.__getattribute__(self, name)
+
+
+def with_lazy_paths(answer: Answer, find: Callable[[], list[Path]], answer_paths: list[Path]) -> Answer:
+    """A copy whose `paths` are those that `find` gives, if they are ever read."""
+    lazy = replace(answer)
+    vars(lazy).update(_find_paths=find, _answer_paths=answer_paths)
+    del vars(lazy)["paths"]
+    return lazy

@@ -5,13 +5,13 @@ file, since their checksum is part of its cached name. Kernels allocate nothing:
 """
 
 import math
+import threading
 import zlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, update_wrapper
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
@@ -20,20 +20,51 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 wide = cast(Callable[[Any], int], np.int64)  # a helper is compiled anew for each width, and each constant, that it gets
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"reassoc", "contract", "nsz"}}
+_making = threading.Lock()
+
+
+class _Compiled:
+    """A function that goes to Numba when it is first used, so that importing its module does not import Numba."""
+
+    def __init__(self, function: Callable[..., Any], is_kernel: bool) -> None:
+        update_wrapper(self, function)
+        self._function, self._is_kernel, self._made = function, is_kernel, None
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self._dispatcher()(*arguments, **keywords)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What Numba takes this for, when a kernel calls it."""
+        return self._dispatcher()._numba_type_
+
+    def _dispatcher(self) -> Any:
+        with _making:
+            if self._made is None:
+                self._made = _dispatcher_of(self._function, self._is_kernel)
+            return self._made
 
 
 def kernel(function: F) -> F:
     """Compile on first use. The code is kept beside the package, or else in the user's cache, or else not at all."""
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    except RuntimeError:
-        return cast(F, numba.njit(nogil=True, **_OPTIONS)(function))
+    return cast(F, _Compiled(function, is_kernel=True))
 
 
 def helper(function: F) -> F:
     """A function that only kernels call. Its code is cached as part of theirs."""
-    return cast(F, numba.njit(**_OPTIONS)(function))
+    return cast(F, _Compiled(function, is_kernel=False))
+
+
+def _dispatcher_of(function: Callable[..., Any], is_kernel: bool) -> Any:
+    import numba
+
+    if not is_kernel:
+        return numba.njit(**_OPTIONS)(function)
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):x}"
+    try:
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+    except RuntimeError:
+        return numba.njit(nogil=True, **_OPTIONS)(function)
 
 
 @cache

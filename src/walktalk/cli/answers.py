@@ -42,7 +42,7 @@ def _path_lines(answer: Answer, most: int) -> list[str]:
     """The first paths that a reply rests on, with their scores and sources."""
     left = list(answer.evidence)
     walks: list[tuple[list[list[str]], str]] = []
-    for path in sorted(answer.paths, key=lambda path: -len(path.triples)):
+    for path in sorted(answer.answer_paths, key=lambda path: -len(path.triples)):
         if all(triple in answer.evidence for triple in path.triples) and path.triples[-1] in left:
             walks.append((path.triples, f"   {path.score:.2f}"))
             left = [triple for triple in left if triple not in path.triples]

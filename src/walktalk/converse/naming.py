@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from walktalk.answer import Answer, Entity, Path
+from walktalk.answer import Answer, Entity, Path, with_lazy_paths
 from walktalk.converse.model import Model
 from walktalk.converse.turn import Outcome
 from walktalk.errors import WalktalkError
 from walktalk.graph import Fact, Graph, Route
 from walktalk.read.dialogue import Message, Messages, spoken
+from walktalk.talk.talker import Ranked
 
 MOST_ANSWERS = 10_000
 
@@ -43,13 +44,15 @@ def answer_of(graph: Graph, outcome: Outcome) -> Answer:
         cited = cited_edges(graph, outcome)
         evidence = [list(graph.triple(edge)) for edge in cited]
         answer = replace(answer, evidence=evidence, sources=_sources(graph, cited), sampled=False)
-    return replace(
-        answer,
-        text=outcome.draft.text,
-        paths=[path_of(graph, route, score) for route, score in outcome.ranked],
-        confidence=outcome.confidence,
-        alternatives=list(outcome.alternatives),
-    )
+    alternatives, ranking = list(outcome.alternatives), outcome.ranking
+    answer = replace(answer, text=outcome.draft.text, confidence=outcome.confidence, alternatives=alternatives)
+    if outcome.answered is None:
+        return replace(answer, paths=_paths_of(graph, ranking()))
+    return with_lazy_paths(answer, lambda: _paths_of(graph, ranking()), _paths_of(graph, outcome.answered))
+
+
+def _paths_of(graph: Graph, ranked: Ranked) -> list[Path]:
+    return [path_of(graph, route, score) for route, score in ranked]
 
 
 def cited_edges(graph: Graph, outcome: Outcome) -> list[int]:

@@ -145,7 +145,8 @@ def _ranked(graph: Graph, outcome: Outcome, related: bool) -> Iterator[tuple[lis
 
     An answer's routes include those from the question's other names. A related path must say something new.
     """
-    response, walked = outcome.response, dict(outcome.ranked)
+    response = outcome.response
+    walked = dict(outcome.ranked) if outcome.confidence is None else {}
     said: set[tuple[int, int, int]] = set()
     further: dict[int, list[Route]] = defaultdict(list)
     for route in response.further:

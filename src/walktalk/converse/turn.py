@@ -1,8 +1,9 @@
-"""One turn through a model: understand, walk, respond, talk, check."""
+"""One turn through a model: understand, respond, talk, check. It walks only if something reads the ranking."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, time
+from functools import cache
 
 import numpy as np
 
@@ -40,7 +41,7 @@ STATED = 12  # of an exact reply's facts, those that its draft holds for a pictu
 
 @dataclass(frozen=True)
 class Outcome:
-    ranked: Ranked
+    ranking: Callable[[], Ranked]  # it walks at most once, and only if it is called
     response: Response
     draft: Draft
     brief: Brief | None = None  # if the talker was asked to word the response
@@ -50,6 +51,11 @@ class Outcome:
     confidence: float | None = None  # of a question's reading
     alternatives: Sequence[Alternative] = ()
     decision: Decision | None = None  # None if the messages end with the assistant's
+    answered: Ranked | None = None  # the routes to the answers, if the response was made without a walk
+
+    @property
+    def ranked(self) -> Ranked:
+        return self.ranking()
 
 
 def find_routes(
@@ -84,37 +90,61 @@ def take_turn(
 ) -> Outcome:
     setting = _setting(model, scope, now)
     decision = _decision(setting, history, starts)
-    if decision is not None and decision.offer is not None:
-        response = suggestion(setting, decision, decision.offer)
-        outcome = Outcome(decision.offer.ranked, response, Draft("", ()), reordered=True, decision=decision)
+    if decision is None:  # the messages end with the assistant's, so this is the user's likely next turn
+        ranked = _walk(setting, history, starts, None, TARGETS).routes
+        response = to_remark(setting, history, None, ranked, starts is not None)
+        return _worded(setting, history, Outcome(lambda: ranked, response, Draft("", ())), talk)
+    parse = decision.parse
+    if (offer := decision.offer) is not None:
+        response = suggestion(setting, decision, offer)
+        outcome = Outcome(lambda: offer.ranked, response, Draft("", ()), reordered=True, decision=decision)
         return _worded(setting, history, outcome, talk)
-    if decision is not None and decision.parse is not None and decision.parse.intent in RELATING:
-        response = related(setting, decision, decision.parse)
+    if parse is not None and parse.intent in RELATING:
+        response = related(setting, decision, parse)
         stated = dict.fromkeys((*response.routes, *response.further))
         routes = [route for route in stated if setting.scope.holds(np.array([route]))[0]][:TARGETS]
-        outcome = Outcome(
-            [(route, 1 / len(routes)) for route in routes], response, Draft("", ()), reordered=True, decision=decision
-        )
+        ranked = [(route, 1 / len(routes)) for route in routes]
+        outcome = Outcome(lambda: ranked, response, Draft("", ()), reordered=True, decision=decision)
         return _worded(setting, history, outcome, talk)
-    ranked: Ranked = _walk(setting, history, starts, decision, TARGETS).routes
-    if decision is None:  # the messages end with the assistant's, so this is the user's likely next turn
-        response = to_remark(setting, history, None, ranked, starts is not None)
-        return _worded(setting, history, Outcome(ranked, response, Draft("", ())), talk)
-    if starts is None and _is_chat(decision):
-        ranked = with_candidates(setting, decision.preferences, ranked)
-    response, parse = _response(setting, history, decision, ranked, starts is not None), decision.parse
-    confidence = _confidence(decision)
-    if parse is not None and response.exact and response.routes:
-        ranked = _answers_first(response, parse.confidence, ranked, TARGETS)
-        ranked = _leading(model, ranked, TARGETS, targets=True)
-    asks = decision.parses[0].intent != "remark" and any(own.result for own in decision.parses)
-    reordered = asks and not model.walker.trained
-    outcome = Outcome(ranked, response, Draft("", ()), reordered=reordered, confidence=confidence)
+    outcome = _responded(setting, history, starts, decision)
     outcome = _worded(setting, _resumed(history, None, decision)[0], outcome, talk)
     if parse is not None and outcome.draft.text and not decision.skip:
         text = with_true_names(model.graph, parse, decision.assumed, outcome.draft.text)
         outcome = replace(outcome, draft=replace(outcome.draft, text=text))
     return replace(outcome, alternatives=_alternatives(setting, decision), decision=decision)
+
+
+def _responded(
+    setting: Setting, history: Sequence[Message], starts: Sequence[int] | None, decision: Decision
+) -> Outcome:
+    """Only the response to a remark needs the walk. Any other leaves it to whoever reads the ranking."""
+    model, parse = setting.model, decision.parse
+
+    @cache
+    def walked() -> Ranked:
+        routes = _walk(setting, history, starts, decision, TARGETS).routes
+        is_chat = starts is None and _is_chat(decision)
+        return with_candidates(setting, decision.preferences, routes) if is_chat else routes
+
+    def after_answers(others: Ranked) -> Ranked:
+        if parse is None or not (response.exact and response.routes):
+            return others
+        return _leading(model, _answers_first(response, parse.confidence, others, TARGETS), TARGETS, targets=True)
+
+    is_remark = decision.choice is None and parse is not None and parse.intent in OPEN
+    if is_remark:
+        response = to_remark(setting, history, decision, walked(), starts is not None)
+    else:
+        response = _response(setting, decision)
+    asks = decision.parses[0].intent != "remark" and any(own.result for own in decision.parses)
+    return Outcome(
+        cache(lambda: after_answers(walked())),
+        response,
+        Draft("", ()),
+        reordered=asks and not model.walker.trained,
+        confidence=_confidence(decision),
+        answered=None if is_remark else after_answers(()),
+    )
 
 
 def trace_turn(model: Model, history: Sequence[Message], starts: Sequence[int] | None) -> list[Flow]:
@@ -184,16 +214,12 @@ def _answers_first(response: Response, confidence: float, ranked: Ranked, most: 
     return [*((route, each) for route in own), *((route, score * max(scale, 1e-6)) for route, score in others)]
 
 
-def _response(
-    setting: Setting, history: Sequence[Message], decision: Decision, ranked: Ranked, given: bool
-) -> Response:
+def _response(setting: Setting, decision: Decision) -> Response:
     parse = decision.parse
     if decision.choice is not None:
         return Response("ambiguous", decision.choice.text())
     if parse is None:
         return declines.not_understood(setting, decision.parses[0], decision.text)
-    if parse.intent in OPEN:
-        return to_remark(setting, history, decision, ranked, given)
     if parse.result is not None:
         has_profile = parse.intent == "profile" and len(parse.result.entities)
         return (profile if has_profile else answer)(setting, parse, decision.skip)

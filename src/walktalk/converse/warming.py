@@ -14,4 +14,4 @@ def warm_up(model: Model) -> None:
     questions = [f"What is the {relation[:LONGEST_NAME]} of {name}?" for relation in graph.relations[:1]]
     talk = not model.settings.talk.get("base_url")  # an LLM endpoint may charge for each call
     for text in (f"I like {name}.", *questions):
-        take_turn(model, [Message(role="user", content=text)], None, talk)
+        take_turn(model, [Message(role="user", content=text)], None, talk).ranking()

@@ -117,7 +117,7 @@ def _written(service: Service, said: Sequence[Said], options: Options) -> Writte
         ).as_json()
     else:
         limits = options.model_dump(include={"starts", "relations", "types", "now"})
-        answer = service.answer(Request(messages=messages, **limits), talk=True)
+        answer = service.answer(Request(messages=messages, **limits), talk=True, paths=False)
         markdown = as_markdown(answer["reply"], answer["table"] and Table(**answer["table"]))
     extra = {name: answer[name] for name in Extra.model_fields if name in answer}
     return Written(markdown, extra, sum(len(message.content.split()) for message in messages))

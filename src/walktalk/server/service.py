@@ -23,18 +23,17 @@ class Service:
     pool: Pool
     metrics: Metrics
 
-    def answer(self, request: Request, talk: bool) -> dict[str, Any]:
+    def answer(self, request: Request, talk: bool, paths: bool = True) -> dict[str, Any]:
         """Take a turn with the model that is now serving, and give its answer as JSON values."""
         with self.live.now.checked_bot() as bot:
-            turn = bot.reply(
+            answer = bot.reply(
                 request.messages,
                 request.starts,
                 relations=request.relations,
                 types=request.types,
                 talk=talk,
                 now=request.now,
-            )
-        answer = turn.as_json(talk)
+            ).as_json(talk, paths)
         self.record(request, answer)
         return answer
 
