@@ -31,7 +31,7 @@ class _Compiled:
         self._function, self._is_kernel, self._made = function, is_kernel, None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self._dispatcher()(*arguments, **keywords)
+        return (self._dispatcher() if self._is_kernel else self._function)(*arguments, **keywords)
 
     @property
     def _numba_type_(self) -> Any:
@@ -51,7 +51,7 @@ def kernel(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """A function that only kernels call. Its code is cached as part of theirs."""
+    """A function that kernels call. Its code is cached as part of theirs, and Python calls it uncompiled."""
     return cast(F, _Compiled(function, is_kernel=False))
 
 

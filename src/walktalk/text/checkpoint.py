@@ -4,12 +4,12 @@ import hashlib
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-import ml_dtypes  # noqa: F401 (gives NumPy the bfloat16 that some models are stored in)
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 Floats = NDArray[np.float32]
@@ -65,7 +65,7 @@ class Checkpoint:
             name.removeprefix(f"{self.config.model_type}.").replace(".gamma", ".weight").replace(".beta", ".bias"): (
                 value.astype(np.float32, copy=False)
             )
-            for name, value in load_file(folder / "model.safetensors").items()
+            for name, value in _stored(folder / "model.safetensors").items()
             if not name.endswith("position_ids")
         }
         prefix, attending, feeding = _BLOCKS[self.config.model_type]
@@ -99,6 +99,14 @@ class Checkpoint:
     def save(self, folder: Path) -> None:
         (folder / "config.json").write_bytes(self._config_json)
         save_file(self.weights, folder / "model.safetensors", {"format": "pt"})
+
+
+def _stored(file: Path) -> dict[str, NDArray[Any]]:
+    with safe_open(file, "np") as stored:
+        kinds = {stored.get_slice(name).get_dtype() for name in stored.keys()}  # noqa: SIM118 (it is no dict)
+    if not kinds <= {"F32", "F16", "I64"}:
+        import ml_dtypes  # noqa: F401 (gives NumPy the bfloat16 that some models are stored in, and is slow to import)
+    return load_file(file)
 
 
 def digest_of(arrays: Mapping[str, Floats]) -> str:
