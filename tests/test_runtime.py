@@ -1,4 +1,4 @@
-"""Answering needs no torch, no research code and, on a saved model, no conversion."""
+"""Answering needs no torch, no research code and, on a saved model, no conversion. A question needs no Numba."""
 
 import json
 import os
@@ -70,6 +70,29 @@ print(json.dumps(said))
     said = without_torch(script, sample / "graph.csv", sample / "dialogues.jsonl", tmp_path / "model")
     assert said[:2] == ["Ponyo was directed by Hayao Miyazaki."] * 2
     assert ["with its [train] extra" in message for message in said[2:]] == [True] * 3
+
+
+def test_asking_a_question_imports_neither_numba_nor_torch_and_encodes_only_its_own_words(model):
+    script = """
+import json, sys
+from walktalk.cli import main
+from walktalk.text.encoder import Encoder
+encoded, run = [], Encoder.run
+Encoder.run = lambda self, texts, *rest: encoded.extend(texts) or run(self, texts, *rest)
+try:
+    main()
+finally:
+    print(json.dumps([encoded, [name for name in ("numba", "torch", "onnx", "ml_dtypes") if name in sys.modules]]))
+"""
+    question = "Who directed Ponyo?"
+    command = [sys.executable, "-c", script, "ask", model, question, "--talker", "plain"]
+    reply, path, *_, last = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    encoded, imported = json.loads(last)
+    assert reply == "Ponyo was directed by Hayao Miyazaki."
+    assert path.startswith("  Ponyo ─directed by→ Hayao Miyazaki   ")
+    assert imported == []
+    assert encoded.count(question) == 1
+    assert {text.lower() for text in encoded if text != question} <= {"who", "directed", "ponyo", "?"}
 
 
 @pytest.mark.parametrize("name", ["format-1", "format-2"])

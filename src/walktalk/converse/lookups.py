@@ -1,8 +1,9 @@
 """What a checked query is about, and its answer as entities and as routes through the graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -25,14 +26,18 @@ class Leg(NamedTuple):
 
 def parts_of(part: object) -> Iterator[object]:
     """A plan and everything in it, however deep."""
-    if isinstance(part, tuple):
-        for own in part:
-            yield from parts_of(own)
-    elif is_dataclass(part):
-        yield part
-        for field in fields(part):
-            if field.compare:
-                yield from parts_of(getattr(part, field.name))
+    waiting = [part]
+    while waiting:
+        if isinstance(part := waiting.pop(), tuple):
+            waiting += reversed(part)
+        elif (names := _inner_fields(cast(Hashable, type(part)))) is not None:
+            yield part
+            waiting += [getattr(part, name) for name in reversed(names)]
+
+
+@cache
+def _inner_fields(kind: type) -> list[str] | None:
+    return [field.name for field in fields(kind) if field.compare] if is_dataclass(kind) else None
 
 
 def named_in(plan: Plan) -> set[int]:

@@ -13,5 +13,7 @@ def warm_up(model: Model) -> None:
     name = graph.names[0][:LONGEST_NAME]
     questions = [f"What is the {relation[:LONGEST_NAME]} of {name}?" for relation in graph.relations[:1]]
     talk = not model.settings.talk.get("base_url")  # an LLM endpoint may charge for each call
+    if model.understanding.parser is not None:
+        model.understanding.parser.stage.prepare()
     for text in (f"I like {name}.", *questions):
         take_turn(model, [Message(role="user", content=text)], None, talk).ranking()

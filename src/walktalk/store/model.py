@@ -18,6 +18,7 @@ from walktalk.store.teaching import migrated_hints, migrated_usage
 from walktalk.talk.talker import TrainedTalker
 from walktalk.text.embeddings import Embeddings
 from walktalk.text.encoder import Encoder
+from walktalk.understand.parser.prepared import Prepared
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,8 @@ def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
     if model.understanding.adapted is not None:
         (parts / ADAPTED).parent.mkdir()
         save_file(model.understanding.adapted, parts / ADAPTED)
+    if model.understanding.parser is not None:
+        model.understanding.parser.stage.save(parts / "prepared")
     (parts / "hints.json").write_text(model.hints.model_dump_json(), "utf-8")
     if isinstance(model.talker, TrainedTalker):
         model.talker.save(parts / "talker")
@@ -73,6 +76,8 @@ def _load(folder: Path, changes: dict[str, Any] | None) -> Model:
         model = model.with_usage(migrated_usage(parts / "vocabulary" / "words.json", manifest.format_version, encoder))
         if (parts / ADAPTED).exists():
             model = model.with_parser(load_file(parts / ADAPTED))
+        prepared = Prepared.load(parts / "prepared", embeddings.encoder)
+        model = replace(model, understanding=replace(model.understanding, prepared=prepared))
         model.walker.load(parts / "walker")
         if isinstance(model.talker, TrainedTalker):
             model.talker.load(parts / "talker")

@@ -17,6 +17,8 @@ from walktalk.understand.foreign import has_facts, in_another_script, may_be_for
 from walktalk.understand.matcher import Matcher
 from walktalk.understand.parse import Exchange, Parse
 from walktalk.understand.parser import Parser, Weights, shipped_weights
+from walktalk.understand.parser.message import TextVectors
+from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.rerank import Ranked, by_lookups, by_parses
 from walktalk.understand.vocabulary import Vocabulary
 
@@ -30,26 +32,33 @@ class Understanding:
     linker: Linker
     embeddings: Embeddings
     vocabulary: Vocabulary
+    prepared: Prepared
     examples: tuple[ExampleQuestion, ...] = ()
     codes: tuple[Code, ...] = ()
     adapted: Weights | None = None  # the parser's weights after `train --graph`; None for the shipped ones
 
     @classmethod
     def of(cls, graph: Graph, linker: Linker, embeddings: Embeddings) -> "Understanding":
-        return cls(graph, linker, embeddings, Vocabulary(graph, linker, embeddings.encoder))
+        encoder = embeddings.encoder
+        return cls(graph, linker, embeddings, Vocabulary(graph, linker, encoder), Prepared(TextVectors(encoder)))
 
     def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Understanding":
         vocabulary = self.vocabulary.after(change, linker)
-        moved = replace(self, graph=change.new, linker=linker, embeddings=embeddings, vocabulary=vocabulary)
+        prepared = Prepared(self.prepared.vectors)  # any column may have changed, but no text's vector has
+        moved = replace(
+            self, graph=change.new, linker=linker, embeddings=embeddings, vocabulary=vocabulary, prepared=prepared
+        )
         if parser := vars(self).get("parser"):
-            vars(moved)["parser"] = parser.on(change.new, linker, embeddings, vocabulary.glossary)
+            vars(moved)["parser"] = parser.on(change.new, linker, embeddings, vocabulary.glossary, prepared)
         return moved
 
     @cached_property
     def parser(self) -> Parser | None:
         """None if no parser was trained for the model's encoder."""
         weights = self.adapted or shipped_weights(self.embeddings.encoder)
-        return Parser(self.graph, self.linker, self.embeddings, self.vocabulary.glossary, weights) if weights else None
+        if not weights:
+            return None
+        return Parser(self.graph, self.linker, self.embeddings, self.vocabulary.glossary, weights, self.prepared)
 
     @cached_property
     def _matcher(self) -> Matcher:

@@ -1,6 +1,7 @@
 """From a relation's spelling to its words."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -19,6 +20,12 @@ def split_relation(relation: str) -> Spelling:
     >>> split_relation("dbo:listPrice (USD)")
     Spelling(words=['list', 'price'], note=' (USD)', label='listPrice (USD)')
     """
+    words, note, label = _split(relation)
+    return Spelling(list(words), note, label)
+
+
+@lru_cache(maxsize=1 << 12)
+def _split(relation: str) -> tuple[tuple[str, ...], str, str]:
     text = re.sub(r"[{}]|\(e?s\)", "", relation).strip(" <>")
     note = "".join(f" {found}" for found in re.findall(r"\([^()]+\)", text))
     text = re.sub(r"\([^()]*\)", " ", text).strip() or text
@@ -33,7 +40,7 @@ def split_relation(relation: str) -> Spelling:
     text = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-z]A)(?=[A-Z][a-z])", " ", text)
     text = re.sub(r"\b(co|non|re|sub|ex) ", r"\1-", text.replace("_", " "), flags=re.IGNORECASE)
     words = [word for token in text.split() if (word := token.strip("-.,:;?!\"'[]"))]
-    return Spelling([_cased(word, shouting) for word in words], note, label)
+    return tuple(_cased(word, shouting) for word in words), note, label
 
 
 def _cased(word: str, shouting: bool) -> str:

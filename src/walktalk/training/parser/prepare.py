@@ -19,6 +19,7 @@ from walktalk.training.parser.examples import Examples, Shard
 from walktalk.training.parser.sources import Opener, Source, kind_of
 from walktalk.understand.glossary import Glossary
 from walktalk.understand.parser.message import TextVectors
+from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.parser.stage import Stage
 
 log = logging.getLogger(__name__)
@@ -54,7 +55,7 @@ class Workshop:
         return Linker(catalog.graph, embeddings), embeddings
 
     def stage(self, source: Source) -> Stage:
-        stage = Stage(source.catalog, *self.parts(source), Glossary(), self.vectors)
+        stage = Stage(source.catalog, *self.parts(source), Glossary(), Prepared(self.vectors))
         self.vectors([word for turns in source.conversations for turn in turns for word in words(turn.text)])
         return stage
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -25,10 +25,12 @@ from walktalk.understand.parser.catalog import Catalog, Field
 from walktalk.understand.parser.context import Referent
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.message import Message
+from walktalk.understand.parser.prepared import Prepared
 
 MOST_NAMES, MOST_NEAR, MOST_LITERALS = 8, 4, 8
 FEW = 40  # a column with no more values than this has them matched by meaning: "drinks" for Beverages
 ALL_FEW = 2000  # such values in all
+LONGEST_FEW = 40  # characters of one
 NEAR = 0.43  # the cosine from which one is a candidate
 EDGES = 5000  # of an entity that are looked at for the fields that hold it
 ORDERED = ("number", "year", "date", "duration")
@@ -46,8 +48,9 @@ class Candidate:
 
 
 class Candidates:
-    def __init__(self, catalog: Catalog, linker: Linker, names: NameVectors) -> None:
-        self.catalog, self._linker, self._names = catalog, linker, names
+    def __init__(self, catalog: Catalog, linker: Linker, names: NameVectors, prepared: Prepared) -> None:
+        self.catalog, self._linker, self._names, self._prepared = catalog, linker, names, prepared
+        self._holders = lru_cache(maxsize=1 << 12)(lambda entity: tuple(self._find_holders(entity)))
         self._by_name: dict[str, list[Field]] = {}
         self._leading_to: dict[str, set[int]] = {head: set() for head in catalog.family.values()}
         for own in catalog.fields:
@@ -94,7 +97,7 @@ class Candidates:
         fits = {number for name in types for number in self._leading_to[catalog.family[name]]}
         return Candidate(known, span, types, frozenset(holders), frozenset(fits - holders))
 
-    def _holders(self, entity: int) -> Iterator[int]:
+    def _find_holders(self, entity: int) -> Iterator[int]:
         """The fields that lead to an entity: each is the reverse of one of its own edges."""
         graph = self.catalog.graph
         first, stop = graph.offsets[entity : entity + 2].tolist()
@@ -162,22 +165,32 @@ class Candidates:
         return sorted(found, key=lambda candidate: -candidate.traits["confidence"])[:MOST_NEAR]
 
     @cached_property
-    def _few(self) -> tuple[Ints, Floats, dict[str, list[int]], list[int]]:
-        """The values of columns that have few; their vectors; the short ones by their letters; and one-letter codes."""
-        graph, nodes, codes = self.catalog.graph, dict[int, None](), dict[int, None]()
+    def nodes(self) -> list[tuple[Field, Ints]]:
+        """The values of the fields that have few, until there are `ALL_FEW` short ones."""
+        names, found, short = self.catalog.graph.names, [], set[int]()
         for own in self.catalog.fields:
             about = own.about
-            if about and own.kind in ("text", "link") and about.distinct <= FEW and len(nodes) < ALL_FEW:
+            if about and own.kind in ("text", "link") and about.distinct <= FEW and len(short) < ALL_FEW:
                 if about.backwards or (about.distinct == about.facts > 12):
                     continue
-                values = self.catalog.column(own).derived(_distinct_nodes)
-                nodes |= dict.fromkeys(node for node in values if len(graph.names[node]) <= 40)
-                if len(values) <= 3 and all(len(graph.names[node]) == 1 for node in values):
-                    codes |= dict.fromkeys(values)
-        short: dict[str, list[int]] = {}
+                if (nodes := self._prepared.nodes.get(own.column_key)) is None:
+                    nodes = self.catalog.column(own).derived(_distinct_nodes)
+                found.append((own, nodes))
+                short.update(node for node in nodes.tolist() if len(names[node]) <= LONGEST_FEW)
+        return found
+
+    @cached_property
+    def _few(self) -> tuple[Ints, Floats, dict[str, list[tuple[int, str]]], list[int]]:
+        """The values of columns that have few; their vectors; the short ones by their letters; and one-letter codes."""
+        graph, nodes, codes = self.catalog.graph, dict[int, None](), dict[int, None]()
+        for values in (own.tolist() for _, own in self.nodes):
+            nodes |= dict.fromkeys(node for node in values if len(graph.names[node]) <= LONGEST_FEW)
+            if len(values) <= 3 and all(len(graph.names[node]) == 1 for node in values):
+                codes |= dict.fromkeys(values)
+        short: dict[str, list[tuple[int, str]]] = {}
         for at, node in enumerate(nodes):
             if len(name := graph.names[node].casefold()) <= 4 and name.isalpha():
-                short.setdefault(name[0], []).append(at)
+                short.setdefault(name[0], []).append((at, name))
         entities = np.array(list(nodes), dtype=np.int32)
         return entities, self._names[entities], short, list(codes)[:4]
 
@@ -187,8 +200,7 @@ class Candidates:
         shortened = np.zeros_like(scores)
         for at, word in enumerate(message.folded):
             initials = "".join(later[0] for later in message.folded[at : at + 3])
-            for place in short.get(word[0], ()):
-                name = graph.names[int(entities[place])].casefold()
+            for place, name in short.get(word[0], ()):
                 begins = message.is_content[at] and (word.startswith(name) or (name[1:] and initials.startswith(name)))
                 shortened[at, place] = 1.0 if name == word else 0.5 * bool(begins)
         taken = {entity for one in named if isinstance(one.value, Known) for entity in one.value.entities}
@@ -210,29 +222,30 @@ class Candidates:
         return found
 
     @cached_property
-    def _values(self) -> list[tuple[Field, np.ndarray]]:
+    def numbers(self) -> list[tuple[Field, np.ndarray]]:
         """The sorted values of each field that has an order."""
         found = []
         for own in self.catalog.fields:
             if own.kind in ORDERED:
                 with suppress(WalktalkError):  # its cells cannot be compared
-                    if len(values := self.catalog.column(own).derived(_distinct_numbers)):
-                        found.append((own, values))
+                    if (values := self._prepared.numbers.get(own.column_key)) is None:
+                        values = self.catalog.column(own).derived(_distinct_numbers)
+                    found += [(own, values)] if len(values) else []
         return found
 
     def _literal(self, message: Message, literal: Literal) -> Candidate:
         holders, fits = set(), set()
-        for own, values in self._values:
-            if own.kind == "date":
-                number = literal.days and seconds_of(datetime.combine(literal.days[0], datetime.min.time()))
-                if number is not None or literal.kind == "month":
-                    fits.add(own.number)
-            else:
-                number = literal.number if literal.number is not None else literal.days and literal.days[0].year
-            if number is None or (own.kind != "year" and literal.kind == "period" and own.kind != "date"):
+        as_date = literal.days and seconds_of(datetime.combine(literal.days[0], datetime.min.time()))
+        as_number = literal.number if literal.number is not None else literal.days and literal.days[0].year
+        for own, values in self.numbers:
+            kind = own.kind
+            number = as_date if kind == "date" else as_number
+            if kind == "date" and (number is not None or literal.kind == "month"):
+                fits.add(own.number)
+            if number is None or (literal.kind == "period" and kind not in ("year", "date")):
                 continue
             at = int(values.searchsorted(number))
-            if (at < len(values) and values[at] == number) or (own.kind == "date" and 0 < at < len(values)):
+            if (at < len(values) and values[at] == number) or (kind == "date" and 0 < at < len(values)):
                 holders.add(own.number)
             elif 0 < at < len(values) or (own.about and literal.unit and _same_measure(literal, own, self.catalog)):
                 fits.add(own.number)
@@ -246,8 +259,8 @@ def _by_words(column: Column) -> dict[str, str]:
     return {" ".join(words(text)): text for text in column.texts if len(text) <= 60}
 
 
-def _distinct_nodes(column: Column) -> list[int]:
-    return [node for node in np.unique(column.nodes).tolist() if node >= 0]
+def _distinct_nodes(column: Column) -> Ints:
+    return np.unique(column.nodes[column.nodes >= 0])
 
 
 def _distinct_numbers(column: Column) -> np.ndarray:

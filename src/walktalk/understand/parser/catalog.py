@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+import numpy as np
+
 from walktalk.graph import Graph
 from walktalk.graph.column import Column
 from walktalk.graph.property import Property
@@ -35,6 +37,11 @@ class Field:
         return self.about.kind if self.about else "name"
 
     @property
+    def column_key(self) -> tuple[str, ...]:
+        """What picks its column out of the schema."""
+        return self.owners[0], self.qualifies, self.name
+
+    @property
     def is_link(self) -> bool:
         return self.kind == "link"
 
@@ -59,6 +66,12 @@ class Catalog:
         for head in dict.fromkeys(self.family.values()):
             self._add_family(head, tuple(name for name in self.types if self.family[name] == head))
         self._add_qualifiers()
+        self.type_number = {name: at for at, name in enumerate(self.types)}
+        # A family goes by the number of the type that heads it.
+        self.family_number = {name: self.type_number[head] for name, head in self.family.items()}
+        self.owner_families = np.array([self.family_number[own.owners[0]] for own in self.fields], dtype=np.intp)
+        targets = [self.family_number[own.targets[0]] if own.targets else -1 for own in self.fields]
+        self.target_families = np.array(targets, dtype=np.intp)  # -1 for a field that is no link
         self.names_its_owner = cache(self._names_its_owner)
         self._routes: dict[str, dict[str, Path]] = {}
 

@@ -36,12 +36,18 @@ def usage(
     nodes, is_type, is_field = used[:, KEYWORDS:], traits[:, _TYPE] > 0, traits[:, _FIELD] > 0
     owners, targets = (relations[:, is_type] == own for own in (Relation.OWNS, Relation.TARGET))
     targets &= is_field[:, None]
-    types = nodes @ (owners | targets) | nodes[:, is_type]
-    rivals = (owners @ owners.T & targets @ targets.T) | (owners @ targets.T & targets @ owners.T)
-    implied = types @ owners.T & types @ targets.T & ~(nodes @ rivals)
+    types = _meet(nodes, (owners | targets).T) | nodes[:, is_type]
+    crossed = _meet(owners, targets)
+    rivals = (_meet(owners, owners) & _meet(targets, targets)) | (crossed & crossed.T)
+    implied = _meet(types, owners) & _meet(types, targets) & ~_meet(nodes, rivals.T)
     implied[:, is_type] = types
     follows = used[:, K.AGAIN] | nodes[:, traits[:, _REFERENT] > 0].any(axis=1)
     return used, implied | np.outer(follows, traits[:, _EARLIER].any(axis=1))
+
+
+def _meet(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Which rows of the two share a true column. NumPy multiplies floats far faster than it does booleans."""
+    return first.astype(np.float32) @ second.T.astype(np.float32) > 0
 
 
 @dataclass(frozen=True)

@@ -144,7 +144,7 @@ def scene_of(
     candidates = [one for one in candidates if not (one.traits.get("near") and is_type[one.span[0]])]
     hidden = {*hidden, *(unasked_keys(catalog, message, candidates, context) - {*needed})}
     types, fields = _relevant(catalog, matches, message, candidates, marks, most_fields, hidden, needed)
-    items = [*map(catalog.types.index, types), *(len(catalog.types) + field.number for field in fields)]
+    items = [*map(catalog.type_number.__getitem__, types), *(len(catalog.types) + field.number for field in fields)]
     matches, examples = _matches(catalog, matches, items), lexicon.example_vectors(items)
     matches[..., VALUES] = (message.vectors @ examples.T).clip(0, 1)
     words, first_candidate = len(message.words), len(message.words) + len(items)
@@ -191,11 +191,14 @@ def scene_of(
 
 def _matches(catalog: Catalog, matches: Floats, items: Sequence[int]) -> Floats:
     """Those of some items, each link also with those of the type that it leads to."""
-    found, types = matches[:, items], len(catalog.types)
-    for at, item in enumerate(items):
-        if item >= types and (targets := catalog.fields[item - types].targets):
-            own = matches[:, [catalog.types.index(name) for name in targets[:3]]]
-            found[:, at, TARGET] = own[..., [WHOLE, MEANING, RELATED]].max(axis=(1, 2))
+    found, types = np.ascontiguousarray(matches[:, items]), len(catalog.types)
+    of_type = matches[:, :types][..., [WHOLE, MEANING, RELATED]].max(axis=-1)
+    links = {
+        at: own for at, item in enumerate(items) if item >= types and (own := catalog.fields[item - types].targets)
+    }
+    if links:  # each has its first three targets, with the first repeated if it has fewer
+        targets = [[catalog.type_number[name] for name in (*own, own[0], own[0])[:3]] for own in links.values()]
+        found[:, list(links), TARGET] = of_type[:, targets].max(axis=-1)
     return found
 
 
@@ -233,33 +236,34 @@ def _relevant(
     needed: Collection[int],
 ) -> tuple[list[str], list[Field]]:
     """Of a large schema, what the words match, what holds a candidate, and what belongs to the types of those."""
-    fields = [field for field in catalog.fields if field.number not in hidden]
-    if len(fields) <= most_fields and len(catalog.types) <= MOST_TYPES:
-        return catalog.types, fields
-    by_word = np.maximum(matches[..., MEANING], 0.8 * matches[..., [WORD_MEANING, SPELLING, RELATED]].max(axis=-1))
-    by_word = (by_word + 0.3 * matches[..., WHOLE] + 0.3 * matches[..., IN_CONTEXT]) * message.is_content[:, None]
-    scores = by_word.max(axis=0).tolist()
-    own = scores[len(catalog.types) :]
-    of_type = {name: score + 0.8 * (name in marks) for name, score in zip(catalog.types, scores, strict=False)}
+    is_shown = np.ones(len(catalog.fields), dtype=bool)
+    is_shown[list(hidden)] = False
+    shown = np.flatnonzero(is_shown)
+    if len(shown) <= most_fields and len(catalog.types) <= MOST_TYPES:
+        return catalog.types, [catalog.fields[number] for number in shown.tolist()]
+    alike = np.maximum(np.maximum(matches[..., WORD_MEANING], matches[..., SPELLING]), matches[..., RELATED])
+    by_word = (
+        np.maximum(matches[..., MEANING], 0.8 * alike) + 0.3 * matches[..., WHOLE] + 0.3 * matches[..., IN_CONTEXT]
+    )
+    scores = by_word[message.is_content].max(axis=0, initial=0).astype(np.float64)
+    own, of_types = scores[len(catalog.types) :], scores[: len(catalog.types)].tolist()
+    of_type = {name: score + 0.8 * (name in marks) for name, score in zip(catalog.types, of_types, strict=True)}
     for candidate in candidates:
         weight = candidate.traits.get("confidence", 0.6 if candidate.traits.get("referent") else 0.3)
-        for number in candidate.holders:
-            own[number] += 0.6 * weight
+        own[list(candidate.holders)] += 0.6 * weight
         for name in candidate.types:
             of_type[name] = max(of_type[name], 0.4 + weight)
-    of_family = dict.fromkeys(catalog.family.values(), 0.0)
-    for name, score in of_type.items():
-        of_family[catalog.family[name]] = max(of_family[catalog.family[name]], score)
-    for field in fields:
-        head = catalog.family[field.owners[0]]
-        of_family[head] = max(of_family[head], 0.7 * own[field.number])
-
-    def relevance(field: Field) -> float:
-        target = of_family[catalog.family[field.targets[0]]] if field.targets else 0
-        given = 9 * (field.number in needed) + (field in marks) + 0.4 * (not field.name)
-        return float(max(own[field.number], 0.8 * target) + 0.7 * of_family[catalog.family[field.owners[0]]] + given)
-
-    fields = sorted(fields, key=relevance, reverse=True)[:most_fields]
+    of_family = np.zeros(len(catalog.types) + 1)  # the last stays 0, for the fields that lead to no family
+    np.maximum.at(of_family, list(catalog.family_number.values()), list(of_type.values()))
+    np.maximum.at(of_family, catalog.owner_families[shown], 0.7 * own[shown])
+    given = np.zeros(len(own))
+    given[list({*needed})] += 9
+    given[[marked.number for marked in marks if isinstance(marked, Field)]] += 1
+    given[list({itself.number for itself in catalog.itself.values()})] += 0.4
+    relevance = (
+        np.maximum(own, 0.8 * of_family[catalog.target_families]) + 0.7 * of_family[catalog.owner_families] + given
+    )
+    fields = [catalog.fields[at] for at in shown[np.argsort(-relevance[shown], kind="stable")[:most_fields]].tolist()]
     heads = list(dict.fromkeys(catalog.family[field.owners[0]] for field in fields))
     types = sorted(catalog.types, key=lambda name: -of_type[name])[:4] + heads
     types = list(dict.fromkeys(types))[:MOST_TYPES]
@@ -330,8 +334,7 @@ def _relations(
     order = np.where(after >= 0, Relation.NEXT + after.clip(0, 2), Relation.PREVIOUS + after.T.clip(0, 2))
     relations[np.ix_(placed, placed)] = np.where((after < 0) & (after.T < 0), Relation.SAME, order)
 
-    heads = {head: at for at, head in enumerate(dict.fromkeys(catalog.family.values()))}
-    number = {name: heads[head] for name, head in catalog.family.items()}
+    number = catalog.family_number
     owner = np.array([number[name] for name in (*types, *(field.owners[0] for field in fields))], dtype=int)
     target = np.array([-1] * len(types) + [number[f.targets[0]] if f.targets else -1 for f in fields], dtype=int)
     schema = np.where(target[:, None] == owner, Relation.TARGET, Relation.NONE)

@@ -1,7 +1,8 @@
 """The words of a schema, and how well each word of a message matches each type and field."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache
+from itertools import accumulate, pairwise
 
 import numpy as np
 
@@ -43,43 +44,49 @@ class Lexicon:
         labels = [(spoken(renamed[at]),) if renamed and at in renamed else own for at, own in enumerate(labels)]
         self.labels = [own[0] for own in labels]
         phrases = [_label_words(phrase) for own in labels for phrase in own]
-        self._first_phrase = np.cumsum([0, *map(len, labels)])[:-1]
-        self._first_word = np.cumsum([0, *map(len, phrases)])[:-1]
-        self._lengths = np.array([len(phrase) for phrase in phrases], dtype=np.float32)
         distinct = {word: at for at, word in enumerate(dict.fromkeys(word for phrase in phrases for word in phrase))}
-        self._word_of = np.array([distinct[word] for phrase in phrases for word in phrase], dtype=np.intp)
-        self._stems = np.array([stem(word) for word in distinct])
-        self._word_vectors = vectors(list(distinct))
-        self._kinship = lru_cache(maxsize=1 << 10)(Kinship(list(distinct)))
+        self._words, self._phrases = list(distinct), [phrase[:80] for own in labels for phrase in own]
+        self._words_of = _Groups([[distinct[word] for word in phrase] for phrase in phrases])
+        firsts = list(accumulate(map(len, labels), initial=0))
+        self._phrases_of = _Groups([range(first, stop) for first, stop in pairwise(firsts)])
+        self._lengths = np.array([len(phrase) for phrase in phrases], dtype=np.float32)
+        self._stem_numbers: dict[str, int] = {}
+        self._stems = np.array([self._stem_numbers.setdefault(stem(w), len(self._stem_numbers)) for w in distinct])
+        self._word_vectors = vectors(self._words)
         self._trigrams = np.array([trigrams(word) for word in distinct])
-        self._phrase_vectors = vectors([phrase[:80] for own in labels for phrase in own])
-        self.label_vectors = self._phrase_vectors[self._first_phrase]
+        self._phrase_vectors = vectors(self._phrases)
+        self.label_vectors = self._phrase_vectors[firsts[:-1]]
+
+    @cached_property
+    def _kinship(self) -> Callable[[str], Floats]:
+        return lru_cache(maxsize=1 << 10)(Kinship(self._words))
+
+    def texts(self) -> list[str]:
+        """All that it may have to encode."""
+        return list(dict.fromkeys([*self._words, *self._phrases, *map(self._example_text, range(len(self.labels)))]))
 
     def matches(self, message: Message) -> Floats:
         """[words, items, MATCHES]"""
+        count = len(message.words)
         if not self.labels:
-            return np.zeros((len(message.words), 0, MATCHES), dtype=np.float32)
-        same = np.array([stem(word) for word in message.folded])[:, None] == self._stems
-        spelling = np.array([trigrams(word) for word in message.folded]) @ self._trigrams.T
-        by_word = np.stack([same.astype(np.float32), spelling, message.vectors @ self._word_vectors.T], axis=-1)
-        kin = np.zeros((*same.shape, CHANNELS), dtype=np.float32)
+            return np.zeros((count, 0, MATCHES), dtype=np.float32)
+        # A label's word or phrase is the first axis, so that the best of a group is a maximum of whole rows.
+        same = self._stems[:, None] == [self._stem_numbers.get(stem(word), -1) for word in message.folded]
+        by_word = np.zeros((len(same), 3 + CHANNELS, count), dtype=np.float32)
+        by_word[:, 0] = same
+        by_word[:, 1] = (np.array([trigrams(word) for word in message.folded]) @ self._trigrams.T).T
+        by_word[:, 2] = (message.vectors @ self._word_vectors.T).T
         for at in np.flatnonzero(message.is_content).tolist():
-            kin[at] = self._kinship(message.folded[at])
-        by_word = np.concatenate([by_word, kin], axis=-1)
-        by_phrase = np.maximum.reduceat(by_word[:, self._word_of], self._first_word, axis=1)
-        share = np.add.reduceat(same.any(axis=0)[self._word_of].astype(np.float32), self._first_word) / self._lengths
-        channels = [
-            by_phrase[..., 0],
-            by_phrase[..., 0] * share,
-            by_phrase[..., 1] ** 2,
-            message.vectors @ self._phrase_vectors.T,
-            by_phrase[..., 2],
-            message.states @ self._phrase_vectors.T,
-            *by_phrase.transpose(2, 0, 1)[3:],
-            *np.zeros((2, *by_phrase.shape[:2]), dtype=np.float32),
-        ]
-        found: Floats = np.maximum.reduceat(np.stack(channels, axis=-1), self._first_phrase, axis=1).clip(0, 1)
-        return found
+            by_word[:, 3:, at] = self._kinship(message.folded[at])
+        best = self._words_of.reduced(np.maximum, by_word)
+        share = self._words_of.reduced(np.add, same.any(axis=1).astype(np.float32)) / self._lengths
+        by_phrase = np.zeros((len(best), MATCHES, count), dtype=np.float32)
+        by_phrase[:, STEM], by_phrase[:, WHOLE] = best[:, 0], best[:, 0] * share[:, None]
+        by_phrase[:, SPELLING], by_phrase[:, WORD_MEANING] = best[:, 1] ** 2, best[:, 2]
+        by_phrase[:, MEANING] = (message.vectors @ self._phrase_vectors.T).T
+        by_phrase[:, IN_CONTEXT] = (message.states @ self._phrase_vectors.T).T
+        by_phrase[:, RELATED : RELATED + CHANNELS] = best[:, 3:]
+        return self._phrases_of.reduced(np.maximum, by_phrase).clip(0, 1).transpose(2, 0, 1)
 
     def voice(self, field: Field) -> dict[str, float]:
         """A link's traits. Its owner is the subject in "manages" and "manager of"; its target in "managed by"."""
@@ -89,7 +96,10 @@ class Lexicon:
 
     def example_vectors(self, items: Sequence[int]) -> Floats:
         """What each item's members or cells are like: people, places, dates."""
-        return self._vectors([", ".join(str(one)[:24] for one in self._examples(item)[:2]) for item in items])
+        return self._vectors([self._example_text(item) for item in items])
+
+    def _example_text(self, item: int) -> str:
+        return ", ".join(str(one)[:24] for one in self._examples(item)[:2])
 
     def _examples(self, item: int) -> Sequence[object]:
         catalog = self.catalog
@@ -97,6 +107,27 @@ class Lexicon:
             return catalog.schema.types[catalog.types[item]].examples
         field = catalog.fields[item - len(catalog.types)]
         return field.about.examples if field.about else catalog.schema.types[field.owners[0]].examples
+
+
+class _Groups:
+    """Short lists of row numbers, none empty. On these, `reduced` is many times as quick as NumPy's `reduceat`.
+
+    >>> _Groups([[0, 2], [1]]).reduced(np.add, np.array([1.0, 2.0, 4.0])).tolist()
+    [5.0, 2.0]
+    """
+
+    def __init__(self, groups: Sequence[Sequence[int]]) -> None:
+        self._firsts = np.array([group[0] for group in groups], dtype=np.intp)
+        self._later = [  # for each later place: the groups that are so long, and their rows there
+            np.array([(at, group[place]) for at, group in enumerate(groups) if place < len(group)]).T
+            for place in range(1, max(map(len, groups), default=0))
+        ]
+
+    def reduced(self, combine: np.ufunc, rows: Floats) -> Floats:
+        found = rows[self._firsts]
+        for groups, members in self._later:
+            found[groups] = combine(found[groups], rows[members])
+        return found
 
 
 @lru_cache(maxsize=1 << 12)

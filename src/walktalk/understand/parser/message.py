@@ -20,9 +20,8 @@ _SIGN = re.compile(r"[<>]=?|[=+≥≤?#]|!=")  # these say something, so they co
 class TextVectors:
     """Unit vectors of single words and labels, out of any context."""
 
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder = encoder
-        self._kept: dict[str, Floats] = {}
+    def __init__(self, encoder: Encoder, known: dict[str, Floats] | None = None) -> None:
+        self.encoder, self._kept = encoder, known or {}
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         kept = self._kept

@@ -29,8 +29,8 @@ from walktalk.understand.parser.coverage import Coverage
 from walktalk.understand.parser.form import Known, NoForm
 from walktalk.understand.parser.grammar import ABOUT, KEYWORDS, OPEN, Grammar
 from walktalk.understand.parser.lexicon import MEANING
-from walktalk.understand.parser.message import TextVectors
 from walktalk.understand.parser.network import Network, Weights
+from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.parser.readings import readings_of
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
@@ -56,20 +56,28 @@ def _shipped() -> tuple[str, Weights]:
 
 class Parser:
     def __init__(
-        self, graph: Graph, linker: Linker, embeddings: Embeddings, glossary: Glossary, weights: Weights
+        self,
+        graph: Graph,
+        linker: Linker,
+        embeddings: Embeddings,
+        glossary: Glossary,
+        weights: Weights,
+        prepared: Prepared | None = None,
     ) -> None:
         self.graph, self.linker, self.embeddings, self.glossary = graph, linker, embeddings, glossary
-        self.weights, self._vectors = weights, TextVectors(embeddings.encoder)
+        self.weights, self._prepared = weights, prepared
 
-    def on(self, graph: Graph, linker: Linker, embeddings: Embeddings, glossary: Glossary) -> "Parser":
-        """The parser of a changed graph. It shares the networks and the words' vectors, which no graph affects."""
-        moved = Parser(graph, linker, embeddings, glossary, self.weights)
-        moved._vectors, moved._network, moved._coverage = self._vectors, self._network, self._coverage
+    def on(
+        self, graph: Graph, linker: Linker, embeddings: Embeddings, glossary: Glossary, prepared: Prepared
+    ) -> "Parser":
+        """The parser of a changed graph. It shares the networks, which no graph affects."""
+        moved = Parser(graph, linker, embeddings, glossary, self.weights, prepared)
+        moved._network, moved._coverage = self._network, self._coverage
         return moved
 
     @cached_property
     def stage(self) -> Stage:
-        return Stage(Catalog(self.graph), self.linker, self.embeddings, self.glossary, self._vectors)
+        return Stage(Catalog(self.graph), self.linker, self.embeddings, self.glossary, self._prepared)
 
     @cached_property
     def _network(self) -> Network:

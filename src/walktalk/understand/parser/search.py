@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from walktalk.text.activations import log_softmax
 from walktalk.text.encoder import Floats
 from walktalk.understand.parser.coverage import Accounts
 from walktalk.understand.parser.form import Label, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K, Steps
-from walktalk.understand.parser.network import WIDTH, Memory, Network, Trail
+from walktalk.understand.parser.network import WIDTH, Memory, Network, Trail, softmax
 
 BEAM = 6
 LONGEST = 40  # actions
@@ -56,12 +55,12 @@ def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:
         if not beam:
             break
         last = [partial.actions[-1] if partial.actions else K.BEGIN for partial in beam]
-        states, seen = np.stack([one.state for one in beam]), np.stack([one.trail.seen for one in beam])
+        states, seen = np.array([one.state for one in beam]), np.array([one.trail.seen for one in beam])
         scores, states = network.step(memory, last, states, seen)
-        choices = [choice for at, partial in enumerate(beam) for choice in _choices(at, partial, scores[at], grammar)]
+        choices = _choices(beam, scores, grammar)
         following: list[_Partial] = []
-        least = FAINT * max([choice[0] for choice in choices] + [one.probability for one in found])
-        for probability, at, action in sorted(choices, reverse=True):
+        least = FAINT * max([choices[0][0]] + [one.probability for one in found])
+        for probability, at, action in choices:
             if len(following) == BEAM or (probability < least and (found or following)) or not probability:
                 break
             steps, actions = beam[at].continued(grammar), (*beam[at].actions, action)
@@ -80,11 +79,16 @@ def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:
     return sorted(found, key=lambda one: -one.probability)
 
 
-def _choices(at: int, partial: _Partial, scores: Floats, grammar: Grammar) -> list[tuple[float, int, int]]:
-    allowed = np.unique(np.array(partial.allowed, dtype=np.intp))
-    chances = np.exp(log_softmax(scores[allowed])) * partial.probability
-    if not partial.actions:
-        words = np.flatnonzero((allowed >= KEYWORDS) & (allowed < grammar.words.stop))
-        likeliest, total = words[chances[words].argmax()], chances[words].sum()
-        chances[words], chances[likeliest] = 0, total
-    return [(float(chances[own]), at, int(allowed[own])) for own in np.argsort(-chances)[:BEAM].tolist()]
+def _choices(beam: Sequence[_Partial], scores: Floats, grammar: Grammar) -> list[tuple[float, int, int]]:
+    """The best few actions for each of the beam, as (probability, place in the beam, action), the likeliest first."""
+    masked = np.full_like(scores, -np.inf)
+    for at, partial in enumerate(beam):
+        allowed = np.fromiter(partial.allowed, np.intp)
+        masked[at, allowed] = scores[at, allowed]
+    chances = softmax(masked) * np.array([[partial.probability] for partial in beam], dtype=np.float32)
+    if not beam[0].actions:
+        words = chances[0, KEYWORDS : grammar.words.stop]
+        likeliest, total = words.argmax(), words.sum()
+        words[:], words[likeliest] = 0, total
+    best = chances.argpartition(-BEAM)[:, -BEAM:].tolist()
+    return sorted(((chances.item(at, own), at, own) for at, row in enumerate(best) for own in row), reverse=True)

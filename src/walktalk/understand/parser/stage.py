@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 
 from walktalk.link import Linker
 from walktalk.text.embeddings import Embeddings
@@ -13,6 +14,7 @@ from walktalk.understand.parser.context import Context, context_of
 from walktalk.understand.parser.features import Scene, scene_of
 from walktalk.understand.parser.lexicon import Lexicon
 from walktalk.understand.parser.message import Message, TextVectors
+from walktalk.understand.parser.prepared import Prepared
 
 MOST_FIELDS = 48  # of a schema, in one scene
 
@@ -24,12 +26,22 @@ class Stage:
         linker: Linker,
         embeddings: Embeddings,
         glossary: Glossary,
-        vectors: TextVectors | None = None,
+        prepared: Prepared | None = None,
     ) -> None:
         self.catalog, self._messages, self._glossary = catalog, embeddings.messages, glossary
-        self._vectors = vectors or TextVectors(embeddings.encoder)
-        self.values = Candidates(catalog, linker, embeddings.names)
+        prepared = prepared or Prepared(TextVectors(embeddings.encoder))
+        self._vectors = prepared.vectors
+        self.values = Candidates(catalog, linker, embeddings.names, prepared)
         self.lexicon = self.relabelled({})
+
+    def prepare(self) -> Prepared:
+        """Do now the work on the schema that would be left to the first message that needs it."""
+        self._vectors(self.lexicon.texts())
+        numbers = {own.column_key: values for own, values in self.values.numbers}
+        return Prepared(self._vectors, numbers, {own.column_key: nodes for own, nodes in self.values.nodes})
+
+    def save(self, folder: Path) -> None:
+        self.prepare().save(folder, self.lexicon.texts())
 
     def relabelled(self, labels: Mapping[int, str]) -> Lexicon:
         return Lexicon(self.catalog, self._vectors, self._glossary, labels)
