@@ -14,6 +14,7 @@ from walktalk.graph.build import Qualified, from_columns
 from walktalk.graph.change import Change
 from walktalk.graph.edit import Edits
 from walktalk.graph.routes import routes_between
+from walktalk.link.index import NameIndex
 
 FACTS = st.lists(st.tuples(st.sampled_from("abcdeA"), st.sampled_from("rst"), st.sampled_from("abcdef")), max_size=12)
 
@@ -53,6 +54,19 @@ def test_facts_added_one_by_one_give_the_very_arrays_of_a_build(first, added):
     for fact in added:
         edits.add([fact], {})
     assert edits.merged().new.version == build_graph(first + added).version
+
+
+@given(FACTS.filter(bool), st.lists(FACTS, max_size=3))
+def test_the_name_index_after_edits_is_the_one_built_anew(first, batches):
+    def named(facts):
+        return [(f"{head} Marlow", relation, f"{tail} Marlow") for head, relation, tail in facts]
+
+    index = NameIndex.build(graph := build_graph(named(first)))
+    for at, facts in enumerate(batches):
+        graph = with_facts(graph, named(facts), {f"new {at}": Entity(f"Zed Marlow {at}", aliases=("Marlow",))})
+        index = index.extended(graph)
+    rows = [[part.tolist() for part in one.words.row("marlow", 4)] for one in (index, NameIndex.build(graph))]
+    assert rows[0] == rows[1]
 
 
 def statements(graph):

@@ -48,13 +48,10 @@ def shop():
     )
 
 
-def with_facts(graph, facts, entities):
-    (edits := Edits(graph)).add(facts, entities)
-    return edits.merged().new
-
-
-def without_facts(graph, facts):
-    (edits := Edits(graph)).remove(facts)
+def edited(graph, added=(), entities=None, removed=()):
+    edits = Edits(graph)
+    edits.add(added, entities or {})
+    edits.remove(removed)
     return edits.merged().new
 
 
@@ -151,7 +148,7 @@ def test_a_saved_graph_describes_itself_without_reading_a_cell(shop, tmp_path, m
     assert json.dumps(loaded.schema.as_json()) == json.dumps(shop.schema.as_json())
     assert ended(loaded) == ended(shop)
     edit = [("Eva", "City", "Bergen")]
-    assert with_facts(loaded, edit, {}).version == with_facts(shop, edit, {}).version != shop.version
+    assert edited(loaded, edit).version == edited(shop, edit).version != shop.version
 
 
 def test_the_version_covers_what_is_not_an_edge():
@@ -169,7 +166,7 @@ def test_the_version_covers_what_is_not_an_edge():
 
 def test_added_facts_join_their_columns(shop):
     new = {"c3": Entity("Kestra", "Customer", types=("Supplier",))}
-    graph = with_facts(
+    graph = edited(
         shop, [("c3", "discount", "5%"), ("Norbo", "Discount", "12%", "audit"), ("c3", "support rep", "Eva")], new
     )
     assert graph.schema.column("customer", "discount").numbers.tolist() == [12.34, 12, 5]
@@ -180,18 +177,18 @@ def test_added_facts_join_their_columns(shop):
 
 def test_statements_are_added_once_and_removed_with_their_fact(shop):
     job = ("Eva", "works at", "Oslo", {"valid_to": 2001})
-    graph = with_facts(shop, [job], {})
+    graph = edited(shop, [job])
     assert ended(graph) == {"Norbo": False, "customer 9": True, "Oslo": True}
-    assert with_facts(graph, [job], {}) is graph
-    assert ended(with_facts(graph, [job[:3]], {}))["Oslo"] is False
-    graph = without_facts(graph, [("Eva", "works at", "Norbo")])
+    assert edited(graph, [job]) is graph
+    assert ended(edited(graph, [job[:3]]))["Oslo"] is False
+    graph = edited(graph, removed=[("Eva", "works at", "Norbo")])
     assert ended(graph) == {"customer 9": True, "Oslo": True}
     assert list(graph.schema.qualifiers("works at")) == ["valid_to"]
 
 
 def test_a_key_is_not_added_twice_and_can_be_removed(shop):
-    assert with_facts(shop, [("Norbo", "CustomerId", 10)], {}) is shop
-    assert cells(without_facts(shop, [("Norbo", "CustomerId", 10)]), "customer", "CustomerId") == [("customer 9", 9)]
+    assert edited(shop, [("Norbo", "CustomerId", 10)]) is shop
+    assert cells(edited(shop, removed=[("Norbo", "CustomerId", 10)]), "customer", "CustomerId") == [("customer 9", 9)]
 
 
 def test_types_are_induced_from_relations_and_leave_the_walk_alone(tmp_path):

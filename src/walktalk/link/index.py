@@ -70,19 +70,24 @@ def word_weight(word: str) -> float:
 class NameIndex:
     """`forms` maps a label's joined words to its `Form`; `words` maps a word to its share of each label."""
 
-    def __init__(self, forms: Layers, words: Layers, settled: tuple[int, int]) -> None:
+    def __init__(self, forms: Layers, words: Layers, graph: Graph, added: tuple[Rows, Rows] | None = None) -> None:
         self.forms, self.words = forms, words
-        self._settled = settled  # how many names and aliases the first layer holds
+        self._held = graph.size, len(graph.aliases)
+        self._added = added or (Rows(), Rows())  # the rows of the second layers, so that a name is split only once
 
     @classmethod
     def build(cls, graph: Graph) -> "NameIndex":
-        forms, words = _postings(graph, 0, 0)
-        return cls(Layers(forms), Layers(words), (graph.size, len(graph.aliases)))
+        forms, words = (Layers(Postings.build(rows, graph)) for rows in _rows(graph, Rows(), Rows(), 0, 0))
+        return cls(forms, words, graph)
 
     def extended(self, graph: Graph) -> "NameIndex":
         """The index of a graph whose names and aliases begin with this one's."""
-        forms, words = _postings(graph, *self._settled)
-        return NameIndex(Layers(self.forms.layers[0], forms), Layers(self.words.layers[0], words), self._settled)
+        added = _rows(graph, self._added[0].copy(), self._added[1].copy(), *self._held)
+        forms, words = (
+            Layers(own.layers[0], Postings.build(rows, graph), edited=graph)
+            for own, rows in zip((self.forms, self.words), added, strict=True)
+        )
+        return NameIndex(forms, words, graph, added)
 
     def save(self, folder: Path, graph: Graph) -> None:
         whole = self if len(self.forms.layers) == 1 else self.build(graph)
@@ -92,11 +97,11 @@ class NameIndex:
     @classmethod
     def load(cls, folder: Path, graph: Graph) -> "NameIndex":
         forms, words = (Layers(Postings.load(folder / name)) for name in ("forms", "words"))
-        return cls(forms, words, (graph.size, len(graph.aliases)))
+        return cls(forms, words, graph)
 
 
-def _postings(graph: Graph, first_name: int, first_alias: int) -> tuple[Postings, Postings]:
-    form_rows, word_rows = Rows(), Rows()
+def _rows(graph: Graph, form_rows: Rows, word_rows: Rows, first_name: int, first_alias: int) -> tuple[Rows, Rows]:
+    """The given rows, with those of the later names and aliases appended."""
     for label in chain(range(first_name, graph.size), range(~first_alias, ~len(graph.aliases), -1)):
         core = core_words(name := graph.label(label))
         if not 0 < len(core) <= LONGEST_NAME:
@@ -109,4 +114,4 @@ def _postings(graph: Graph, first_name: int, first_alias: int) -> tuple[Postings
         form_rows.add(label, keys)
         total = sum(map(word_weight, core))
         word_rows.add(label, {word: word_weight(word) / total for word in core if word not in EVERYDAY})
-    return Postings.build(form_rows, graph), Postings.build(word_rows, graph)
+    return form_rows, word_rows

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints, load_arrays, save_arrays
 
+OVERTAKING = 100  # labels past the end of a row that are looked at, in case edits have moved them up
 _SHAPE = np.dtype([("length", "i4"), ("letters", "u4"), ("key", "i4")])
 
 
@@ -22,6 +23,11 @@ class Rows:
     def __init__(self) -> None:
         self.keys: list[str] = []
         self.labels, self.values = array("i"), array("f")
+
+    def copy(self) -> "Rows":
+        rows = Rows()
+        rows.keys, rows.labels, rows.values = self.keys[:], self.labels[:], self.values[:]
+        return rows
 
     def add(self, label: int, values: dict[str, Any]) -> None:
         self.keys += values
@@ -91,8 +97,9 @@ class Postings:
 class Layers:
     """Postings that are read as one, so that a few new names need no rebuilding of the rest."""
 
-    def __init__(self, *layers: Postings) -> None:
-        self.layers = layers
+    def __init__(self, *layers: Postings, edited: Graph | None = None) -> None:
+        """An `edited` graph's entities may be better or worse connected than when the first layer was built."""
+        self.layers, self._edited = layers, edited
 
     def __contains__(self, key: str) -> bool:
         return key in self.layers[0].trie or any(key in layer.trie for layer in self.layers[1:])
@@ -112,10 +119,12 @@ class Layers:
         return list(dict.fromkeys(key for layer in self.layers for key in keys_of(layer)))
 
     def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
-        rows = [layer.row(key, limit) for layer in self.layers if key in layer.trie]
-        if len(rows) == 1:
-            return rows[0]
-        return np.concatenate([labels for labels, _ in rows]), np.concatenate([values for _, values in rows])
+        if (graph := self._edited) is None:
+            return self.layers[0].row(key, limit)
+        rows = [layer.row(key, limit + OVERTAKING) for layer in self.layers if key in layer.trie]
+        labels, values = (np.concatenate(parts) for parts in zip(*rows, strict=True))
+        order = np.lexsort((abs(labels), labels < 0, -graph.degree(graph.labelled(labels))))[:limit]
+        return labels[order], values[order]
 
 
 def _letters(word: str) -> int:
