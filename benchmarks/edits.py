@@ -68,11 +68,11 @@ def measure(file):
             bot.add([(names[number % len(names)], "owner", f"Firm {number}")])
 
     ask(names[-1])
-    times = {"question": np.median([milliseconds(ask, name) for name in names[:ROUNDS]])}
+    times = {"a question": np.median([milliseconds(ask, name) for name in names[:ROUNDS]])}
     rounds = [milliseconds(add_and_ask, name, f"Zed {at}") for at, name in enumerate(names[ROUNDS:-1])]
-    times["add, then question"] = np.median(rounds)
-    times["add in a loop"] = milliseconds(add_many) / LOOP
-    times[f"question after {LOOP:,} adds"] = milliseconds(ask, names[-1])
+    times["an add, then a question"] = np.median(rounds)
+    times["an add in a loop"] = milliseconds(add_many) / LOOP
+    times[f"a question after {LOOP:,} adds"] = milliseconds(ask, names[-1])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
     return times, f"{sum(right)} of {ROUNDS} new facts in their answers; peak so far {peak:.1f} GB"
 
@@ -89,4 +89,4 @@ if __name__ == "__main__":
                 makers[kind](file := Path(folder) / "items.csv", facts)
                 times, note = measure(file)
                 print(f"a {kind} of {facts:,} facts: {note}")
-                print(*(f"  {what:28}{value:10,.2f} ms" for what, value in times.items()), sep="\n", flush=True)
+                print(*(f"  {what:30}{value:10,.2f} ms" for what, value in times.items()), sep="\n", flush=True)
