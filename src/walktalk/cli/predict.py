@@ -66,14 +66,7 @@ def _parsed(line: str) -> tuple[Any, Request | str]:
 def _answer(bot: "Bot", request: Request, reply: bool) -> dict[str, Any] | str:
     """The answer as it is printed, or what is wrong with the request."""
     try:
-        answer = bot.reply(
-            request.messages,
-            request.starts,
-            relations=request.relations,
-            types=request.types,
-            talk=reply,
-            now=request.now,
-        )
+        answer = bot.reply(**request.arguments(), talk=reply)
     except WalktalkError as error:
         return str(error)
     return answer.as_json(reply)

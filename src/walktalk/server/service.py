@@ -26,14 +26,7 @@ class Service:
     def answer(self, request: Request, talk: bool, paths: bool = True) -> dict[str, Any]:
         """Take a turn with the model that is now serving, and give its answer as JSON values."""
         with self.live.now.checked_bot() as bot:
-            answer = bot.reply(
-                request.messages,
-                request.starts,
-                relations=request.relations,
-                types=request.types,
-                talk=talk,
-                now=request.now,
-            ).as_json(talk, paths)
+            answer = bot.reply(**request.arguments(), talk=talk).as_json(talk, paths)
         self.record(request, answer)
         return answer
 

@@ -22,9 +22,6 @@ class Bert:
     def device(self) -> torch.device:
         return next(iter(self.weights.values())).device
 
-    def move_to(self, device: torch.device) -> None:
-        self.weights = {name: weight.to(device) for name, weight in self.weights.items()}
-
     def layers(self, ids: list[list[int]]) -> list[Floats]:
         """Token ids of texts of one length, to each layer's states as a NumPy array."""
         return [states.cpu().numpy() for states in self._layers(torch.tensor(ids, device=self.device), None, None)]
