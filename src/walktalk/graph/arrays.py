@@ -61,7 +61,8 @@ def greatest(values: Ints, count: int) -> Ints:
     """
     least = np.sort(values)[-count:][:1]  # quicker than `np.partition` where many values are equal
     above = np.flatnonzero(values > least)
-    return np.r_[above[np.argsort(-values[above], kind="stable")], np.flatnonzero(values == least)[:count]][:count]
+    above = above[np.argsort(-values[above], kind="stable")]
+    return np.concatenate([above, np.flatnonzero(values == least)[: count - len(above)]])
 
 
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -63,7 +64,7 @@ class CellEdits:
         if not self._dropped:
             return details
         cells, columns = details.attributes, ("name_of", "owners", "text_of", "kind_of", "exact_of")
-        kept = {column: np.delete(getattr(cells, column), sorted(self._dropped)) for column in columns}
+        kept: dict[str, Any] = {column: np.delete(getattr(cells, column), [*self._dropped]) for column in columns}
         return replace(details, attributes=replace(cells, **kept))
 
     def _restated(self) -> Details:
