@@ -47,7 +47,7 @@ def on(graph, route):
 def test_what_arrives_by_all_paths_adds_up_and_a_rare_neighbour_counts_for_more(graph):
     spread = spread_from(graph, {"Aria": 1.0})
     assert arrived(graph, spread, "Bay", "Cove", "Aria") == pytest.approx([2**-0.25 + 0.5, 0.5, 0])
-    assert on(graph, spread.route(graph.find("Bay")[0])) == ["Aria", "Mia", "Bay"]
+    assert on(graph, spread.strongest_routes(np.array(graph.find("Bay")))[0]) == ["Aria", "Mia", "Bay"]
     both = spread_from(graph, {"Aria": 1.0, "Tom": 0.5})
     assert arrived(graph, both, "Bay") == pytest.approx([1.5 * 2**-0.25 + 0.5])
 
@@ -67,7 +67,7 @@ def test_a_hub_is_cut_short_and_starves_no_rare_neighbour(graph, monkeypatch):
     monkeypatch.setattr(spreading, "MOST_EDGES", 8)
     spread = spread_from(graph, {"Aria": 1.0})
     assert len(spread.layers[2].entities) == 5  # Mia's two edges, and six of the hub's, less those back to Aria and Bay
-    assert on(graph, spread.route(graph.find("Bay")[0])) == ["Aria", "Mia", "Bay"]
+    assert on(graph, spread.strongest_routes(np.array(graph.find("Bay")))[0]) == ["Aria", "Mia", "Bay"]
 
 
 def test_links_avoid_hubs_and_facts_that_have_ended(graph):

@@ -65,6 +65,18 @@ def greatest(values: Ints, count: int) -> Ints:
     return np.concatenate([above, np.flatnonzero(values == least)[: count - len(above)]])
 
 
+def distinct(values: Ints) -> Ints:
+    """`np.unique`, by sorting alone: its hash table takes many times as long.
+
+    >>> distinct(np.array([7, 2, 7])).tolist()
+    [2, 7]
+    """
+    values = np.sort(values)
+    is_first = np.ones(len(values), dtype=bool)
+    is_first[1:] = values[1:] != values[:-1]
+    return values[is_first]
+
+
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:
     """The rows of `values` for the `wanted` keys, or zeros. `keys` is sorted.
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from walktalk.graph import Graph, Route
-from walktalk.graph.arrays import Ints, is_in, look_up, ranges
+from walktalk.graph.arrays import Ints, distinct, is_in, look_up, ranges
 from walktalk.graph.relations import is_backwards
 from walktalk.graph.scope import Scope
 from walktalk.walk.prefixes import Marks, Odds
@@ -84,18 +84,21 @@ class Spread:
 
     def reached(self) -> Ints:
         """The entities at the end of any path so far, sorted."""
-        return np.unique(np.concatenate([np.zeros(0, np.int64), *(layer.entities for layer in self.layers[1:])]))
+        return distinct(np.concatenate([np.zeros(0, np.int64), *(layer.entities for layer in self.layers[1:])]))
 
     def arrived(self, entities: Ints) -> Odds:
         """What came to each of these entities, by all paths of any length."""
         each = (look_up(layer.entities, layer.attention, entities) for layer in self.layers[1:])
         return sum(each, np.zeros(len(entities)))
 
-    def route(self, entity: int, hops: int | None = None) -> Route:
-        """The strongest path to an entity, or the strongest with so many `hops`. It is empty if there is none."""
-        if hops is None:
-            strengths = [look_up(own.entities, own.strongest, np.array([entity]))[0] for own in self.layers[1:]]
-            hops = int(np.argmax([0.0, *strengths]))
+    def strongest_routes(self, entities: Ints) -> list[Route]:
+        """The strongest path to each entity, of any length. It is empty if there is none."""
+        strengths = [look_up(layer.entities, layer.strongest, entities) for layer in self.layers[1:]]
+        hops = np.argmax([np.zeros(len(entities)), *strengths], axis=0)
+        return list(map(self.route, entities.tolist(), hops.tolist()))
+
+    def route(self, entity: int, hops: int) -> Route:
+        """The strongest path with so many hops to an entity of that layer."""
         route: Route = ()
         for layer in self.layers[hops:0:-1]:
             route = (int(layer.edges[layer.entities.searchsorted(entity)]), *route)

@@ -1,6 +1,7 @@
 """Which kind of thing a person wants when they don't say."""
 
 from collections.abc import Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from walktalk.talk.answers.vocabulary import Vocabulary
 from walktalk.walk.spread import is_prose
 
 SAMPLED = 200  # of an entity's edges, or of a type's members
+
+_described: WeakKeyDictionary[Graph, dict[str, bool]] = WeakKeyDictionary()  # what `_is_described` found, by kind
 
 
 def kind_for(setting: Setting, liked: Sequence[int], current: str | None) -> str | None:
@@ -47,9 +50,15 @@ def _kinds_near(setting: Setting, entity: int) -> list[str]:
 def _is_item(setting: Setting, kind: str) -> bool:
     """Whether things of a kind are what people suggest: no people, no numbered records, and no mere categories."""
     graph, words = setting.graph, Vocabulary(setting.graph, setting.wording)
+    known = _described.setdefault(graph, {})
+    if kind not in known:
+        known[kind] = _is_described(graph, kind)
+    return known[kind] and not words.subject(words.named_type(kind)).is_person
+
+
+def _is_described(graph: Graph, kind: str) -> bool:
+    """Whether the members have names, and facts of their own."""
     members = _sample(graph, kind)
-    if words.subject(words.named_type(kind)).is_person or not len(members):
-        return False
     is_numbered = all(name[-1:].isdigit() for name in graph.names.take(members[:20]))
     return _shared_facts(graph, members) >= 0.5 and not (is_numbered and len(graph.schema.types) > 2)
 

@@ -8,7 +8,7 @@ from walktalk.converse.decide import Setting
 from walktalk.converse.suggest.conditions import query_for
 from walktalk.converse.suggest.kinds import is_of
 from walktalk.converse.suggest.state import Preferences
-from walktalk.graph.arrays import Ints, is_in
+from walktalk.graph.arrays import Ints, distinct, is_in
 from walktalk.graph.scope import Scope
 from walktalk.query import run
 from walktalk.query.scope import visible
@@ -45,7 +45,7 @@ def _neighbours(scope: Scope, entities: Ints, from_value: bool) -> Ints:
     graph = scope.graph
     edges, _ = graph.edges(entities)
     is_open = scope.walks(edges) & ~(graph.leads_to_value(edges) if from_value else graph.edge_value[edges])
-    return np.unique(graph.edge_tail[edges[is_open]])
+    return distinct(graph.edge_tail[edges[is_open]])
 
 
 def not_disliked(setting: Setting, kind: str | None, things: Ints, disliked: Iterable[int]) -> Ints:

@@ -13,7 +13,7 @@ from walktalk.converse.decide import Setting
 from walktalk.converse.suggest.kinds import is_of
 from walktalk.converse.suggest.state import Preferences
 from walktalk.graph import Graph, Route
-from walktalk.graph.arrays import Ints, is_in, ranges
+from walktalk.graph.arrays import Ints, distinct, is_in, ranges
 from walktalk.graph.column import Column
 from walktalk.graph.routes import reversed_edge
 from walktalk.graph.scope import Scope
@@ -74,10 +74,10 @@ def rank(setting: Setting, preferences: Preferences, things: Ints, walked: Ranke
     best = np.argsort(-scores, kind="stable")[:most]
     shares = np.exp(scores[best] - scores.max())
     routes = {int(graph.edge_tail[route[-1]]): route for route, _ in reversed(walked)}
-    return [
-        Candidate(thing, share, routes.get(thing) or spread.route(thing))
-        for thing, share in zip(things[best].tolist(), (shares / shares.sum()).tolist(), strict=True)
-    ]
+    found = zip(
+        things[best].tolist(), (shares / shares.sum()).tolist(), spread.strongest_routes(things[best]), strict=True
+    )
+    return [Candidate(thing, share, routes.get(thing) or route) for thing, share, route in found]
 
 
 def some_fact(scope: Scope, thing: int) -> Route:
@@ -139,7 +139,7 @@ def _shortlist(setting: Setting, things: Ints, spread: Spread, walked: Sequence[
     if isinstance(walker := setting.model.walker, AttnIO) and len(known := walker.memory.entity_counts.keys):
         known = known[is_in(known, things)]
         found.append(_most(known, walker.memory.entities(known)[:, REACHED], SHORTLIST // 4))
-    return np.unique(np.concatenate(found))
+    return distinct(np.concatenate(found))
 
 
 def _most(things: Ints, amounts: np.ndarray, count: int) -> Ints:
