@@ -8,7 +8,8 @@ and those before them have been linked. PAPER_MODEL is an `attnio-paper` model, 
 
 from pathlib import Path
 
-from timing import Clock, accuracy, labelled_turns, parser_of, show, show_heading
+import numpy as np
+from timing import PERCENTILES, Clock, accuracy, labelled_turns, parser_of, show, show_heading
 
 from walktalk import Bot
 from walktalk.converse.turn import find_routes
@@ -49,6 +50,23 @@ def walktalk_row(label, model, turns, replying):
     return clock
 
 
+def question_row(folder, turns):
+    """The places of the turns that are read as questions, answered or not, and the percentiles of their replies."""
+    bot, clock, asked = Bot.load(folder), Clock(), {}
+    bot.warm_up()
+    for at, turn in enumerate(turns):
+        if "?" in turn.history[-1].content:
+            if earlier := turn.history[:-2]:
+                bot.reply(earlier, talk=False)
+            with clock("reply"):
+                answer = bot.reply(turn.history)
+            if answer.confidence is not None:
+                asked[at] = clock.times["reply"][-1]
+    found = np.percentile(list(asked.values()), PERCENTILES)
+    show(f"Bot.reply to {len(asked)} questions", found)
+    return list(asked), found
+
+
 def baseline_row(folder, turns):
     from baseline import Albert, Baseline, text_of
 
@@ -64,7 +82,7 @@ def baseline_row(folder, turns):
     show("baseline, given the start", clock.percentiles(), accuracy(walker.graph, turns, ranked))
     for stage in clock.times:
         show(f"  {stage}", clock.percentiles(stage))
-    return clock.percentiles()
+    return np.sum(list(clock.times.values()), axis=0)
 
 
 def vector_row(model, turns):
@@ -99,7 +117,10 @@ if __name__ == "__main__":
     show("  talk", ours.percentiles("talk"))
     walktalk_row("Bot.walk, float32, no shortlist", untuned, turns, replying=False)
     whole = ours.percentiles("link", "encode", "walk")
+    questions, replying = question_row(arguments.model, turns)
     if arguments.paper:
-        show("  times Bot.walk", baseline_row(arguments.paper, turns) / whole)
+        theirs = baseline_row(arguments.paper, turns)
+        show("  times Bot.walk", np.percentile(theirs, PERCENTILES) / whole)
+        show("  times Bot.reply to a question", np.percentile(theirs[questions], PERCENTILES) / replying)
     if arguments.vectors:
         show("  times Bot.walk", vector_row(tuned, turns) / whole)

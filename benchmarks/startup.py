@@ -1,6 +1,6 @@
-"""Time whole processes: `--help`, and one question with the `plain` talker.
+"""Time whole processes beside `python -c "import torch"`: `--help`, and one question.
 
-python benchmarks/startup.py SOURCE QUESTION
+python benchmarks/startup.py MODEL QUESTION [--runs 7]
 """
 
 import subprocess
@@ -8,19 +8,27 @@ import sys
 
 from timing import Clock, parser_of
 
+TORCH = "import torch"
+
 if __name__ == "__main__":
     parser = parser_of(__doc__)
-    parser.add_argument("source")
+    parser.add_argument("model")
     parser.add_argument("question")
+    parser.add_argument("--runs", type=int, default=7)
     arguments = parser.parse_args()
+    ask = ["-m", "walktalk", "ask", arguments.model, arguments.question]
     commands = {
+        TORCH: ["-c", TORCH],
         "walktalk --help": ["-m", "walktalk", "--help"],
-        "walktalk ask": ["-m", "walktalk", "ask", arguments.source, arguments.question, "--talker", "plain"],
+        "walktalk ask": ask,
+        "  --talker plain": [*ask, "--talker", "plain"],
     }
-    clock = Clock()
-    for _ in range(15):
+    clock, printed = Clock(), {}
+    for _ in range(arguments.runs):
         for name, command in commands.items():
             with clock(name):
-                subprocess.run([sys.executable, *command], check=True, capture_output=True)
+                printed[name] = subprocess.run([sys.executable, *command], check=True, capture_output=True).stdout
+    print(printed["walktalk ask"].decode())
     for name in commands:
-        print(f"{name:16} {clock.percentiles(name)[0] / 1000:.2f} s")
+        median = clock.percentiles(name)[0]
+        print(f"{name:18} {median / 1000:.2f} s, {median / clock.percentiles(TORCH)[0]:.2f} of torch's import")
