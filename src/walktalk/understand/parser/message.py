@@ -36,11 +36,10 @@ class TextVectors:
 @lru_cache(maxsize=1 << 14)
 def trigrams(word: str) -> Floats:
     """A unit vector that is near those of the word's misspellings, short forms and compounds."""
-    vector, padded = np.zeros(TRIGRAMS, dtype=np.float32), f"<{word[:30]}>"
-    for size in (2, 3):
-        for at in range(len(padded) - size + 1):
-            vector[zlib.crc32(padded[at : at + size].encode(errors="replace")) % TRIGRAMS] += 1
-    return unit(vector)
+    padded = f"<{word[:30]}>"
+    grams = [padded[at : at + size] for size in (2, 3) for at in range(len(padded) - size + 1)]
+    places = [zlib.crc32(gram.encode(errors="replace")) % TRIGRAMS for gram in grams]
+    return unit(np.bincount(places, minlength=TRIGRAMS).astype(np.float32))
 
 
 class Message:

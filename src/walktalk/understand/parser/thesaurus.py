@@ -3,16 +3,18 @@
 A word reaches some senses and lemmas, each with a weight, and two words match by the best that they both reach.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from marisa_trie import Trie
+from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
+from walktalk.graph.arrays import Ints, ranges
 from walktalk.text.encoder import Floats
 
 TABLES = Path(__file__).with_name("thesaurus.safetensors")  # written by `python -m walktalk.training.parser.wordnet`
@@ -45,7 +47,14 @@ _MEETINGS = (
     (Reach.LEMMA, Reach.GLOSS, DEFINED, 1.0),
     (Reach.GLOSS, Reach.LEMMA, DEFINED, 1.0),
 )
-Weighted = dict[int, float]
+
+
+class Reached(NamedTuple):
+    """Which of some words reaches which sense or lemma, and with what weight. `_best` sorts them by key."""
+
+    keys: Ints
+    words: Ints
+    weights: NDArray[np.float64]
 
 
 class Thesaurus:
@@ -53,7 +62,7 @@ class Thesaurus:
 
     def __init__(self, tables: dict[str, np.ndarray]) -> None:
         self._tables, self._lemmas = tables, Trie().frombytes(tables["lemmas"].tobytes())
-        self.reach = lru_cache(maxsize=1 << 13)(self._reach)
+        self.sought = lru_cache(maxsize=1 << 13)(self._sought)
 
     def _row(self, table: str, at: int) -> list[int]:
         first, stop = self._tables[f"{table}.offsets"][at : at + 2].tolist()
@@ -69,18 +78,33 @@ class Thesaurus:
             if word.endswith(ending) and (lemma := self._lemmas.get(word.removesuffix(ending) + base)) is not None:
                 yield from ((lemma, part) for part in _INFLECTS.get(ending, (ADJECTIVE,)))
 
-    def _followed(self, table: str, start: Weighted, kept: float) -> Weighted:
-        return _best((to, kept * weight) for at, weight in start.items() for to in self._row(table, at))
+    def _followed(self, table: str, start: Reached, kept: float) -> Reached:
+        offsets = self._tables[f"{table}.offsets"]
+        rows, sources = ranges(offsets[start.keys].astype(np.int64), offsets[start.keys + 1].astype(np.int64))
+        return Reached(self._tables[table][rows].astype(np.int64), start.words[sources], kept * start.weights[sources])
 
-    def _reach(self, word: str) -> list[Weighted]:
+    def reach(self, words: Sequence[str]) -> list[Reached]:
         """By `Reach`. A rarer sense weighs less."""
-        listed = [(lemma, self._row("senses", 3 * lemma + part)) for lemma, part in self.bases(word)]
-        senses = _best((sense, (1 + rank) ** -0.35) for _, own in listed for rank, sense in enumerate(own))
-        near = _best([*senses.items(), *self._followed("related", senses, STEP).items()])
+        listed = [
+            (at, lemma, self._row("senses", 3 * lemma + part))
+            for at, word in enumerate(words)
+            for lemma, part in self.bases(word)
+        ]
+        senses = _listed([(sense, at, (1 + rank) ** -0.35) for at, _, own in listed for rank, sense in enumerate(own)])
+        near = _best(senses, self._followed("related", senses, STEP))
         above = self._followed("broader", near, 1.0)
-        above = _best([*above.items(), *self._followed("broader", above, 0.5).items()])
+        above = _best(above, self._followed("broader", above, 0.5))
         parents, opposites, gloss = (self._followed(table, senses, 1.0) for table in ("broader", "opposite", "gloss"))
-        return [senses, near, above, parents, opposites, {lemma: 1.0 for lemma, own in listed if own}, gloss]
+        lemmas = _listed([(lemma, at, 1.0) for at, lemma, own in listed if own])
+        return [senses, near, above, parents, opposites, lemmas, gloss]
+
+    def _sought(self, word: str) -> tuple[Ints, Ints, NDArray[np.float64], NDArray[np.float64]]:
+        """What another word must reach to meet this one, as `Kinship` numbers it; and the channels and both factors."""
+        reach = self.reach([word])
+        owns, others, channels, scales = zip(*_MEETINGS, strict=True)
+        sizes = [len(reach[own].keys) for own in owns]
+        keys, _, weights = map(np.concatenate, zip(*(reach[own] for own in owns), strict=True))
+        return _numbered(keys, np.repeat(others, sizes)), np.repeat(channels, sizes), np.repeat(scales, sizes), weights
 
 
 @cache
@@ -88,8 +112,23 @@ def thesaurus() -> Thesaurus:
     return Thesaurus(load_file(TABLES))
 
 
-def _best(weights: Iterable[tuple[int, float]]) -> Weighted:
-    return dict(sorted(weights, key=lambda one: one[1]))
+def _listed(rows: Sequence[tuple[int, int, float]]) -> Reached:
+    keys, words, weights = np.array(rows, dtype=np.float64).reshape(-1, 3).T
+    return Reached(keys.astype(np.int64), words.astype(np.int64), weights)
+
+
+def _best(*parts: Reached) -> Reached:
+    """Their union, with the greatest weight for each key and word."""
+    keys, words, weights = map(np.concatenate, zip(*parts, strict=True))
+    order = np.lexsort((-weights, words, keys))
+    keys, words, is_first = keys[order], words[order], np.ones(len(order), dtype=bool)
+    is_first[1:] = (keys[1:] != keys[:-1]) | (words[1:] != words[:-1])
+    return Reached(keys[is_first], words[is_first], weights[order[is_first]])
+
+
+def _numbered(keys: Ints, how: Ints | int) -> Ints:
+    """One number for a key and the `Reach` by which it is reached."""
+    return keys * len(Reach) + how
 
 
 class Kinship:
@@ -104,19 +143,15 @@ class Kinship:
 
     def __init__(self, words: Sequence[str]) -> None:
         self._size = len(words)
-        self._reached: list[dict[int, list[tuple[int, float]]]] = [defaultdict(list) for _ in Reach]
-        for at, word in enumerate(words):
-            for reached, own in zip(self._reached, thesaurus().reach(word), strict=True):
-                for key, weight in own.items():
-                    reached[key].append((at, weight))
+        reach = thesaurus().reach(words)
+        self._reached = _best(*(own._replace(keys=_numbered(own.keys, how)) for how, own in enumerate(reach)))
 
     def __call__(self, word: str) -> Floats:
         """[words, CHANNELS]"""
-        found, reach = np.zeros((self._size, CHANNELS), dtype=np.float32), thesaurus().reach(word)
-        for own, other, channel, scale in _MEETINGS:
-            for key in reach[own].keys() & self._reached[other].keys():
-                for at, weight in self._reached[other][key]:
-                    found[at, channel] = max(found[at, channel], scale * weight * reach[own][key])
+        (keys, words, weights), (sought, channels, scales, own) = self._reached, thesaurus().sought(word)
+        met, by = ranges(keys.searchsorted(sought, "left"), keys.searchsorted(sought, "right"))
+        found = np.zeros((self._size, CHANNELS), dtype=np.float32)
+        np.maximum.at(found, (words[met], channels[by]), (scales[by] * weights[met] * own[by]).astype(np.float32))
         found[:, RELATED] *= found[:, CONTRASTED] <= np.maximum(found[:, RELATED], 0.9)  # to father is to mother
         found[:, 1:] *= found[:, :1] < 1  # a word is neither a kind nor an opposite of itself
         return found
