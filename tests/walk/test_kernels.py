@@ -245,7 +245,7 @@ def test_kernels_run_from_a_read_only_package(tmp_path, home_is_writable):
     (tmp_path / "home").mkdir() if home_is_writable else (tmp_path / "home").touch()
     kernel = "from walktalk.compiled import kernel\n@kernel\ndef twice(x): return 2 * x"
     (tmp_path / "walktalk" / "twice.py").write_text(kernel)
-    script = "from walktalk.twice import twice; print(twice(21), sum(twice.stats.cache_hits.values()))"
+    script = "from walktalk.twice import twice; print(twice(21), sum(twice._dispatcher().stats.cache_hits.values()))"
     env = {key: value for key, value in os.environ.items() if "CACHE" not in key} | {"HOME": str(tmp_path / "home")}
     runs = [subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env, text=True) for _ in range(2)]
     assert runs == ["42 0\n", f"42 {home_is_writable:d}\n"]

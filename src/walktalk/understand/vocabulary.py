@@ -1,6 +1,6 @@
 """The words for a graph's relations and types: their names, the user's aliases, and what dialogues taught."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -45,6 +45,7 @@ class Vocabulary:
         further += [self.aliases.types.get(name, ()) for name in graph.types]
         self.labels = [(readable(name), *map(readable, more)) for name, more in zip(self._names, further, strict=True)]
         self._known: dict[str, Floats] = {}  # vectors of labels
+        self._taught: dict[str, Floats] = {}  # vectors of the words in `_glossable`, if a model folder had them
         self.vector = lru_cache(maxsize=4096)(partial(_vector, encoder))
 
     def taught(self, aliases: Glossary, usage: Usage) -> "Vocabulary":
@@ -54,26 +55,33 @@ class Vocabulary:
         return self._sharing(Vocabulary(change.new, linker, self._encoder, self.aliases, self.usage.after(change)))
 
     def _sharing(self, other: "Vocabulary") -> "Vocabulary":
-        other._known, other.vector = dict(self._known), self.vector
+        other._known, other._taught, other.vector = dict(self._known), self._taught, self.vector
         return other
 
     @cached_property
     def glossary(self) -> Glossary:
         """The aliases, and the words that mostly asked for one relation in dialogues and are no label already."""
         learned: dict[int, list[tuple[float, str]]] = {}
-        for cue, word in self.usage.spellings.items():
-            shares = self.usage.shares.get(cue, {})
-            if shares and cue not in self.spelled and max(shares.values()) >= GLOSSED:
-                relation = max(shares, key=shares.__getitem__)
-                cosines = self.likeness([word])[0]
-                own = float(cosines[undirected(relation)])
-                if cosines[len(self._graph.relations) :].max(initial=0) < max(own, TYPE_LIKE):
-                    learned.setdefault(undirected(relation), []).append((-shares[relation] * own, word))
+        for word, shares in self._glossable():
+            relation = max(shares, key=shares.__getitem__)
+            cosines = self.likeness([word])[0]
+            own = float(cosines[undirected(relation)])
+            if cosines[len(self._graph.relations) :].max(initial=0) < max(own, TYPE_LIKE):
+                learned.setdefault(undirected(relation), []).append((-shares[relation] * own, word))
         relations = dict(self.aliases.relations)
         for column, found in learned.items():
             name = self._names[column]
             relations[name] = (*relations.get(name, ()), *(word for _, word in sorted(found)[:MOST_GLOSSED]))
         return replace(self.aliases, relations=relations)
+
+    def _glossable(self) -> Iterator[tuple[str, dict[int, float]]]:
+        for cue, word in self.usage.spellings.items():
+            shares = self.usage.shares.get(cue, {})
+            if shares and cue not in self.spelled and max(shares.values()) >= GLOSSED:
+                yield word, shares
+
+    def _vectors_of(self, texts: Sequence[str]) -> Floats:
+        return np.stack([self._taught[text] if text in self._taught else self.vector(text) for text in texts])
 
     @cached_property
     def spelled(self) -> dict[str, list[int]]:
@@ -88,7 +96,7 @@ class Vocabulary:
         """Cosines with each column's nearest label: [texts, columns]."""
         if not texts or not self.labels:
             return np.zeros((len(texts), len(self.labels)), dtype=np.float32)
-        cosines = products(np.stack([self.vector(text) for text in texts]), self._vectors)
+        cosines = products(self._vectors_of(texts), self._vectors)
         return np.maximum.reduceat(cosines, self._firsts, axis=1)
 
     def fit(self, words: Sequence[str]) -> Floats:
@@ -138,11 +146,16 @@ class Vocabulary:
         return np.array([self._known[text] for text in texts], dtype=np.float32).reshape(-1, self._encoder.dim)
 
     def save(self, folder: Path) -> None:
-        """Write the vectors of the names, which a wide schema takes a while to encode."""
-        save_arrays(folder, {"vectors": self._vectors[self._firsts]})
+        """Write the vectors of the names and of the glossary's words, which each start would have to encode."""
+        words = [word for word, _ in self._glossable()]
+        taught = {"words": np.array(words), "word_vectors": self._vectors_of(words)} if words else {}
+        save_arrays(folder, {"vectors": self._vectors[self._firsts]} | taught)
 
     def load(self, folder: Path) -> None:
-        vectors = np.array(load_arrays(folder)["vectors"])
+        arrays = load_arrays(folder)
+        vectors = np.array(arrays["vectors"])
+        if "words" in arrays:
+            self._taught = dict(zip(arrays["words"].tolist(), arrays["word_vectors"], strict=True))
         self._known = {labels[0]: vector for labels, vector in zip(self.labels, vectors, strict=True)}
 
 
