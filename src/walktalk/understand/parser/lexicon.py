@@ -86,7 +86,8 @@ class Lexicon:
         by_phrase[:, MEANING] = (message.vectors @ self._phrase_vectors.T).T
         by_phrase[:, IN_CONTEXT] = (message.states @ self._phrase_vectors.T).T
         by_phrase[:, RELATED : RELATED + CHANNELS] = best[:, 3:]
-        return self._phrases_of.reduced(np.maximum, by_phrase).clip(0, 1).transpose(2, 0, 1)
+        by_item = self._phrases_of.reduced(np.maximum, by_phrase)
+        return by_item.clip(0, 1, out=by_item).transpose(2, 0, 1)
 
     def voice(self, field: Field) -> dict[str, float]:
         """A link's traits. Its owner is the subject in "manages" and "manager of"; its target in "managed by"."""
