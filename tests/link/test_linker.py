@@ -3,7 +3,9 @@ from collections import namedtuple
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
 
+from walktalk.graph import build_graph
 from walktalk.link import Linker, NameIndex
 from walktalk.link.linker import MAX_CHARACTERS
 from walktalk.read import read_graph
@@ -281,3 +283,11 @@ def test_one_character_does_not_stand_for_a_name(text, names, parts_of):
 def test_a_possessive_is_not_the_start_of_a_longer_name(parts_of):
     linked = Linked(*parts_of(read_graph([("Stephen King's N.", "written by", "Stephen King")])))
     assert named(linked, "What are Stephen King's books?") == ["Stephen King"]
+
+
+@given(st.lists(st.text("abcdé", min_size=2, max_size=6), min_size=20, max_size=40), st.integers(1, 2))
+def test_the_spellers_quick_filter_loses_no_word_within_the_edits(spelled, edits):
+    words = NameIndex.build(build_graph([(f"x{word}", "is", "z") for word in spelled])).words
+    keys = words.beginning_with("x")
+    for typed in keys:
+        assert set(words.within(edits, typed, "x")) >= {key for key in keys if OSA.distance(typed, key) <= edits}

@@ -16,6 +16,7 @@ from walktalk.graph.strings import Strings
 from walktalk.text import convert, names
 from walktalk.text.encoder import FILES, MAX_TOKENS, Encoder, products, unit
 from walktalk.text.names import NameVectors
+from walktalk.text.static import StaticVectors
 from walktalk.text.store import TextStore
 from walktalk.training.nn.bert import Bert
 
@@ -150,14 +151,37 @@ def test_products(seed, rows):
     np.testing.assert_allclose(products(first.numpy(), second.numpy()), first @ second.T, atol=1e-4)
 
 
-def test_a_large_graph_stores_no_names_and_answers_the_same(sample, tmp_path, monkeypatch):
-    question = [{"role": "user", "content": "Who directed Ponyo?"}]
-    answers = []
-    for folder, stored in (("small", names.STORED), ("large", 10)):
-        monkeypatch.setattr(names, "STORED", stored)
-        answers.append(walktalk.train(sample / "graph.csv", tmp_path / folder, epochs=0).reply(question))
-    assert answers[0] == answers[1]
-    assert [file.parts[-4] for file in tmp_path.glob("*/*/names/vectors.npy")] == ["small"]
+def test_a_large_graph_stores_a_projection_for_its_names_and_answers_the_same_after_saving(
+    sample, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(names, "STORED", 10)
+    talk, bot = [{"role": "user", "content": "I liked miyazaki."}], walktalk.Bot.load(sample / "graph.csv")
+    bot.add([("Zorblat Rising", "directed by", "Hayao Miyazaki")])
+    bot.save(tmp_path / "model")
+    assert sorted(file.stem for file in tmp_path.glob("model/*/names/*")) == ["person", "projection"]
+    assert walktalk.Bot.load(tmp_path / "model").walk(talk) == bot.walk(talk)
+    assert bot.walk(talk)[0].triples[0][0].endswith(" Miyazaki")
+
+
+def test_a_large_graph_that_was_saved_with_no_projection_keeps_the_encoders_vectors(albert, tmp_path, monkeypatch):
+    everything = np.arange(len(TEXTS))
+    expected = NameVectors(Strings.pack(TEXTS), albert)[everything]
+    monkeypatch.setattr(names, "STORED", 1)
+    vectors = NameVectors(Strings.pack(TEXTS), albert)
+    vectors.save(tmp_path)
+    (tmp_path / "projection.npy").unlink()
+    vectors.load(tmp_path)
+    assert np.array_equal(vectors[everything], expected)
+
+
+def test_static_vectors_are_near_the_encoders_for_unseen_names_and_the_same_in_any_batch(encoder, graph):
+    encoder, texts = encoder.quantised(), list(graph.names)
+    static, unseen = StaticVectors(encoder, Strings.pack([*texts[::3], *texts[1::3]])), texts[2::3]
+    found = static.vectors([*unseen, ""])
+    nearest = (found[:-1] @ encoder.vectors(unseen).T).argmax(axis=1)
+    assert (nearest == np.arange(len(unseen))).mean() > 0.4  # by chance, it is about 0.01
+    assert np.isfinite(found).all()
+    assert np.array_equal(static.vectors(unseen[5:6])[0], found[5])
 
 
 @pytest.mark.parametrize("int8", [False, True])

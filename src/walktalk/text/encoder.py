@@ -13,7 +13,7 @@ from typing import Literal, Protocol
 import numpy as np
 from numpy.typing import NDArray
 from safetensors import SafetensorError
-from tokenizers import Tokenizer
+from tokenizers import Encoding, Tokenizer
 
 from walktalk.errors import WalktalkError
 from walktalk.progress import track
@@ -25,6 +25,7 @@ QUANTISED = f"int8-{CONVERSION}.onnx"  # in a model folder, beside the weights t
 MAX_TOKENS = 128
 TILE = 128  # tokens in one forward pass when a vector must not depend on its batch
 BULK = 1024  # tokens in one forward pass when throughput matters more
+TOKENIZED_TOGETHER = 16
 
 Pooling = Literal["mean", "cls"]
 Floats = NDArray[np.float32]
@@ -130,7 +131,22 @@ class Encoder:
         return other
 
     def token_ids(self, texts: Sequence[str]) -> list[list[int]]:
-        return [text.ids for text in self._tokenizer.encode_batch(list(texts))]
+        return [text.ids for text in self._tokens(texts)]
+
+    def _tokens(self, texts: Sequence[str]) -> list[Encoding]:
+        """A batch wakes the tokenizer's threads, which only many texts repay."""
+        many = len(texts) >= TOKENIZED_TOGETHER
+        return self._tokenizer.encode_batch(list(texts)) if many else list(map(self._tokenizer.encode, texts))
+
+    @property
+    def token_embeddings(self) -> Floats:
+        """The first layer's input for each token: [vocabulary, embedding]."""
+        return self.checkpoint.weights["embeddings.word_embeddings.weight"]
+
+    def embedded(self, texts: Sequence[str]) -> list[Encoded]:
+        """Each text's token embeddings in the place of its states. That takes no forward pass."""
+        table = self.token_embeddings
+        return [Encoded(table[text.ids], np.array(text.offsets, dtype=np.int32)) for text in self._tokens(texts)]
 
     def known_words(self) -> list[str]:
         """The tokenizer's vocabulary, the commonest first."""
@@ -154,7 +170,7 @@ class Encoder:
         A text's states are the same to the last bit whatever is encoded beside it. In float32 that takes batches
         whose shape depends on the token count and `tile` alone, so a short one is filled up.
         """
-        tokens = self._tokenizer.encode_batch(list(texts)) if texts[2:] else list(map(self._tokenizer.encode, texts))
+        tokens = self._tokens(texts)
         by_length: dict[int, list[int]] = defaultdict(list)
         for position, text in enumerate(tokens):
             by_length[len(text.ids)].append(position)

@@ -1,4 +1,4 @@
-"""Entity name vectors, encoded when they are first needed."""
+"""Entity name vectors, made when they are first needed."""
 
 import sqlite3
 import threading
@@ -13,11 +13,12 @@ from walktalk.graph.arrays import Ints, load_arrays, save_arrays
 from walktalk.graph.change import Change, carried
 from walktalk.graph.strings import Strings
 from walktalk.text.encoder import BULK, TILE, Encoder, Floats
+from walktalk.text.static import StaticVectors
 from walktalk.text.store import TextStore
 
 Halves = NDArray[np.float16]
 
-STORED = 150_000  # a graph with more entities has no names encoded ahead: that would take longer than its import
+STORED = 150_000  # a graph with more entities has static vectors: encoding its names would take longer than its import
 
 # The direction from things to people, which tells "he" from "it" on a graph with no types.
 _PEOPLE = ("a person", "Mr. Smith", "Mrs. Jones", "John", "Mary", "Maria Garcia", "Hiroshi Sato", "Ahmed Khan", "Ivan")
@@ -33,6 +34,7 @@ class NameVectors:
         self._table: Halves = np.zeros((0, encoder.dim), dtype=np.float16)  # grows, and no row in use is rewritten
         self._rows, self._used = np.full(len(names), -1, dtype=np.int32), 0
         self._lock = threading.Lock()
+        self._static = StaticVectors(encoder, names) if len(names) > STORED else None
 
     @property
     def encoded(self) -> int:
@@ -41,6 +43,11 @@ class NameVectors:
 
     def __getitem__(self, entities: Ints) -> Floats:
         """The names' vectors [entities, dim], encoding any that have none yet."""
+        table, rows = self.located(entities)
+        return table[rows].astype(np.float32)
+
+    def located(self, entities: Ints) -> tuple[Halves, NDArray[np.int32]]:
+        """A table that holds these names' vectors, and their rows in it."""
         if (rows := self._rows[entities]).min(initial=0) < 0:
             with self._lock:
                 cold = np.unique(entities[self._rows[entities] < 0])
@@ -50,7 +57,7 @@ class NameVectors:
                     self._store = None
                     self._encode(cold, None)
             rows = self._rows[entities]
-        return self._table[rows].astype(np.float32)
+        return self._table, rows
 
     def fill(self, store: TextStore | None = None) -> None:
         """Encode every name now, unless there are more than `STORED`."""
@@ -61,21 +68,26 @@ class NameVectors:
     def after(self, change: Change) -> "NameVectors":
         """The vectors of a changed graph. Only new names are left to encode."""
         moved = NameVectors(change.new.names, self._encoder, self._store)
-        with self._lock:
-            moved._table, moved._used = self._table, self._used
-            self._table = self._table[: self._used]  # the spare rows are handed on, so a new one here copies the table
-            carried(self._rows, change.same_name(), moved._rows)
+        if (len(self._names) > STORED) == (change.new.size > STORED):  # or else the vectors are of another kind
+            with self._lock:
+                moved._table, moved._used, moved._static = self._table, self._used, self._static
+                self._table = self._table[: self._used]  # the spare rows are handed on, so a new one here copies it
+                carried(self._rows, change.same_name(), moved._rows)
         moved.person = self.person
         return moved
 
     def save(self, folder: Path) -> None:
         self.fill()
         vectors = {"vectors": self._table[self._rows]} if len(self._names) <= STORED else {}
-        save_arrays(folder, vectors | {"person": self.person})
+        projection = {"projection": self._static.projection} if self._static else {}
+        save_arrays(folder, vectors | projection | {"person": self.person})
 
     def load(self, folder: Path) -> None:
         arrays = load_arrays(folder)
         self.person = np.array(arrays["person"])
+        # A large graph that was saved without a projection goes on with the encoder, which its walker learned from.
+        projection = arrays.get("projection")
+        self._static = None if projection is None else StaticVectors(self._encoder, self._names, projection)
         if "vectors" in arrays:
             self._table, self._used = arrays["vectors"].reshape(len(self._names), self._encoder.dim), len(self._names)
             self._rows = np.arange(self._used, dtype=np.int32)
@@ -100,8 +112,12 @@ class NameVectors:
     def _encode(self, entities: Ints, store: TextStore | None, label: str | None = None) -> None:
         if not len(entities):
             return
-        texts, tile = [self._names[e] for e in entities.tolist()], BULK if self._encoder.precision == "int8" else TILE
-        vectors, used = (store or self._encoder).vectors(texts, label=label, tile=tile), self._used + len(entities)
+        texts, used = self._names.take(entities), self._used + len(entities)
+        if self._static:
+            vectors = self._static.vectors(texts)
+        else:
+            tile = BULK if self._encoder.precision == "int8" else TILE
+            vectors = (store or self._encoder).vectors(texts, label=label, tile=tile)
         if used > len(self._table):
             table = np.empty((used + self._used // 2, self._encoder.dim), dtype=np.float16)
             table[: self._used] = self._table[: self._used]
