@@ -113,9 +113,9 @@ def place_of(table: Array, key: int) -> int:
 
 
 @helper
-def first_from(keys: Array, key: int) -> int:
-    """The first place in the sorted `keys` that holds `key` or more."""
-    low, size = 0, len(keys)
+def first_from(keys: Array, key: int, low: int, stop: int) -> int:
+    """The first place from `low` to `stop` in the sorted `keys` that holds `key` or more."""
+    size = stop - low
     while size > 0:
         half = size >> 1
         below = keys[low + half] < key

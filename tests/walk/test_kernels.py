@@ -7,6 +7,7 @@ import sys
 from collections import Counter, defaultdict
 from math import log, log1p
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -24,11 +25,12 @@ from walktalk.training.nn.segment import segment_softmax
 from walktalk.walk.attnio import context
 from walktalk.walk.attnio.choices import Choices
 from walktalk.walk.attnio.edges import among_rivals
-from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS
+from walktalk.walk.attnio.features import EDGE_FEATURES, GROUPS, START_FEATURES, in_use, records
 from walktalk.walk.attnio.inference import Inference
+from walktalk.walk.attnio.layers import name_vectors, projected_names
 from walktalk.walk.attnio.memory import Memory, pair_key
 from walktalk.walk.attnio.scene import Scene
-from walktalk.walk.attnio.settings import AttnIOSettings
+from walktalk.walk.attnio.settings import UNNEEDED, AttnIOSettings
 from walktalk.walk.attnio.shortlist import shortlisted
 from walktalk.walk.attnio.starts import start_candidates, start_features
 from walktalk.walk.prefixes import STOP, Prefixes, softmax_by_owner
@@ -45,13 +47,13 @@ def scene_of(bot, few_dialogues):
     linker, graph = walker.linker, walker.graph
     own = Memory.of([cut_turns([dialogue], graph)[0] for dialogue in read_dialogues(few_dialogues)], graph, linker)
 
-    def make(seed):
+    def make(seed, left_out=()):
         rng = np.random.default_rng(seed)
         named = rng.choice([edge for edge in graph.edge_tail if not graph.names[edge].isdigit()], rng.integers(1, 5))
         history = spoken(alternating([f"{rng.choice(OPENINGS)} {graph.names[entity]}?" for entity in named]))
         states = walker.embeddings.messages([message.content for message in history[:-3:-1]])
         memory = walker.memory.without(own) if seed % 2 else walker.memory
-        scene = Scene(history, states, linker, walker.embeddings.names, walker.schema, memory)
+        scene = Scene(history, states, linker, walker.embeddings.names, walker.schema, memory, left_out)
         first = Prefixes.of(graph, np.unique(named)[:, None])
         edges, owners = first.choices(graph)
         some = rng.permutation(len(edges))[:4]
@@ -158,6 +160,32 @@ def test_the_inflow_from_the_conversation_and_every_edge_feature(scene_of, seed)
             assert dict(zip(EDGE_FEATURES, found[at].tolist(), strict=True)) == pytest.approx(expected, abs=1e-4)
 
 
+@given(seed=seeds, without=st.sets(st.sampled_from(UNNEEDED), min_size=1))
+def test_skipping_some_groups_changes_no_other_feature(scene_of, seed, without):
+    def features(left_out):
+        scene, waves = scene_of(seed, left_out)
+        tables = [records(start_features(scene, start_candidates(scene)), START_FEATURES)]
+        for walks in waves:
+            edges, owners = walks.choices(scene.graph)
+            choices = Choices.of(scene, walks, edges, owners, among_rivals(scene, edges, owners)[0])
+            tables.append(records(choices.features, EDGE_FEATURES))
+        return [table[in_use(table.dtype.names, without)].tolist() for table in tables]
+
+    assert features(without) == features(())
+
+
+def test_every_half_is_widened_exactly_and_projected():
+    halves = np.arange(1 << 16).astype(np.uint16).view(np.float16)
+    table = halves[np.isfinite(halves)].reshape(-1, 256)
+    names, rows = (
+        SimpleNamespace(located=lambda rows: (table, rows)),
+        np.arange(len(table), dtype=np.int32)[::-1].copy(),
+    )
+    assert np.array_equal(name_vectors(names, rows), table[rows])
+    directions = np.random.default_rng(0).random((7, 256), dtype=np.float32)
+    np.testing.assert_allclose(projected_names(names, rows, directions), table[rows] @ directions.T, 1e-4)
+
+
 @given(seed=seeds, inflow=st.booleans(), members=st.integers(1, 3), untrained=st.booleans(), without=groups)
 @torch.no_grad()
 def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, inflow, members, untrained, without):
@@ -175,7 +203,7 @@ def test_the_network_that_answers_is_the_one_that_trains(bot, scene_of, seed, in
     relations = network.relation_states(torch.tensor(scene.schema.relation_vectors))
     talk = network.listen(torch.as_tensor(scene.text[None]), torch.as_tensor(flags[None]), relations)
     heard, starts = quick.listen(scene.text, flags), start_candidates(scene)
-    features = start_features(scene, starts, names[starts])
+    features = start_features(scene, starts)
     expected = network.start_logits(talk, learner._nodes(starts, 0 * starts), torch.as_tensor(features))
     np.testing.assert_allclose(quick.start_logits(heard, starts, names[starts], features), expected.mean(1), 1e-3, 1e-3)
     for walks in waves:
@@ -234,6 +262,8 @@ def test_a_hub_keeps_all_its_paths_and_has_few_names_encoded():
     assert bot.model.embeddings.names.encoded < 100
     paths = bot.walk(alternating(["What does Acme make?"]), k=10_000, starts=["Acme"])
     assert len(paths) == 3001
+    walker, history = bot.model.walker, spoken(alternating(["What does Acme make?"]))
+    assert walker.walk(history, None, 50).routes == walker.walk(history, None, 10_000).routes[:50]
     assert [sum(step.nodes.values()) for step in bot.trace(alternating(["Acme"]))] == pytest.approx([1, 1, 1])
 
 

@@ -1,6 +1,7 @@
 """The stages of a run that need torch: the walker, the parser and the talker, each trained and then exported."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ from walktalk.walk.attnio.walker import AttnIO
 log = logging.getLogger(__name__)
 
 FEW = 100  # replies, below which a talker gets a warning
+LEAN_FROM = 4000  # labelled turns: about the number on which the ablations were measured
 REHEARSED = 12  # routes that the walker ranks for each turn that a talker learns from
 
 # What trains each of the runtime's models. A research model is its own learner, and needs no entry.
@@ -66,6 +68,17 @@ def learner_for(part: Walker | TrainedTalker, seed: int) -> Any:
     return learner
 
 
+def _with_leanness_chosen(model: Model, turns: Sequence[Turn]) -> Model:
+    """`attnio` is lean if it has many labels to learn from. With few, it needs what the untrained walker knows."""
+    walker = model.walker
+    if not isinstance(walker, AttnIO) or walker.settings.lean is not None:
+        return model
+    labelled = sum(bool(turn.labels) for turn in turns) if model.settings.supervision != "text" else 0
+    own = walker.settings.model_copy(update={"lean": labelled >= LEAN_FROM and walker.settings.epochs > 0})
+    settings = model.settings.model_copy(update={"walk": own.model_dump(mode="json")})
+    return replace(model, settings=settings, walker=AttnIO(walker.graph, walker.linker, walker.embeddings, own))
+
+
 @dataclass(frozen=True)
 class _Run:
     data: Data
@@ -75,7 +88,7 @@ class _Run:
     seed: int
 
     def train_walker(self, model: Model) -> Model:
-        data, store = self.data, self.store
+        data, store, model = self.data, self.store, _with_leanness_chosen(model, self.data.train)
         learner: WalkerLearner = learner_for(model.walker, self.seed)
         learner.fit_statistics(data.train, store)
         model = model.with_usage(Usage.learned(data.train, model.graph, model.linker))

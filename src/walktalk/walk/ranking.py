@@ -67,7 +67,8 @@ def best_routes(
         edges, owners = walks.choices(graph)
         if len(edges):
             frontier, (shares, estimated) = frontier.with_room(len(edges)), transition(walks, edges, owners)
-            _grow(frontier, graph.rows, scope.relations, scope.ends, parents[owners], edges, shares, estimated)
+            enough = min(k, len(edges))
+            _grow(frontier, graph.rows, scope.relations, scope.ends, parents[owners], edges, shares, estimated, enough)
         wave = min(2 * wave, LARGEST_WAVE)
 
 
@@ -111,11 +112,19 @@ def _grow(
     edges: Ints,
     shares: Odds,
     estimated: Array,
+    k: int,
 ) -> None:
-    """Add the walk that each choice makes, unless it leaves the scope."""
-    walks = frontier.walks
+    """Add the walk that each choice makes, unless it leaves the scope.
+
+    One walk's estimated edges of one relation have equal odds and different ends, so only the first `k` can rank.
+    """
+    walks, equals = frontier.walks, 0
     for at in range(len(edges)):
         parent, edge, walk = parents[at], edges[at], frontier.sizes[0]
+        if at and (parent != parents[at - 1] or graph.relation[edge] != graph.relation[edges[at - 1]]):
+            equals = 0
+        if estimated[at] and equals >= k:
+            continue
         for column in range(walks.shape[1]):
             walks[walk, column] = walks[parent, column]
         if edge >= 0:
@@ -128,6 +137,7 @@ def _grow(
                 frontier.odds[parent] * shares[at] * (ESTIMATED if estimated[at] else 1.0),
             )
             frontier.sizes[0] += 1
+            equals += estimated[at]
             _push(frontier, walk)
 
 

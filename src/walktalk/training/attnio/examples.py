@@ -60,7 +60,7 @@ def example(
         flags=np.r_[scene.flags, np.float32(mined)],
         weight=settings.mined if mined else 1.0,
         starts=starts,
-        start_features=start_features(scene, starts, scene.names[starts]),
+        start_features=start_features(scene, starts),
         choices=choices,
         stands_for=stands_for,
         route_label=np.repeat(np.arange(len(explained)), [len(group) for group in explained]),

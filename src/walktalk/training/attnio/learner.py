@@ -19,6 +19,7 @@ from walktalk.training.mining import mined_labels
 from walktalk.training.nn.learner import arrays_of
 from walktalk.training.nn.segment import segment_log_softmax, segment_logsumexp, segment_sum
 from walktalk.walk.attnio.choices import Choices
+from walktalk.walk.attnio.layers import name_vectors
 from walktalk.walk.attnio.memory import Memory
 from walktalk.walk.attnio.walker import AttnIO, by_dialogue
 
@@ -71,14 +72,16 @@ class AttnIOLearner(WalkerLearner):
         n_starts, n_routes = [len(one.starts) for one in batch], [len(one.route_label) for one in batch]
         n_labels = [int(one.route_label[-1]) + 1 for one in batch]
         text, flags = (tensor(np.stack([getattr(one, field) for one in batch])) for field in ("text", "flags"))
-        talk = network.listen(text, flags, network.relation_states(torch.tensor(self._walker.schema.relation_vectors)))
-
         nodes = self._nodes(np.concatenate([one.starts for one in batch]), turn_of(n_starts))
+        steps = self._steps(choices, turn_of([len(one.choices.heads) for one in batch]))
+        chosen, nodes, steps = _among_own_relations(nodes, steps, len(self._walker.graph.relations))
+        relations = network.relation_states(torch.tensor(self._walker.schema.relation_vectors), chosen)
+        talk = network.listen(text, flags, relations)
+
         start_logits = self._ensembled(network.start_logits(talk, nodes, joined("start_features")))
         log_start = segment_log_softmax(start_logits, nodes.turn, len(batch))
         log_start = torch.cat([log_start, log_start.new_zeros(1, log_start.shape[1])])  # for the place -1
 
-        steps = self._steps(choices, turn_of([len(one.choices.heads) for one in batch]))
         edge_logits = self._ensembled(network.edge_logits(talk, steps)) + joined("stands_for")[:, None]
         log_hop = segment_log_softmax(edge_logits, tensor(choices.owners), len(choices.heads))
 
@@ -100,7 +103,7 @@ class AttnIOLearner(WalkerLearner):
 
     def _nodes(self, entities: Ints, turns: Ints, named: bool = True) -> Nodes:
         relations, counts = self._walker.schema.inflow_relation[entities], self._walker.schema.inflow_count[entities]
-        names = self._walker.embeddings.names[entities if named else entities[:0]]
+        names = name_vectors(self._walker.embeddings.names, entities if named else entities[:0])
         return Nodes(tensor(turns), tensor(names), tensor(relations).long(), tensor(counts).float())
 
     def _steps(self, choices: Choices, turns: Ints) -> Steps:
@@ -115,3 +118,25 @@ class AttnIOLearner(WalkerLearner):
             group=tensor(group),
             features=tensor(choices.features),
         )
+
+
+def _among_own_relations(nodes: Nodes, steps: Steps, relations: int) -> tuple[Tensor, Nodes, Steps]:
+    """The relations that a batch has, and the batch numbered by them, so that a step costs nothing for the others."""
+    present = torch.zeros(relations + 1, 2, dtype=torch.bool)  # by direction; the last row is the self-loop's
+    inflows = (own.inflow_relation for own in (nodes, steps.heads, steps.tails))
+    for directed in (steps.previous, steps.group_relation, *inflows):
+        present.view(-1)[directed] = True
+    chosen = present.any(dim=1)
+    chosen[-1] = True
+    place = chosen.repeat_interleave(2).cumsum(0) - 1
+
+    def renumbered(own: Nodes) -> Nodes:
+        return own._replace(inflow_relation=place[own.inflow_relation])
+
+    steps = steps._replace(
+        heads=renumbered(steps.heads),
+        previous=place[steps.previous],
+        group_relation=place[steps.group_relation],
+        tails=renumbered(steps.tails),
+    )
+    return chosen.nonzero()[:-1, 0], renumbered(nodes), steps

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from walktalk.training.nn.members import Linears, pick
+from walktalk.training.nn.members import Dropout, Linears, pick
 from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR, in_use
 from walktalk.walk.attnio.inference import GAIN, TEXT_GAIN
 from walktalk.walk.attnio.scene import FLAGS
@@ -40,6 +40,7 @@ class Talk(NamedTuple):
 
     context: Tensor  # [M, turns, d]
     relations: Tensor  # [M, R + 1, d]
+    messages: Tensor  # [M · (R + 1), d]: what each kind of incoming edge brings
     relevance: Tensor  # [M, turns, R + 1]: inflow's logit for each kind of incoming edge
 
 
@@ -68,10 +69,10 @@ class Network(nn.Module):
         super().__init__()
         m, d = settings.members, settings.dim
         self.settings, self.scale = settings, text**0.5  # brings a unit vector's entries to about 1
-        of_start, of_edge = in_use(START_FEATURES, settings.without), in_use(EDGE_FEATURES, settings.without)
+        of_start, of_edge = in_use(START_FEATURES, settings.left_out), in_use(EDGE_FEATURES, settings.left_out)
         self.register_buffer("start_used", torch.tensor([*map(START_FEATURES.index, of_start)]).long(), False)
         self.register_buffer("edge_used", torch.tensor([*map(EDGE_FEATURES.index, of_edge)]).long(), False)
-        self.drop, self.drop_text = nn.Dropout(settings.dropout), nn.Dropout(settings.text_dropout)
+        self.drop, self.drop_text = Dropout(settings.dropout), Dropout(settings.text_dropout)
         self.text_in = Linears(m, 3 * text, d, 0.5)
         self.flags_in = Linears(m, FLAGS + 1, d)
         self.context_out = Linears(m, d, d)
@@ -97,17 +98,23 @@ class Network(nn.Module):
         if settings.name_dim:
             self.tail_in, self.tail_out = Linears(m, text, settings.name_dim, 0.3), Linears(m, settings.name_dim, d)
 
-    def relation_states(self, names: Tensor) -> Tensor:
-        """Name vectors [relations, text] to [M, R + 1, d]. A relation that was never trained has no offset."""
-        meaning, direction = self.relation_in(names * self.scale).chunk(2, dim=2)
+    def relation_states(self, names: Tensor, chosen: Tensor | slice = slice(None)) -> Tensor:
+        """Name vectors [relations, text] to [M, R + 1, d], for both directions of the `chosen` relations.
+
+        A relation that was never trained has no offset.
+        """
+        meaning, direction = self.relation_in(names[chosen] * self.scale).chunk(2, dim=2)
+        offsets = self.relation_offset.unflatten(1, (-1, 2))[:, chosen].flatten(1, 2)
         forward_and_back = torch.stack([meaning + direction, meaning - direction], dim=2).flatten(1, 2)
-        return torch.cat([forward_and_back + self.relation_offset, self.self_loop], dim=1)
+        return torch.cat([forward_and_back + offsets, self.self_loop], dim=1)
 
     def listen(self, text: Tensor, flags: Tensor, relations: Tensor) -> Talk:
         """`text` is [turns, 3, text] and `flags` is [turns, FLAGS + 1]."""
         text = self.drop_text(text.flatten(1).expand(self.settings.members, -1, -1)) * self.scale * TEXT_GAIN
         context = self.context_out(self.drop(F.gelu(self.text_in(text) + self.flags_in(flags))))
-        return Talk(context, relations, self.inflow_query(context) @ relations.mT)
+        return Talk(
+            context, relations, self.inflow_message(relations).flatten(0, 1), self.inflow_query(context) @ relations.mT
+        )
 
     def inflow(self, talk: Talk, nodes: Nodes) -> Tensor:
         """Equations 1 to 3 with the edges of one relation taken together, and the context as the query: [M, N, d]."""
@@ -118,9 +125,8 @@ class Network(nn.Module):
         logits = talk.relevance.flatten(1).index_select(1, cells).view(members, *nodes.inflow_relation.shape)
         attention = (logits + nodes.inflow_count.log1p().clamp(min=1e-9).log()).softmax(dim=-1)
         rows = nodes.inflow_relation + kinds * torch.arange(members)[:, None, None]
-        messages = self.inflow_message(talk.relations).flatten(0, 1)
         shares = attention.flatten(0, 1).float()
-        mixed = F.embedding_bag(rows.flatten(0, 1), messages.float(), per_sample_weights=shares, mode="sum")
+        mixed = F.embedding_bag(rows.flatten(0, 1), talk.messages.float(), per_sample_weights=shares, mode="sum")
         return mixed.view(members, -1, d)
 
     def _state(self, talk: Talk, nodes: Nodes) -> Tensor:

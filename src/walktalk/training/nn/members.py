@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+NARROW = 16  # outputs, below which one product for all members is quicker than one for each
+
 
 class Linears(nn.Module):
     """A linear layer for each member: [members, rows, in], or a shared [rows, in], to [members, rows, out]."""
@@ -13,7 +15,18 @@ class Linears(nn.Module):
         self.bias = nn.Parameter(torch.zeros(members, 1, outputs))
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.baddbmm(self.bias, x.expand(len(self.weight), -1, -1), self.weight)
+        members, _, outputs = self.weight.shape
+        if x.dim() == 2 and outputs < NARROW:
+            together = torch.addmm(self.bias.flatten(), x, self.weight.transpose(0, 1).flatten(1))
+            return together.unflatten(1, (members, outputs)).transpose(0, 1)
+        return torch.baddbmm(self.bias, x.expand(members, -1, -1), self.weight)
+
+
+class Dropout(nn.Dropout):
+    """`nn.Dropout` from uniform numbers, which a CPU draws in under half the time of torch's Bernoulli ones."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x * torch.rand_like(x, dtype=torch.float32).ge_(self.p).div_(1 - self.p) if self.training else x
 
 
 def pick(x: Tensor, rows: Tensor) -> Tensor:

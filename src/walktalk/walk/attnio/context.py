@@ -42,8 +42,13 @@ class ContextFeatures(NamedTuple):
         return self.values[rows]
 
 
-def context_features(graph: Graph, mentions: Mentions, readings: Sequence[Reading], pairs: Tally) -> ContextFeatures:
-    """How the conversation bears on each entity near those it names. `readings` has the latest message first."""
+def context_features(
+    graph: Graph, mentions: Mentions, readings: Sequence[Reading], pairs: Tally, spreads: bool = True
+) -> ContextFeatures:
+    """How the conversation bears on each entity near those it names. `readings` has the latest message first.
+
+    Unless it `spreads`, no weight takes a second hop.
+    """
     named = np.array(sorted(mentions), dtype=np.int64)
     levels = np.array([_levels(mentions[entity]) for entity in named.tolist()], dtype=np.float32).reshape(-1, COLUMNS)
     degrees = graph.degree(named)
@@ -53,7 +58,8 @@ def context_features(graph: Graph, mentions: Mentions, readings: Sequence[Readin
     sources = named[levels[:, PASSES_LAST:].any(axis=1)]
     recent = np.array([*dict.fromkeys(m.entity for reading in readings for m in reading.sure)][:RECENT], dtype=np.int64)
 
-    most = 1 + len(named) + sum(len(r.touched) for r in readings[:2]) + _reach(graph.rows, pairs, sources, recent)
+    most = 1 + len(named) + sum(len(reading.touched) for reading in readings[:2])
+    most += _reach(graph.rows, pairs, sources, recent, spreads)
     table = hash_set(most)
     found = ContextFeatures(
         table, np.zeros(len(table), np.int32), np.empty(most, np.int64), np.empty((most, COLUMNS), "f4")
@@ -62,7 +68,7 @@ def context_features(graph: Graph, mentions: Mentions, readings: Sequence[Readin
     _put(found, named, levels, 0)
     for age, reading in enumerate(readings[:2]):
         _put(found, reading.touched.astype(np.int64), reading.overlap[:, None], OVERLAP + age)
-    _flow(found, graph.rows, pairs, sources, recent, np.zeros((2, most), dtype=np.int64))
+    _flow(found, graph.rows, pairs, sources, recent, spreads, np.zeros((2, most), dtype=np.int64))
     return found._replace(entities=found.entities[: found.entities[0]], values=found.values[: found.entities[0]])
 
 
@@ -116,12 +122,12 @@ def _put(context: ContextFeatures, entities: Ints, values: Floats, first: int) -
 
 
 @kernel
-def _reach(graph: Rows, pairs: Tally, sources: Ints, recent: Ints) -> int:
+def _reach(graph: Rows, pairs: Tally, sources: Ints, recent: Ints, spreads: bool) -> int:
     """The most rows that `_flow` can add."""
     count = 0
     for source in sources:
         count += degree_of(graph, source)
-        if degree_of(graph, source) <= 3 * BRIDGE:
+        if spreads and degree_of(graph, source) <= 3 * BRIDGE:
             for edge in range(graph.offsets[source], graph.offsets[source + 1]):
                 onward = degree_of(graph, wide(graph.tail[edge]))
                 count += onward * (onward <= BRIDGE)
@@ -132,7 +138,9 @@ def _reach(graph: Rows, pairs: Tally, sources: Ints, recent: Ints) -> int:
 
 
 @kernel
-def _flow(context: ContextFeatures, graph: Rows, pairs: Tally, sources: Ints, recent: Ints, marks: Ints) -> None:
+def _flow(
+    context: ContextFeatures, graph: Rows, pairs: Tally, sources: Ints, recent: Ints, spreads: bool, marks: Ints
+) -> None:
     """`marks` says who last reached each row, so that parallel edges carry weight once."""
     values = context.values
     for source in sources:
@@ -146,7 +154,7 @@ def _flow(context: ContextFeatures, graph: Rows, pairs: Tally, sources: Ints, re
             marks[0, row] = own
             values[row, NEAR_LAST] += last
             values[row, NEAR_EARLIER] += earlier
-            if degree_of(graph, source) <= 3 * BRIDGE and degree_of(graph, near) <= BRIDGE:
+            if spreads and degree_of(graph, source) <= 3 * BRIDGE and degree_of(graph, near) <= BRIDGE:
                 onward = (last + earlier) / log_of(degree_of(graph, near) + 2)
                 for second in range(graph.offsets[near], graph.offsets[near + 1]):
                     far = wide(graph.tail[second])

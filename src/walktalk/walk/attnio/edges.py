@@ -26,25 +26,16 @@ def among_rivals(scene: Scene, edges: Ints, owners: Ints) -> tuple[Floats, Float
     Also its merit, a guess at its score among those of its relation that needs no name.
     """
     among, merit = np.zeros((len(edges), len(AMONG)), dtype=np.float32), np.zeros(len(edges), dtype=np.float32)
-    table = hash_set(len(edges))
-    _rank(
-        scene.graph.rows,
-        scene.context,
-        scene.memory.tallies[0],
-        edges,
-        owners,
-        table,
-        np.zeros_like(table),
-        records(among, AMONG),
-        merit,
-    )
+    graph, table, found = scene.graph.rows, hash_set(len(edges)), records(among, AMONG)
+    _count_parallel(graph, edges, owners, table, np.zeros(len(table), np.int32), np.empty_like(edges), found)
+    _rank(graph, scene.context, scene.memory.tallies[0], edges, owners, found, merit)
     return among, merit
 
 
 def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, among: Floats) -> tuple[Ints, Floats]:
     """Where each choice leads, and its features [edges, EDGE_FEATURES]. A `STOP` has those of where it stays."""
     tails = np.where(edges == STOP, walks.nodes[owners, -1], scene.graph.edge_tail[edges])
-    vectors = scene.names[np.concatenate([tails, walks.nodes[:, -1], walks.nodes[:, 0]])]
+    vectors = scene.compared_names(np.concatenate([tails, walks.nodes[:, -1], walks.nodes[:, 0]]))
     table = entity_features(scene, tails, vectors, EDGE_FEATURES)
     table[:, _AMONG] = among
     _fill(
@@ -64,47 +55,56 @@ def edge_features(scene: Scene, walks: Prefixes, edges: Ints, owners: Ints, amon
 
 
 @kernel
-def _rank(
-    graph: Rows,
-    context: ContextFeatures,
-    counts: Tally,
-    edges: Ints,
-    owners: Ints,
-    table: Ints,
-    times: Ints,
-    among: Array,
-    merit: Floats,
+def _count_parallel(
+    graph: Rows, edges: Ints, owners: Ints, table: Ints, times: Ints, places: Ints, among: Array
 ) -> None:
+    """How many of a walk's edges share each one's tail."""
     for at in range(len(edges)):
         if edges[at] >= 0:
             key = owners[at] * len(graph.offsets) + graph.tail[edges[at]]
-            place = place_of(table, key)
+            places[at] = place = place_of(table, key)
             table[place] = key + 1
             times[place] += 1
+    for at in range(len(edges)):
+        if edges[at] >= 0:
+            among[at].parallel = log_of(wide(times[places[at]]))
+
+
+@kernel
+def _rank(
+    graph: Rows, context: ContextFeatures, counts: Tally, edges: Ints, owners: Ints, among: Array, merit: Floats
+) -> None:
+    """This goes over all of a hub's edges, so it hands no helper a tuple of arrays, whose references Numba counts."""
+    offsets, relations, tails = graph.offsets, graph.relation, graph.tail
+    table, row_at, about, counted = context.table, context.row_at, context.values, counts.row_at
     first = 0
     while first < len(edges):
         stop, said, top_degree, top_fame = first, 0.0, 0.0, 0.0
-        relation = graph.relation[edges[first]]
+        relation = relations[edges[first]]
         while (
             stop < len(edges)
             and edges[stop] >= 0
             and owners[stop] == owners[first]
-            and graph.relation[edges[stop]] == relation
+            and relations[edges[stop]] == relation
         ):
-            one, tail = among[stop], wide(graph.tail[edges[stop]])
-            about = context.values[row_of(context, tail)]
-            one.parallel = log_of(times[place_of(table, owners[stop] * len(graph.offsets) + tail)])
-            one.relation_said, one.degree_gap = about[column.SURE], log_of(degree_of(graph, tail) + 1)
-            one.fame_gap = log_count(counts, rows_of(counts, tail, tail), wide(REACHED))
-            near = about[column.NEAR_LAST] + about[column.NEAR_EARLIER] + about[column.WITH] + about[column.AFTER]
-            merit[stop] = 4 * about[column.SURE] + 2 * about[column.OVERLAP] + near + one.fame_gap + one.degree_gap / 4
+            one, tail = among[stop], wide(tails[edges[stop]])
+            row = row_at[place_of(table, tail)]
+            one.relation_said, one.degree_gap = about[row, column.SURE], log_of(offsets[tail + 1] - offsets[tail] + 1)
+            if tail + 1 < len(counted) and counted[tail] < counted[tail + 1] and counts.values[counted[tail], REACHED]:
+                one.fame_gap = log_count(counts, rows_of(counts, tail, tail), wide(REACHED))
+            near = about[row, column.NEAR_LAST] + about[row, column.NEAR_EARLIER]
+            near = near + about[row, column.WITH] + about[row, column.AFTER]
+            named = 4 * about[row, column.SURE] + 2 * about[row, column.OVERLAP]
+            merit[stop] = named + near + one.fame_gap + one.degree_gap / 4
             said += one.relation_said
             top_degree = one.degree_gap if one.degree_gap > top_degree else top_degree
             top_fame = one.fame_gap if one.fame_gap > top_fame else top_fame
             stop += 1
+        all_said = math.log1p(said)
         for at in range(first, stop):
             one = among[at]
-            one.relation_said = math.log1p(said - one.relation_said) if said > one.relation_said else 0.0
+            others = said - one.relation_said
+            one.relation_said = all_said if others == said else math.log1p(others) if others > 0 else 0.0
             one.degree_gap, one.fame_gap = (one.degree_gap - top_degree) / 2, one.fame_gap - top_fame
             one.relation_fame = top_fame / 2
         first = stop + (stop == first)
@@ -125,7 +125,7 @@ def _fill(
     vectors: Floats,
     table: Array,
 ) -> None:
-    """`vectors` are of the tails, then of each walk's head, then of its start."""
+    """`vectors` are of the tails, then of each walk's head, then of its start; or there are none."""
     hops = walked.shape[1]
     for at in range(len(edges)):
         one, edge, walk = table[at], edges[at], owners[at]
@@ -139,7 +139,7 @@ def _fill(
         one.said_again, one.said_stop = one.said * asked.again, one.said * one.stop
         remembered = one.named + one.started + one.reached > 0  # or else it is in no pair
         if hops:
-            one.cos_start = dot(vectors, at, vectors, len(edges) + len(nodes) + walk)
+            one.cos_start = dot(vectors, at, vectors, len(edges) + len(nodes) + walk) if len(vectors) else 0.0
             if remembered:
                 rows = rows_of(pairs, start, start << 32 | tail)
                 one.start_walked = log_count(pairs, rows, wide(WALKED))
@@ -168,7 +168,8 @@ def _fill(
         one.match_last, one.match_asked, one.match_before = match[0] * weight, match[1] * weight, match[2] * weight
         one.match_token, one.match_spelled = match[3] * weight, match[4] * weight
         one.backwards, one.fanout = is_backwards(relation), log_of(wide(graph.fanout[edge])) / 2
-        one.cos_head, one.hub_exit = dot(vectors, at, vectors, len(edges) + walk), one.head_degree if hops else 0.0
+        one.cos_head = dot(vectors, at, vectors, len(edges) + walk) if len(vectors) else 0.0
+        one.hub_exit = one.head_degree if hops else 0.0
         for kind in range(kinds.shape[1]):
             if kinds[tail, kind] == inverse(relation) and sizes[tail, kind]:
                 one.fanin = log_of(sizes[tail, kind] + 1) / 3

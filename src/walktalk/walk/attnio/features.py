@@ -82,11 +82,11 @@ def in_use(names: Sequence[str], without: Iterable[str]) -> list[str]:
 
 def records(table: Floats, names: tuple[str, ...]) -> Array:
     """A table's rows as records, so that a kernel can name their columns."""
-    return table.view(_record(names))[:, 0]
+    return np.ndarray(len(table), _record(names), table)
 
 
 def entity_features(scene: Scene, entities: Ints, vectors: Floats, names: tuple[str, ...]) -> Floats:
-    """[entities, names], with the `ENTITY` columns filled and zeros after them."""
+    """[entities, names], with the `ENTITY` columns filled and zeros after them. `vectors` may be empty."""
     table = np.zeros((len(entities), len(names)), dtype=np.float32)
     _describe(
         scene.graph.rows,
@@ -132,10 +132,11 @@ def _describe(
         for kind in range(_DEGREE - _COUNTS):
             table[at, _COUNTS + kind] = log_count(counts, counted, kind) / 2
         table[at, _DEGREE] = log_of(degree_of(graph, entity) + 1) / 3
-        for probe in range(4):
+        for probe in range(4 if len(vectors) else 0):
             cosine = dot(vectors, at, asked.probes, probe)
             table[at, _COSINES + probe if probe < 3 else _PERSON] = cosine if probe < 3 else math.tanh(cosine)
-        for offer in range(2):  # how well the best of its own relations fits the question, and one word of it
+        # How well the best of its own relations fits the question, and one word of it.
+        for offer in range(2 if len(asked.token_match) else 0):
             best = -np.inf
             for kind in range(kinds.shape[1]):
                 match = (

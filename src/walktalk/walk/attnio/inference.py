@@ -8,11 +8,11 @@ import numpy as np
 from walktalk.compiled import kernel
 from walktalk.graph.arrays import Ints
 from walktalk.graph.relations import directed_count
-from walktalk.text.activations import gelu
-from walktalk.text.encoder import Floats, products
+from walktalk.text.encoder import Floats
 from walktalk.text.names import NameVectors
 from walktalk.walk.attnio.choices import Choices
 from walktalk.walk.attnio.features import EDGE_FEATURES, EDGE_PRIOR, START_FEATURES, START_PRIOR, in_use
+from walktalk.walk.attnio.layers import affine, gelu, name_vectors, projected_names
 from walktalk.walk.attnio.schema import Schema
 from walktalk.walk.attnio.settings import AttnIOSettings
 
@@ -33,7 +33,7 @@ def prior_weights(settings: AttnIOSettings) -> Weights:
     """The weights of a walker that no dialogues have taught: a linear score of the features, and no network."""
 
     def column(features: Sequence[str], prior: Mapping[str, float]) -> Floats:
-        return np.array([prior.get(name, 0.0) for name in in_use(features, settings.without)], np.float32)[:, None]
+        return np.array([prior.get(name, 0.0) for name in in_use(features, settings.left_out)], np.float32)[:, None]
 
     return {
         "start_prior.weights": column(START_FEATURES, START_PRIOR),
@@ -66,9 +66,7 @@ class _SharedLinear:
 
     def flat(self, x: Floats) -> Floats:
         """The outputs with the rows first: [rows, M, out]."""
-        out = np.empty((len(x), len(self.bias)), dtype=np.float32)
-        _affine(x, self.weight, self.bias, out, np.empty(x.shape[1] + 3, dtype=np.int64))
-        return out.reshape(len(x), self.members, -1)
+        return affine(x, self.weight, self.bias).reshape(len(x), self.members, -1)
 
     def __call__(self, x: Floats) -> Floats:
         return self.flat(x).transpose(1, 0, 2)
@@ -106,7 +104,7 @@ class Inference:
         self._tail = None
         if settings.name_dim:  # the tail's name passes a narrow layer, whose outputs join the edge's features
             first, second = layers["tail_in"], layers["tail_out"]
-            self._tail = np.concatenate(first.weight.mT) * scale * TEXT_GAIN  # [M · name_dim, text]
+            self._tail = np.ascontiguousarray(np.concatenate(first.weight.mT) * scale * TEXT_GAIN)  # [M·name_dim, text]
             blocks = np.einsum("mn,mio->mino", np.eye(settings.members, dtype=np.float32), second.weight)
             self._edge.weight = np.r_[self._edge.weight, blocks.reshape(len(self._tail), -1)]
             self._edge.bias = self._edge.bias + second(first.bias).flatten()
@@ -132,17 +130,17 @@ class Inference:
         logits: Floats = np.einsum("nf,f->n", choices.features, self._edge_prior)
         if heard is None:
             return logits
-        layers, state = self._layers, self._state(heard, choices.heads, names[choices.heads])
+        layers, state = self._layers, self._state(heard, choices.heads, name_vectors(names, choices.heads))
         inputs = np.broadcast_to(heard.context, state.shape), state, self._relations[:, choices.previous]
         step = heard.context + layers["step_out"](gelu(layers["step_in"](*inputs)))
         keys = choices.owners << 32 | choices.relations
         firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))  # of each group, and the end
         step, relation = step[:, choices.owners[firsts[:-1]]], self._relations[:, choices.relations[firsts[:-1]]]
         group = layers["group_in"](step, relation, step * relation)
-        reading = layers["group_out"](gelu(group))
+        reading = layers["group_out"](gelu(group.copy()))
         features = choices.features
         if self._tail is not None:
-            features = np.concatenate([features, products(names[choices.tails], self._tail)], axis=1)
+            features = np.concatenate([features, projected_names(names, choices.tails, self._tail)], axis=1)
         hidden = self._with_inflow(heard, choices.tails, self._edge.flat(features))
         _read(hidden, group, reading, self._gain, firsts, logits)
         return logits
@@ -159,7 +157,7 @@ class Inference:
 
 def _spread(features: Sequence[str], settings: AttnIOSettings) -> Floats:
     """[features, features in use]: multiplying weights by it gives them a row for every feature."""
-    used = [features.index(name) for name in in_use(features, settings.without)]
+    used = [features.index(name) for name in in_use(features, settings.left_out)]
     return np.eye(len(features), dtype=np.float32)[:, used]
 
 
@@ -169,26 +167,6 @@ def _mean_prior(weights: Weights, name: str) -> Floats:
     change = weights.get(f"{name}.change", np.zeros_like(initial[None]))  # [M, features, 1]
     mean: Floats = (initial + change * (1 + 2 * np.abs(initial))).mean(axis=0)[:, 0]
     return mean
-
-
-@kernel
-def _affine(x: Floats, weight: Floats, bias: Floats, out: Floats, live: Ints) -> None:
-    """x @ weight + bias, over each row's inputs that are not zero, four at a time."""
-    zero = np.float32(0)
-    for row in range(len(x)):
-        count = 0
-        for at in range(x.shape[1]):
-            live[count] = at
-            count += x[row, at] != 0
-        live[count] = live[count + 1] = live[count + 2] = 0
-        for column in range(len(bias)):
-            out[row, column] = bias[column]
-        for at in range(0, count, 4):
-            a, b, c, d = live[at], live[at + 1], live[at + 2], live[at + 3]
-            xa, xb = x[row, a], x[row, b] if at + 1 < count else zero
-            xc, xd = x[row, c] if at + 2 < count else zero, x[row, d] if at + 3 < count else zero
-            for n in range(len(bias)):
-                out[row, n] += xa * weight[a, n] + xb * weight[b, n] + xc * weight[c, n] + xd * weight[d, n]
 
 
 @kernel

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from walktalk.compiled import first_from, frozen, helper, log_of
+from walktalk.compiled import first_from, frozen, helper, log_of, wide
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints, load_arrays, look_up, save_arrays
 from walktalk.graph.change import Change
@@ -51,7 +51,7 @@ def span_of(tally: Tally, entity: int) -> tuple[int, int]:
 def rows_of(tally: Tally, entity: int, key: int) -> tuple[int, int]:
     """The row of an entity's key in the counts and in those to take from them, or -1."""
     first, stop = span_of(tally, entity)
-    row, own = first + first_from(tally.keys[first:stop], key), first_from(tally.own_keys, key)
+    row, own = first_from(tally.keys, key, first, stop), first_from(tally.own_keys, key, wide(0), len(tally.own_keys))
     owned = own < len(tally.own_keys) and tally.own_keys[own] == key
     return row if row < stop and tally.keys[row] == key else -1, own if owned else -1
 

@@ -1,6 +1,6 @@
 """A conversation as the walker sees it: what was asked, what was named, and where that flows in the graph."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from walktalk.text.everyday import AGAIN, FUNCTION, IMPERSONAL, PERSONAL
 from walktalk.text.names import NameVectors
 from walktalk.text.words import stem
 from walktalk.walk.attnio.context import context_features
+from walktalk.walk.attnio.layers import name_vectors
 from walktalk.walk.attnio.memory import Memory
 from walktalk.walk.attnio.schema import Schema
 
@@ -23,7 +24,7 @@ class Asked(NamedTuple):
     """What the features need of the last messages' words."""
 
     probes: Floats  # [4, text]: the last message, the same without its names, the one before, and personhood
-    token_match: Floats  # [content tokens + 1, relations]: cosines with the relations' names, and a row of zeros
+    token_match: Floats  # [content tokens + 1, relations]: cosines with the relations' names, then zeros; or empty
     relation_match: Floats  # [relations, 5]: with each of the three texts, with the best token, and by spelling
     type_match: Floats  # [types + 1]
     wants_person: float
@@ -31,7 +32,10 @@ class Asked(NamedTuple):
 
 
 class Scene:
-    """`encoded` holds the last message and, if there is one, the one before it."""
+    """`encoded` holds the last message and, if there is one, the one before it.
+
+    What only the `left_out` groups of features need is not worked out.
+    """
 
     def __init__(
         self,
@@ -41,7 +45,9 @@ class Scene:
         names: NameVectors,
         schema: Schema,
         memory: Memory,
+        left_out: Collection[str] = (),
     ) -> None:
+        self.left_out = left_out
         self.names, self.graph, self.schema, self.memory = names, schema.graph, schema, memory
         self.messages = history[-HISTORY:][::-1]  # by age: the last first
         self.readings = [linker.read(message.content) for message in self.messages]
@@ -50,7 +56,14 @@ class Scene:
             for mention in reading.mentions:
                 self.mentions.setdefault(mention.entity, []).append((age, mention))
         self._read_question(encoded)
-        self.context = context_features(self.graph, self.mentions, self.readings, memory.tallies[1])
+        spreads = "nearness" not in left_out
+        self.context = context_features(self.graph, self.mentions, self.readings, memory.tallies[1], spreads)
+
+    def compared_names(self, entities: Ints) -> Floats:
+        """These entities' name vectors, or none if no feature in use compares them."""
+        if "wording" in self.left_out and "similarity" in self.left_out:
+            return np.zeros((0, self.text.shape[1]), dtype=np.float32)
+        return name_vectors(self.names, entities)
 
     def _read_question(self, encoded: Sequence[Encoded]) -> None:
         reading, last = self.readings[0], encoded[0]
@@ -61,24 +74,16 @@ class Scene:
         word_of: Ints = np.searchsorted([word.start for word in words], starts, side="right") - 1
         word_of[last.offsets[:, 1] == 0] = -1
         free = [at for at, word in enumerate(word_of.tolist()) if word not in named]
-        content = [at for at, word in enumerate(word_of.tolist()) if word in asked]
         before = encoded[1].states.sum(axis=0, dtype=np.float32) if len(encoded) > 1 else 0 * states[0]
-        rows = unit(np.vstack([states.sum(axis=0), states[free].sum(axis=0), before, states[content], 0 * before]))
-        self.text = rows[:3]
-
-        match, by_type = products(rows, self.schema.relation_vectors), rows @ self.schema.type_vectors.T
-        relation_match = np.zeros((len(self.graph.relations), 5), dtype=np.float32)
-        relation_match[:, :3], relation_match[:, 3] = match[:3].T, match[3:].max(axis=0)
-        for root in dict.fromkeys(stem(words[at].text) for at in sorted(asked)):
-            for relation, share in self.schema.relations_by_stem.get(root, ()):
-                relation_match[relation, 4] += share
-        type_match = by_type[[1, *range(3, len(rows) - 1)]].max(axis=0)
+        self.text = unit(np.array([states.sum(axis=0), states[free].sum(axis=0), before]))
+        content = states[[at for at, word in enumerate(word_of.tolist()) if word in asked]]
+        matches = self._matches(content, [words[at].text for at in sorted(asked)])
 
         said = {word.text for at, word in enumerate(words) if at not in named}
         self.pronoun = float(bool(said & PERSONAL)) - float(bool(said & IMPERSONAL))
         wants_person, again = float(bool(said & {"who", "whom"})), float(bool(said & {*AGAIN, "similar"}))
         probes = np.vstack([self.text, self.names.person])
-        self.asked = Asked(probes, match[3:], relation_match, type_match, wants_person, again)
+        self.asked = Asked(probes, *matches, wants_person, again)
         self.names_something = max((mention.confidence for mention in reading.mentions), default=0.0)
         self.flags = np.array(
             [
@@ -94,3 +99,17 @@ class Scene:
             ],
             dtype=np.float32,
         )
+
+    def _matches(self, content: Floats, asked: Sequence[str]) -> tuple[Floats, Floats, Floats]:
+        """`Asked`'s three matches, from the states of the question's content tokens and from its words."""
+        relation_match = np.zeros((len(self.graph.relations), 5), dtype=np.float32)
+        if "wording" in self.left_out:
+            token_match = np.zeros((0, len(relation_match)), dtype=np.float32)
+            return token_match, relation_match, np.zeros(len(self.schema.type_vectors), dtype=np.float32)
+        rows = np.vstack([self.text, unit(content), 0 * self.text[0]])
+        match, by_type = products(rows, self.schema.relation_vectors), rows @ self.schema.type_vectors.T
+        relation_match[:, :3], relation_match[:, 3] = match[:3].T, match[3:].max(axis=0)
+        for root in dict.fromkeys(map(stem, asked)):
+            for relation, share in self.schema.relations_by_stem.get(root, ()):
+                relation_match[relation, 4] += share
+        return match[3:], relation_match, by_type[[1, *range(3, len(rows) - 1)]].max(axis=0)

@@ -9,6 +9,8 @@ from walktalk.walk.walker import WalkSettings
 
 Group = Literal["wording", "similarity", "mentions", "story", "nearness", "counts", "structure"]
 
+UNNEEDED: tuple[Group, ...] = ("wording", "similarity", "nearness")  # by a walker that many dialogues have taught
+
 
 class AttnIOSettings(WalkSettings):
     epochs: Annotated[int, Field(ge=0)] = 8
@@ -27,6 +29,11 @@ class AttnIOSettings(WalkSettings):
     inflow: bool = True
     memory: bool = True  # counts from the training dialogues as features
     without: tuple[Group, ...] = ()  # features to leave out, for an ablation
+    lean: bool | None = None  # with no `UNNEEDED` features, and no encoder for messages; None lets training choose
     mined: Annotated[float, Field(ge=0)] = 0.5  # the weight of labels mined from the text; 0 mines none
     sampled: PositiveInt = 48  # about how many of an entity's edges a training step scores
     shortlist: Annotated[int, Field(ge=0)] = 32  # edges of one entity and relation that an answer scores; 0 is all
+
+    @property
+    def left_out(self) -> frozenset[Group]:
+        return frozenset((*self.without, *(UNNEEDED if self.lean else ())))

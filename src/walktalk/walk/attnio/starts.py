@@ -35,21 +35,24 @@ def start_candidates(scene: Scene) -> Ints:
     return np.array([*dict.fromkeys([*named, *best])][:enough], dtype=np.int64)
 
 
-def start_features(scene: Scene, entities: Ints, vectors: Floats) -> Floats:
-    """[entities, START_FEATURES], from their names' `vectors`."""
-    table, first = entity_features(scene, entities, vectors, START_FEATURES), len(ENTITY) + len(MENTION)
+def start_features(scene: Scene, entities: Ints) -> Floats:
+    """[entities, START_FEATURES]."""
+    table = entity_features(scene, entities, scene.compared_names(entities), START_FEATURES)
+    first = len(ENTITY) + len(MENTION)
     for row, entity in enumerate(entities.tolist()):
         if entity in scene.mentions:
             table[row, len(ENTITY) : first] = _mention_features(scene, entity)
-    own = scene.asked.relation_match[undirected(scene.schema.inflow_relation[entities])]  # [entities, cap, MATCH]
-    table[:, first : first + len(MATCH)] = (own * (scene.schema.inflow_count[entities, :, None] > 0)).max(axis=1)
+    if "wording" not in scene.left_out:
+        own = scene.asked.relation_match[undirected(scene.schema.inflow_relation[entities])]  # [entities, cap, MATCH]
+        table[:, first : first + len(MATCH)] = (own * (scene.schema.inflow_count[entities, :, None] > 0)).max(axis=1)
     found = records(table, START_FEATURES)
     found["unnamed"] = found["confidence"] == 0
     found["agrees"] = scene.pronoun * found["person"] * (found["last"] == 0)
     found["displaced"] = scene.names_something * (found["last"] == 0)
-    edges, owners = scene.graph.edges(entities[few := np.flatnonzero(scene.graph.degree(entities) <= BRIDGE)])
-    said = scene.context.about(scene.graph.edge_tail[edges])[:, SURE]
-    found["said_neighbours"] = np.log1p(np.bincount(few[owners], said, len(entities)))
+    if "nearness" not in scene.left_out:
+        edges, owners = scene.graph.edges(entities[few := np.flatnonzero(scene.graph.degree(entities) <= BRIDGE)])
+        said = scene.context.about(scene.graph.edge_tail[edges])[:, SURE]
+        found["said_neighbours"] = np.log1p(np.bincount(few[owners], said, len(entities)))
     table[:, -len(STORY) :] = story_features(scene, entities)
     return table
 

@@ -1,6 +1,6 @@
 """The default walker: from a conversation's scene to ranked routes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -16,11 +16,13 @@ from walktalk.link import Linker
 from walktalk.progress import track
 from walktalk.read.dialogue import Message, Turn
 from walktalk.text.embeddings import Embeddings
+from walktalk.text.encoder import Encoded
 from walktalk.text.store import TextStore
 from walktalk.text.weights import load_network, save_network
 from walktalk.walk.attnio.choices import Choices
 from walktalk.walk.attnio.edges import among_rivals
 from walktalk.walk.attnio.inference import Inference, Weights, prior_weights
+from walktalk.walk.attnio.layers import name_vectors
 from walktalk.walk.attnio.memory import Memory
 from walktalk.walk.attnio.scene import Scene
 from walktalk.walk.attnio.schema import Schema
@@ -75,14 +77,19 @@ class AttnIO(Walker):
     def scenes(self, known: Sequence[Turn], wanted: Sequence[Turn], store: TextStore, label: str) -> Iterator[Scene]:
         """The scene of each wanted turn. A dialogue among the `known` is left out of its own memory."""
         texts = list(dict.fromkeys(message.content for turn in wanted for message in turn.history[-2:]))
-        encoded = dict(zip(texts, store.states(texts, "encoding messages"), strict=True))
+        encoded = {} if self.settings.lean else dict(zip(texts, store.states(texts, "encoding messages"), strict=True))
         remembered = {turns[0].dialogue: turns for turns in by_dialogue(known) if self.settings.memory}
         for turns in track(by_dialogue(wanted), label):
             own = remembered.get(turns[0].dialogue)
             memory = self.memory.without(Memory.of([own], self.graph, self.linker)) if own else self.memory
             for turn in turns:
-                states = [encoded[message.content] for message in turn.history[:-3:-1]]
-                yield Scene(turn.history, states, self.linker, self.embeddings.names, self.schema, memory)
+                yield self._scene(turn.history, memory, lambda texts: [encoded[text] for text in texts])
+
+    def _scene(self, history: Sequence[Message], memory: Memory, encode: Callable[[list[str]], list[Encoded]]) -> Scene:
+        """A lean walker reads the messages' token embeddings, and has no need to `encode` them."""
+        texts = [message.content for message in history[:-3:-1]]
+        states = self.embeddings.encoder.embedded(texts) if self.settings.lean else encode(texts)
+        return Scene(history, states, self.linker, self.embeddings.names, self.schema, memory, self.settings.left_out)
 
     def prepare(self, histories: Sequence[Sequence[Message]]) -> None:
         self.embeddings.messages([message.content for history in histories for message in history[-2:]])
@@ -97,15 +104,7 @@ class AttnIO(Walker):
         trace: bool = False,
         scope: Scope | None = None,
     ) -> Walk:
-        states = self.embeddings.messages([message.content for message in history[:-3:-1]])
-        return self._walk(
-            Scene(history, states, self.linker, self.embeddings.names, self.schema, self.memory),
-            starts,
-            k,
-            targets,
-            trace,
-            scope,
-        )
+        return self._walk(self._scene(history, self.memory, self.embeddings.messages), starts, k, targets, trace, scope)
 
     def _walk(
         self,
@@ -122,8 +121,11 @@ class AttnIO(Walker):
         if not len(entities):
             return Walk({}, [], [] if trace else None)
         network = self.network
-        heard, vectors = network.listen(scene.text, np.append(scene.flags, np.float32(0))), names[entities]
-        logits = network.start_logits(heard, entities, vectors, start_features(scene, entities, vectors))
+        heard, vectors = (
+            network.listen(scene.text, np.append(scene.flags, np.float32(0))),
+            name_vectors(names, entities),
+        )
+        logits = network.start_logits(heard, entities, vectors, start_features(scene, entities))
         attention = softmax_by_owner(logits, np.zeros_like(entities))
 
         def transition(walks: Prefixes, edges: Ints, owners: Ints) -> tuple[Odds, Marks]:
