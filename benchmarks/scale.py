@@ -1,26 +1,26 @@
-"""Import seeded power-law graphs of growing size, and time turns on them.
+"""Time replies on seeded power-law graphs, beside those on a smaller model's own dialogues.
 
-python benchmarks/scale.py FOLDER [--facts 1000000 10000000]
+python benchmarks/scale.py FOLDER [--facts 10000000] [--reference MODEL DIALOGUES]
 
-FOLDER keeps the generated files. An import is `walktalk train --graph G --epochs 0`, in a process of its own. The turns
-are two-turn conversations about the heads of random facts, so hubs come up as often as the graph has them.
+FOLDER keeps the generated files and their model folders, so only the first run imports them. The conversations are
+about the ends of random facts, so hubs come up as often as the graph has them. Each has a question and a request for a
+profile, which are "the replies". A remark, which takes a walk, is timed apart from them.
 """
 
-import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from timing import Clock, parser_of, show, show_heading
+from timing import PERCENTILES, Clock, parser_of, show, show_heading, time_replies, users_turns
 
 FACTS_AN_ENTITY = 5
 HUB = 100_000
-TURNS = 150
+CONVERSATIONS = 100
+TARGET = 2  # times as long as a reply of the reference, at p50
 RELATIONS = """author, director, founder, owner, designer, sponsor, supplier, mentor, publisher, manager, editor, coach,
 architect, producer, composer, distributor, auditor, curator, inventor, operator""".replace("\n", " ").split(", ")
 SYLLABLES = [a + b + c for a in "bdfghklmnprstvz" for b in "aeiou" for c in ("", "", "n", "r", "l", "s")]
@@ -42,40 +42,46 @@ def generate(file, facts, seed=0, hub=HUB):
     pl.DataFrame({"head": names.gather(heads), "relation": relations, "tail": names.gather(tails)}).write_csv(file)
 
 
-def imported(file, model):
-    """Seconds, and the peak of memory in GB."""
-    began = time.perf_counter()
-    run = subprocess.Popen(
-        [sys.executable, "-m", "walktalk", "train", "--graph", file, "--epochs", "0", "--out", model]
-    )
-    _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        sys.exit("the import failed")
-    return time.perf_counter() - began, usage.ru_maxrss * 1024 / 1e9
-
-
-def turns_on(model):
+def made_up_turns(model):
+    """Show the times of the made-up conversations on a model folder, and return the replies' p50."""
     from walktalk import Bot
 
-    bot, clock, right = Bot.load(model), Clock(), []
+    bot, clock, right = Bot.load(model, talker="plain"), Clock(), []
+    bot.warm_up()
     graph = bot.model.graph
-    for edge in np.random.default_rng(1).integers(len(graph.edge_tail), size=TURNS // 2 + 1):
+    for edge in np.random.default_rng(1).integers(len(graph.edge_tail), size=CONVERSATIONS):
         head, relation, tail = graph.fact(edge)
         messages = [{"role": "user", "content": f"Who is the {graph.relations[relation]} of {graph.names[head]}?"}]
-        with clock("turn"):
+        with clock("reply"):
             answer = bot.reply(messages)
         right.append(graph.ids[tail] in [entity.id for entity in answer.answers])
         messages += [{"role": "assistant", "content": answer.text}]
         messages += [{"role": "user", "content": f"Tell me about {graph.names[tail]}."}]
-        with clock("turn"):
+        with clock("reply"):
             bot.reply(messages)
-    del clock.times["turn"][:2]  # these loaded the compiled code
+    for edge in np.random.default_rng(2).integers(len(graph.edge_tail), size=CONVERSATIONS // 2):
+        with clock("remark"):
+            bot.reply([{"role": "user", "content": f"I like {graph.names[graph.head(edge)]}."}])
     largest = int(np.diff(graph.offsets).max())
-    return clock.percentiles(), f"{graph.size:,} entities, a hub of {largest:,} edges, {np.mean(right):.0%} right"
+    show_heading(f"{graph.summary()['facts']:,} facts, ms")
+    note = f"{graph.size:,} entities, a hub of {largest:,} edges, {np.mean(right):.0%} of the questions answered right"
+    show("the replies", clock.percentiles("reply"), note)
+    show("a remark", clock.percentiles("remark"))
+    return clock.percentiles("reply")[0]
+
+
+def own_turns(model, dialogues):
+    """The same for a model's own dialogues, as in latency.py."""
+    from walktalk import Bot
+
+    bot = Bot.load(model, talker="plain")
+    times = np.percentile(time_replies(bot, users_turns(dialogues, bot.model.graph))[0], PERCENTILES)
+    show("its own dialogues", times)
+    return times[0]
 
 
 def apart(function, *arguments):
-    """In a new process, so that this one stays small: a child's peak of memory counts its parent's."""
+    """In a new process, so that it starts with empty caches and leaves no memory in use."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -83,20 +89,19 @@ def apart(function, *arguments):
 if __name__ == "__main__":
     parser = parser_of(__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--facts", type=int, nargs="+", default=[1_000_000, 10_000_000])
+    parser.add_argument("--facts", type=int, nargs="+", default=[10_000_000])
+    parser.add_argument("--reference", type=Path, nargs=2, metavar=("MODEL", "DIALOGUES"))
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    rows = []
     for facts in arguments.facts:
         file, model = arguments.folder / f"{facts}.csv", arguments.folder / f"{facts}.model"
         if not file.exists():
             apart(generate, file, facts)
-        seconds, memory = imported(file, model)
-        disk = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
-        print(f"{facts:,} facts: a file of {file.stat().st_size / 1e6:.0f} MB, imported in {seconds:.0f} s", end=" ")
-        print(f"and {memory:.1f} GB, to a folder of {disk / 1e6:.0f} MB")
-        times, note = apart(turns_on, model)
-        show_heading()
-        show("Bot.reply", times, note)
-        rows.append((seconds, times[1]))
-    print(f"last against first: import {rows[-1][0] / rows[0][0]:.1f} times, p95 {rows[-1][1] / rows[0][1]:.2f} times")
+        if not model.exists():
+            command = [sys.executable, "-m", "walktalk", "train", "--graph", file, "--epochs", "0", "--out", model]
+            subprocess.run(command, check=True)
+        last = apart(made_up_turns, model)
+    if arguments.reference:
+        alike, own = apart(made_up_turns, arguments.reference[0]), apart(own_turns, *arguments.reference)
+        print(f"at p50, {last / own:.1f} times as long as the reference's own dialogues; the target is {TARGET}")
+        print(f"and {last / alike:.1f} times as long as the same kind of replies on the reference")

@@ -21,6 +21,23 @@ def labelled_turns(dialogues, graph):
     return [turn for turn in cut_turns(read_dialogues(dialogues), graph)[0] if turn.labels]
 
 
+def users_turns(dialogues, graph):
+    """The labelled turns that follow a user's message."""
+    return [turn for turn in labelled_turns(dialogues, graph) if turn.history[-1].role == "user"]
+
+
+def time_replies(bot, turns):
+    """Each reply's milliseconds, and its answer. As in a real conversation, only the last two messages are new."""
+    clock, answers = Clock(), []
+    bot.warm_up()
+    for turn in turns:
+        if turn.history[2:]:
+            bot.reply(turn.history[:-2])
+        with clock("reply"):
+            answers.append(bot.reply(turn.history))
+    return np.array(clock.times["reply"]), answers
+
+
 class Clock:
     """Milliseconds by stage, one for each turn."""
 

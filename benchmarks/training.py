@@ -24,6 +24,8 @@ from walktalk.store.model import load_model
 from walktalk.training.attnio.learner import AttnIOLearner
 from walktalk.training.evaluation.paths import hits
 
+TARGET = 20
+
 
 class Reached(Exception):
     pass
@@ -66,9 +68,9 @@ def baseline_seconds(paper, train, epochs):
         return in_batches(sorted(texts, key=lambda text: len(albert.tokenizer.tokenize(text))), size)
 
     stages = {
-        "names": scaled(albert, by_length(list(graph.names), 128), 12),
-        "messages": scaled(albert, by_length([text_of(turn.history) for turn in train], 16), 12),
-        f"{epochs} epochs": epochs * scaled(step, in_batches(np.random.default_rng(0).permutation(train), 8), 40),
+        "names": scaled(albert, by_length(list(graph.names), 128), 8),
+        "messages": scaled(albert, by_length([text_of(turn.history) for turn in train], 16), 8),
+        f"{epochs} epochs": epochs * scaled(step, in_batches(np.random.default_rng(0).permutation(train), 8), 30),
     }
     print("baseline, estimated:", ", ".join(f"{name} {seconds:.0f} s" for name, seconds in stages.items()))
     return sum(stages.values())
@@ -102,4 +104,4 @@ if __name__ == "__main__":
     train, valid = (labelled_turns(file, paper.graph) for file in (arguments.train, arguments.valid))
     print(f"baseline: path@1 {(best := path_at_1(paper, valid)):.1f} after {epochs} epochs", flush=True)
     theirs, ours = baseline_seconds(paper, train, epochs), walktalk_seconds(arguments, valid, best)
-    print(f"{theirs:.0f} s against {ours:.0f} s: {theirs / ours:.1f} times")
+    print(f"{theirs:.0f} s against {ours:.0f} s: {theirs / ours:.1f} times as fast; the target is {TARGET}")
