@@ -44,7 +44,7 @@ def reply_rows(folder, turns):
     kinds = {
         "any turn": np.ones(len(turns), dtype=bool),
         "a message with a ?": np.array(["?" in turn.history[-1].content for turn in turns]),
-        "a question, by a query": np.array([answer.query is not None for answer in answers]),
+        "read as a question": np.array([answer.confidence is not None for answer in answers]),
     }
     rows = {kind: (own, np.percentile(times[own], PERCENTILES)) for kind, own in kinds.items() if own.any()}
     for kind, (own, percentiles) in rows.items():
