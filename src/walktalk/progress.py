@@ -2,7 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 LONG = 400  # items, from which a log with no terminal gets a line in place of the bar
@@ -20,3 +21,17 @@ def track(items: Sequence[T], label: str | None) -> Iterable[T]:
 
     bar: Iterable[T] = tqdm(items, desc=label, delay=1, leave=False, disable=None)
     return bar
+
+
+@contextmanager
+def counting(total: int | None, label: str | None, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yields a function that moves such a bar on by so many of the `unit`."""
+    if label is None:
+        yield lambda _: None
+        return
+    from tqdm import tqdm
+
+    if not sys.stderr.isatty():
+        logging.getLogger(__name__).info("%s ...", label)
+    with tqdm(total=total, desc=label, unit=unit, unit_scale=True, delay=1, leave=False, disable=None) as bar:
+        yield bar.update

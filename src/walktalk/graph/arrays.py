@@ -72,9 +72,14 @@ def distinct(values: Ints) -> Ints:
     [2, 7]
     """
     values = np.sort(values)
-    is_first = np.ones(len(values), dtype=bool)
-    is_first[1:] = values[1:] != values[:-1]
-    return values[is_first]
+    return values[run_starts(values)]
+
+
+def run_starts(values: Ints) -> NDArray[np.bool_]:
+    """Which values differ from the one before. The first does."""
+    found = np.ones(len(values), dtype=bool)
+    np.not_equal(values[1:], values[:-1], out=found[1:])
+    return found
 
 
 def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:

@@ -94,7 +94,7 @@ class CellEdits:
         kept = pl.DataFrame(before, schema=more.schema).filter(~np.isin(cells.owners, gone))
         stated = ("stated_relation", "stated_head", "stated_tail", "qualifiers")
         bare = replace(details, **{name: getattr(Details(), name) for name in stated})
-        return with_statements(bare, rows.with_row_index("statement"), rows, pl.concat([kept, more]))
+        return with_statements(bare, rows.with_columns(statement=np.arange(rows.height)), [pl.concat([kept, more])])
 
 
 def _statements_of(details: Details, fact: Fact) -> range:

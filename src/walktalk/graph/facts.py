@@ -1,5 +1,6 @@
 """Gathering one property's facts from a graph's edges and cells, before any text is read."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph import spill
+from walktalk.graph.arrays import Ints, ranges, run_starts
 from walktalk.graph.details import Cells
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
@@ -24,6 +26,14 @@ class Distinct(NamedTuple):
     counts: Ints  # [distinct]
 
 
+class _Groups(NamedTuple):
+    """Edges, sorted by relation within each batch of their heads."""
+
+    heads: Ints
+    edges: Ints
+    runs: dict[int, list[slice]]  # by directed relation
+
+
 class EdgesByRelation:
     """The edges that leave some entities, by directed relation. Each relation's are sorted by head."""
 
@@ -35,7 +45,7 @@ class EdgesByRelation:
     @property
     def relations(self) -> list[int]:
         """Those that have an edge, in order."""
-        return list(self._grouped[2])
+        return list(self._grouped.runs)
 
     def of(self, relation: int) -> tuple[Ints, Ints]:
         """The heads and the edges of one directed relation.
@@ -44,9 +54,10 @@ class EdgesByRelation:
         """
         graph = self._graph
         if "_grouped" in vars(self) or (self._scans + 1) * len(graph.edge_tail) > SCANS * self._count:
-            heads, edges, groups = self._grouped
-            group = groups.get(relation, slice(0))
-            return heads[group], edges[group]
+            heads, edges, all_runs = self._grouped
+            if len(runs := all_runs.get(relation, [slice(0)])) == 1:
+                return heads[runs[0]], edges[runs[0]]
+            return np.concatenate([heads[run] for run in runs]), np.concatenate([edges[run] for run in runs])
         self._scans += 1
         heads, edges = graph.edges_by(relation)
         own = np.flatnonzero(self._is_among[heads])
@@ -57,16 +68,21 @@ class EdgesByRelation:
         return int(self._graph.degree(self._entities).sum())
 
     @cached_property
-    def _grouped(self) -> tuple[Ints, Ints, dict[int, slice]]:
-        graph, entities = self._graph, self._entities
-        edges, places = ranges(graph.offsets[entities], graph.offsets[entities + 1])
-        relations = graph.edge_relation[edges]
-        narrow = relations.astype(np.min_scalar_type(2 * len(graph.relations)))  # NumPy radix-sorts up to 16 bits
-        order = np.argsort(narrow, kind="stable")
-        counts = np.bincount(relations)
-        stops = counts.cumsum()
-        groups = {r: slice(stops[r] - counts[r], stops[r]) for r in np.flatnonzero(counts).tolist()}
-        return entities.astype(np.int32)[places[order]], edges[order].astype(graph.edge_number_type), groups
+    def _grouped(self) -> _Groups:
+        graph, runs, start = self._graph, defaultdict(list), 0
+        all_heads, all_edges = spill.ArrayWriter(np.int32), spill.ArrayWriter(graph.edge_number_type)
+        narrow = np.min_scalar_type(2 * len(graph.relations))  # NumPy radix-sorts up to 16 bits
+        for part in spill.slices_by_size(graph.degree(self._entities), 2):
+            heads = self._entities[part]
+            edges, places = ranges(graph.offsets[heads], graph.offsets[heads + 1])
+            relations = graph.edge_relation[edges]
+            order = np.argsort(relations.astype(narrow), kind="stable")
+            all_heads.extend(heads[places[order]])
+            all_edges.extend(edges[order])
+            counts = np.bincount(relations)
+            for relation in np.flatnonzero(counts).tolist():
+                runs[relation].append(slice(start, start := start + counts.item(relation)))
+        return _Groups(all_heads.finished(), all_edges.finished(), dict(sorted(runs.items())))
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +131,7 @@ class Facts:
     def things(self) -> Ints:
         """The nodes of the rows that end in an entity, and not in a value or a cell."""
         edges = self.edges[self.edges >= 0]
-        edges = edges[~self.graph.leads_to_value(edges)]
+        edges = edges[~self.graph.leads_to_value(edges)] if self.graph.edge_value[edges].any() else edges
         return self.nodes if len(edges) == len(self.nodes) else self.graph.edge_tail[edges]
 
     @cached_property
@@ -129,11 +145,19 @@ class Facts:
         in_cells = self.places >= 0
         keys[in_cells] = self.graph.size + self.cells.text_of[self.places[in_cells]]
         if len(self.graph.details.edge_exact) or in_cells.any():  # one shown text may stand for several exact values
-            keys = keys << 31 | self._from_both(self.graph.details.edge_exact, self.cells.exact_of)
-        _, codes, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        firsts = np.zeros(len(counts), dtype=np.int32)
-        firsts[codes] = np.arange(len(codes))
-        return Distinct(firsts, codes.astype(np.int32), counts)
+            exact = self._from_both(self.graph.details.edge_exact, self.cells.exact_of)
+            keys = np.unique(keys << 31 | exact, return_inverse=True)[1] if exact.any() else keys
+        # With each row's number in its key's low bits, a plain sort does what `argsort` does, several times quicker.
+        keys <<= 31
+        keys |= np.arange(len(keys), dtype=np.int32)
+        keys.sort()
+        rows = keys.astype(np.int32) & 0x7FFFFFFF
+        keys >>= 31
+        starts = run_starts(keys)
+        del keys
+        codes, bounds = np.empty(len(rows), dtype=np.int32), np.append(np.flatnonzero(starts), len(rows))
+        codes[rows] = starts.cumsum(dtype=np.int32) - 1
+        return Distinct(rows[bounds[1:] - 1], codes, np.diff(bounds))
 
     def text(self, row: int) -> str:
         node = self.nodes.item(row)

@@ -4,7 +4,6 @@ import hashlib
 import json
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from itertools import takewhile
@@ -280,11 +279,6 @@ class Graph:
 def relation_key(name: str) -> str:
     """What two spellings of one relation share."""
     return unicodedata.normalize("NFKC", name).casefold()
-
-
-def folded_order(strings: Sequence[str]) -> Ints:
-    folded = [string.casefold() for string in strings]
-    return np.array(sorted(range(len(folded)), key=folded.__getitem__), dtype=np.int32)
 
 
 def _equal_folded(strings: Strings, order: Ints, key: str) -> list[int]:

@@ -13,12 +13,13 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, distinct, run_starts
 from walktalk.graph.facts import EdgesByRelation
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.decide import TRUTHS
 from walktalk.graph.nouns import IS_A, SUBCLASS_OF, plain_words, suggested_types, tail_noun
 from walktalk.graph.relations import is_backwards, is_forwards, undirected
+from walktalk.graph.spill import slices
 
 MOST_TYPES = 100  # of each of the three sorts; the largest are kept
 LONGEST_NAME = 60  # bytes; a relation whose tails are longer on average leads to prose
@@ -31,16 +32,20 @@ def induce_types(graph: Graph, untyped: NDArray[np.bool_], is_subject: NDArray[n
     """The sorted members of each type, the largest type first. Only relations that leave untyped entities count."""
     leaving = untyped & is_subject
     grouped = EdgesByRelation(graph, np.flatnonzero(leaving), leaving)
-    pairs: Pairs = {}
+    pairs: Pairs = {}  # of the relations that state types
+    holders: dict[str, Ints] = {}  # the distinct heads of each relation
     roles: dict[str, list[Ints]] = defaultdict(list)
     for relation in filter(is_forwards, grouped.relations):
         name, (heads, edges) = graph.relations[undirected(relation)], grouped.of(relation)
-        pairs[name] = heads, graph.edge_tail[edges]
+        holders[name], tails = heads[run_starts(heads)], graph.edge_tail[edges]
+        if plain_words(name) in IS_A or plain_words(name) in SUBCLASS_OF:
+            pairs[name] = heads, tails
         if (noun := tail_noun(name)) and _leads_to_things(graph, edges):
-            roles[noun].append(pairs[name][1][untyped[pairs[name][1]]])
+            roles[noun].append(distinct(tails[untyped[tails]]))
+    del grouped
     stated, by_role = _largest(_stated_types(graph, pairs)), _largest(roles)
     found: dict[str, list[Ints]] = defaultdict(list)
-    for types in (stated, by_role, _largest(_group_types(graph, pairs, stated | by_role))):
+    for types in (stated, by_role, _largest(_group_types(graph, holders, stated | by_role))):
         for name, members in types.items():
             found[name].append(members)
     return _largest(found, 3 * MOST_TYPES)
@@ -49,7 +54,8 @@ def induce_types(graph: Graph, untyped: NDArray[np.bool_], is_subject: NDArray[n
 def subjects(graph: Graph) -> NDArray[np.bool_]:
     """[entities]: those that are the head of some fact."""
     found = np.zeros(graph.size, dtype=bool)
-    found[graph.edge_tail[is_backwards(graph.edge_relation)]] = True
+    for part in slices(len(graph.edge_tail), 4):
+        found[graph.edge_tail[part][is_backwards(graph.edge_relation[part])]] = True
     return found
 
 
@@ -59,9 +65,7 @@ def _largest(parts: dict[str, list[Ints]], most: int = MOST_TYPES) -> dict[str, 
 
 
 def _union(arrays: list[Ints]) -> Ints:
-    """Sorted. A sort is several times quicker than the hash table of `np.unique`."""
-    entities = np.sort(np.concatenate([np.zeros(0, np.int32), *arrays], dtype=np.int32))
-    return entities[np.diff(entities, prepend=np.int32(-1)) > 0]
+    return distinct(np.concatenate([np.zeros(0, np.int32), *arrays], dtype=np.int32))
 
 
 def _leads_to_things(graph: Graph, edges: Ints) -> bool:
@@ -83,8 +87,8 @@ def _stated_types(graph: Graph, pairs: Pairs) -> dict[str, list[Ints]]:
     found: dict[str, list[Ints]] = defaultdict(list)
     for members, classes in (pairs[name] for name in pairs if plain_words(name) in IS_A):
         order = np.argsort(classes, kind="stable")
-        distinct, starts = np.unique(classes[order], return_index=True)
-        for class_, own in zip(distinct.tolist(), np.split(members[order], starts[1:]), strict=True):
+        named, starts = np.unique(classes[order], return_index=True)
+        for class_, own in zip(named.tolist(), np.split(members[order], starts[1:]), strict=True):
             above, pending = {class_: None}, [class_]
             while pending and len(above) < MOST_TYPES:
                 new = [parent for parent in parents.get(pending.pop(), ()) if parent not in above]
@@ -95,9 +99,8 @@ def _stated_types(graph: Graph, pairs: Pairs) -> dict[str, list[Ints]]:
     return found
 
 
-def _group_types(graph: Graph, pairs: Pairs, known: dict[str, Ints]) -> dict[str, list[Ints]]:
+def _group_types(graph: Graph, heads: dict[str, Ints], known: dict[str, Ints]) -> dict[str, list[Ints]]:
     """Types for the groups of entities that share relations, unless most of a group has a type already."""
-    heads = {name: own[np.r_[True, own[1:] != own[:-1]]] for name, (own, _) in pairs.items()}
     group_of, founders = np.full(graph.size, -1, dtype=np.int32), list[str]()
     for name in sorted(heads, key=lambda name: -len(heads[name])):
         groups = group_of[heads[name]]

@@ -11,10 +11,12 @@ from walktalk.graph.arrays import Ints, ranges
 from walktalk.graph.graph import Graph
 from walktalk.graph.induce import induce_types, subjects
 from walktalk.graph.labels import loose_key
-from walktalk.graph.relations import is_forwards
+from walktalk.graph.relations import directed_count, is_forwards
+from walktalk.graph.spill import slices
 from walktalk.graph.values import looks_like_value
 
 MOST_TARGETS = 12  # types that are named as those that a link leads to, besides main ones
+MOST_INDEXED = 1_000_000  # entities; in a larger graph, searching each type is far cheaper than indexing them all
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,11 +66,18 @@ class Membership:
         offsets = np.r_[0, np.bincount(entities, minlength=self.graph.size).cumsum()]
         return offsets, types[np.argsort(entities, kind="stable")]
 
+    @cached_property
+    def _is_typed(self) -> NDArray[np.bool_]:
+        found = np.zeros(self.graph.size, dtype=bool)
+        for own in self.members.values():
+            found[own] = True
+        return found
+
     def count_things(self, tails: Ints) -> int:
         """How many of a relation's tails are things, with a type or facts of their own, and not just a cell's text."""
-        offsets, is_subject = self._by_entity[0], self.is_subject[tails]
-        only_typed = tails[~is_subject & (offsets[tails + 1] > offsets[tails])]
-        return int(is_subject.sum()) + (0 if self._are_values(only_typed) else len(only_typed))
+        others = tails[~self.is_subject[tails]]
+        only_typed = others[self._is_typed[others]]
+        return len(tails) - len(others) + (0 if self._are_values(only_typed) else len(only_typed))
 
     def _are_values(self, entities: Ints) -> bool:
         """Whether typed entities are just values, as where a list of entities calls 2001 a "year".
@@ -84,24 +93,32 @@ class Membership:
     @cached_property
     def relation_sizes(self) -> Ints:
         """[directed relations]: how many edges each has."""
-        return np.bincount(self.graph.edge_relation)
+        sizes = np.zeros(directed_count(self.graph), dtype=np.int64)
+        for part in slices(len(self.graph.edge_relation), 4):
+            sizes += np.bincount(self.graph.edge_relation[part], minlength=len(sizes))
+        return sizes
 
     def types_of(self, entity: int) -> list[str]:
         """The main type first."""
-        offsets, types = self._by_entity
         main = [self.graph.types[at] for at in self.graph.type_of[entity : entity + 1].tolist() if at >= 0]
+        if self.graph.size > MOST_INDEXED:
+            places = ((name, own, own.searchsorted(np.int32(entity))) for name, own in self.members.items())
+            return list(
+                dict.fromkeys([*main, *(name for name, own, at in places if at < len(own) and own[at] == entity)])
+            )
+        offsets, types = self._by_entity
         return list(dict.fromkeys([*main, *(self.names[at] for at in types[offsets[entity] : offsets[entity + 1]])]))
 
     def covering(self, entities: Ints) -> tuple[str, ...]:
         """Types that between them hold these entities: their main types, and then as few others as will do."""
-        main = self.graph.type_of[entities]
+        main = self.graph.type_of[entities] if self.graph.types else np.full(len(entities), -1, np.int8)
         numbers, counts = np.unique(main[main >= 0], return_counts=True)
         found = [self.graph.types[at] for at in numbers[np.argsort(-counts, kind="stable")].tolist()]
         if len(rest := entities[main < 0]):
             wanted = _bits(rest, self.graph.size)
             words = np.flatnonzero(wanted)
-            left, names = self._bitsets[:, words] & wanted[words], list(self.precedence)
-            while len(found) < MOST_TARGETS and (held := np.bitwise_count(left).sum(axis=1)).any():
+            left, names = self._bitsets.take(words, axis=1) & wanted[words], list(self.precedence)
+            while len(found) < MOST_TARGETS and (held := np.bitwise_count(left).sum(axis=1, dtype=np.uint32)).any():
                 found.append(names[best := int(held.argmax())])
                 left &= ~left[best]
         return tuple(dict.fromkeys(found))

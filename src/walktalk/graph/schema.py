@@ -23,8 +23,10 @@ from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.labels import NameFinder, distinct_labels, spoken
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import EntityType, Property
+from walktalk.graph.spill import spilling
 from walktalk.graph.statements import StatementIndex, period_of
-from walktalk.graph.table import QualifierTable, Table, TypeTable
+from walktalk.graph.table import LARGE, QualifierTable, Table, TypeTable
+from walktalk.progress import track
 
 EXAMPLES = 3
 
@@ -175,8 +177,11 @@ class Schema:
         return list(found.values())
 
     def save(self, folder: Path) -> None:
-        induced = self.membership.induced
+        with spilling():
+            induced = self.membership.induced
         save_arrays(folder, {f"induced{at}": members for at, members in enumerate(induced.values())})
+        for name in track(list(self.types), "describing types" if len(self.graph.edge_tail) > LARGE else None):
+            self._table(name).describe()
         described = {"induced": list(induced), "properties": {name: _listed(self._table(name)) for name in self.types}}
         (folder / "types.json").write_text(json.dumps(described), "utf-8")
 

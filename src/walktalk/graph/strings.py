@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -56,4 +57,5 @@ class Strings:
         return self.data[self.offsets.item(index) : self.offsets.item(index + 1)].tobytes().decode()
 
     def __iter__(self) -> Iterator[str]:
-        return (self[index] for index in range(len(self)))
+        parts = (np.arange(start, min(start + 4096, len(self))) for start in range(0, len(self), 4096))
+        return chain.from_iterable(map(self.take, parts))

@@ -19,10 +19,12 @@ from walktalk.graph.labels import NameFinder, spoken
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import Property
 from walktalk.graph.relations import is_backwards, undirected
+from walktalk.graph.spill import is_spilling, spilling
 from walktalk.graph.statements import StatementIndex
 
 WITNESSES = 2000  # cells of each column that are asked how a table writes its dates and numbers
 TYPICAL = 0.2  # the share of an induced type's members that must have a relation, unless they have most of its facts
+LARGE = 1_000_000  # edges
 _NOTHING = np.zeros(0, dtype=np.int32)
 
 
@@ -58,10 +60,17 @@ class Table(ABC):
 
     def column(self, name: str) -> Column:
         name = self._finder.find(name, self._what)
-        if name not in self._columns:
+        if (found := self._columns.get(name)) is None:
             facts = self._facts(name)
-            self._columns[name] = self._column(facts, self._outline(name, facts))
-        return self._columns[name]
+            found = self._column(facts, self._outline(name, facts))
+            if not self._keeps_nothing:
+                self._columns[name] = found
+        return found
+
+    @property
+    def _keeps_nothing(self) -> bool:
+        """Saving goes over all columns, and those of a large graph together outweigh it."""
+        return len(self.graph.edge_tail) > LARGE and is_spilling()
 
     def _column(self, facts: Facts, outline: Property) -> Column:
         return Column(facts, outline, self.graph.details.conventions, lambda: self.proven)
@@ -135,6 +144,13 @@ class TypeTable(Table):
         targets = () if self._type is None else (self._type,)
         outline = Property(self._type, "", "name", "link", targets=targets)
         return Column(Facts.of_entities(self.graph, self.members), outline, Conventions())
+
+    def describe(self) -> None:
+        """Work out `properties`, for saving them."""
+        with spilling():
+            if self.properties and self._keeps_nothing:
+                for name in ("_edges", "is_member"):
+                    vars(self).pop(name, None)
 
     def inherit(self, earlier: "TypeTable", difference: Difference) -> None:
         """Keep what the same type's table had worked out, wherever an edit has left that true."""

@@ -4,12 +4,6 @@ This goes by a text's looks alone, as a graph is built. What a value is worth is
 """
 
 import re
-from collections.abc import Sequence
-
-import numpy as np
-from numpy.typing import NDArray
-
-from walktalk.graph.arrays import Ints
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(
@@ -29,21 +23,3 @@ def looks_like_value(text: str) -> bool:
     [True, True, True, True, False, False]
     """
     return len(text) <= LONGEST and any(pattern.fullmatch(text) for pattern in (NUMBER, DATE, TRUTH))
-
-
-def value_facts(
-    heads: Ints, relations: Ints, tails: Ints, ids: Sequence[str], declared: NDArray[np.int8]
-) -> NDArray[np.bool_]:
-    """Which facts, in their stored direction, end in a value. `declared` is 1 or 0 for each entity, or -1 for unsaid.
-
-    An unsaid tail is a value if it looks like one, and at least half of its relation's facts end in such a tail with
-    no facts of its own. So 1984 is a value as a release year, and an entity as something that Orwell wrote.
-    """
-    shaped = declared == 1
-    unsaid = np.flatnonzero(declared < 0)
-    shaped[unsaid] = [looks_like_value(ids[entity]) for entity in unsaid.tolist()]
-    bare = shaped.copy()
-    bare[heads] = False
-    valued = 2 * np.bincount(relations, bare[tails]) >= np.bincount(relations)
-    found: NDArray[np.bool_] = (declared[tails] == 1) | (shaped[tails] & valued[relations])
-    return found

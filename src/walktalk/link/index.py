@@ -1,7 +1,7 @@
 """Look-up tables from text to entities: whole names and their short forms, and single words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import chain, pairwise
 from pathlib import Path
@@ -12,8 +12,9 @@ from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION
 from walktalk.text.words import words
 
 LONGEST_NAME = 24  # words; a longer name is a description, which nobody types
+MANY_LABELS = 20_000  # from here on, the index is built in bulk
 _QUALIFIER = re.compile(r"(?<=\S)\s*[(（][^()（）]*[)）]$")
-_SUFFIXES = {"inc", "ltd", "llc", "gmbh", "corp", "jr", "sr"}
+SUFFIXES = {"inc", "ltd", "llc", "gmbh", "corp", "jr", "sr"}
 _SUBTITLE = re.compile(r":\s|\s[-–—]\s|[,;] or,? ")
 _ARTICLE_LAST = re.compile(r"(.+), (The|An?)$")
 
@@ -51,7 +52,7 @@ def _forms(name: str, core: list[str]) -> Iterator[tuple[list[str], Form]]:
     yield core, Form.BARE
     if core[0] in ARTICLES and len(core) > 1:
         yield core[1:], Form.SHORT
-    if core[-1] in _SUFFIXES and len(core) > 1:
+    if core[-1] in SUFFIXES and len(core) > 1:
         yield core[:-1], Form.SHORT
     if len(sides := _SUBTITLE.split(_QUALIFIER.sub("", name), maxsplit=1)) == 2:
         for side in map(words, sides):
@@ -77,7 +78,12 @@ class NameIndex:
 
     @classmethod
     def build(cls, graph: Graph) -> "NameIndex":
-        forms, words = (Layers(Postings.build(rows, graph)) for rows in _rows(graph, Rows(), Rows(), 0, 0))
+        if graph.size + len(graph.aliases) > MANY_LABELS:
+            from walktalk.link.bulk import bulk_postings  # it needs Polars
+
+            forms, words = map(Layers, bulk_postings(graph))
+        else:
+            forms, words = (Layers(Postings.build(rows, graph)) for rows in _rows(graph, Rows(), Rows(), 0, 0))
         return cls(forms, words, graph)
 
     def extended(self, graph: Graph) -> "NameIndex":
@@ -102,7 +108,13 @@ class NameIndex:
 
 def _rows(graph: Graph, form_rows: Rows, word_rows: Rows, first_name: int, first_alias: int) -> tuple[Rows, Rows]:
     """The given rows, with those of the later names and aliases appended."""
-    for label in chain(range(first_name, graph.size), range(~first_alias, ~len(graph.aliases), -1)):
+    labels = chain(range(first_name, graph.size), range(~first_alias, ~len(graph.aliases), -1))
+    return label_rows(graph, labels, form_rows, word_rows)
+
+
+def label_rows(graph: Graph, labels: Iterable[int], form_rows: Rows, word_rows: Rows) -> tuple[Rows, Rows]:
+    """Appends the forms and words of these labels. `bulk.py` does the same for plain ones: change it with this."""
+    for label in labels:
         core = core_words(name := graph.label(label))
         if not 0 < len(core) <= LONGEST_NAME:
             continue

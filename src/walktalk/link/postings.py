@@ -1,8 +1,9 @@
 """Keys in a trie, each with a row of the labels that have it."""
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints, load_arrays, save_arrays
+from walktalk.graph.spill import slices, stowed
 
 OVERTAKING = 100  # labels past the end of a row that are looked at, in case edits have moved them up
 _SHAPE = np.dtype([("length", "i4"), ("letters", "u4"), ("key", "i4")])
@@ -45,12 +47,22 @@ class Postings:
 
     @classmethod
     def build(cls, rows: Rows, graph: Graph) -> "Postings":
-        trie = Trie(rows.keys)
-        keys = np.fromiter(map(trie.key_id, rows.keys), np.int32, len(rows.keys))
         labels, values = np.array(rows.labels, dtype=np.int32), np.array(rows.values, dtype=np.float32)
-        order = np.lexsort((-graph.degree(graph.labelled(labels)), keys))
-        offsets = np.searchsorted(keys[order], np.arange(len(trie) + 1))
-        return cls(trie, {"offsets": offsets, "entities": labels[order], "values": values[order]})
+        return cls.of(rows.keys, np.arange(len(labels)), labels, values, graph)
+
+    @classmethod
+    def of(
+        cls, keys: Iterable[str], key_of: Ints, labels: Ints, values: NDArray[np.float32], graph: Graph
+    ) -> "Postings":
+        """Posting `i` has the key at `key_of[i]`. The keys are gone through twice, and may repeat."""
+        uses = np.bincount(key_of).astype(np.float32)
+        trie = Trie(keys, weights=iter(uses.data))  # it puts the branches that are used most first
+        order = np.fromiter(map(trie.key_id, keys), np.int32, len(uses))[key_of].astype(np.int64)
+        offsets = stowed(np.r_[0, np.bincount(order, minlength=len(trie)).cumsum()])
+        for part in slices(len(order)):
+            order[part] = (order[part] << 32) - graph.degree(graph.labelled(labels[part]))
+        order = np.argsort(order, kind="stable")
+        return cls(trie, {"offsets": offsets, "entities": stowed(labels[order]), "values": stowed(values[order])})
 
     def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
         number = self.trie[key]
@@ -78,9 +90,17 @@ class Postings:
     def shapes(self) -> tuple[Ints, NDArray[np.void]]:
         """The keys' sorted initials, and what `within` knows of each."""
         if "shapes" not in self._arrays:
-            items = sorted(self.trie.iteritems(), key=lambda item: item[0][0])
-            self._arrays["initials"] = np.array([ord(key[0]) for key, _ in items], dtype=np.int32)
-            self._arrays["shapes"] = np.array([(len(key), _letters(key), number) for key, number in items], _SHAPE)
+            initials, shapes = np.zeros(len(self.trie), np.int32), np.zeros(len(self.trie), _SHAPE)
+            items = self.trie.iteritems()
+            for part in slices(len(shapes)):
+                keys, shapes["key"][part] = zip(*islice(items, part.stop - part.start), strict=True)
+                letters = np.frombuffer("".join(keys).encode("utf-32-le"), np.uint32)
+                shapes["length"][part] = lengths = np.array(list(map(len, keys)))
+                starts = lengths.cumsum() - lengths
+                initials[part] = letters[starts]
+                shapes["letters"][part] = np.bitwise_or.reduceat(np.uint32(1) << (letters & 31), starts)  # `_letters`
+            order = np.argsort(initials, kind="stable")
+            self._arrays |= {"initials": initials[order], "shapes": shapes[order]}
         return self._arrays["initials"], self._arrays["shapes"]
 
     def save(self, folder: Path, spelled: bool = False) -> None:

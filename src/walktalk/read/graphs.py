@@ -9,6 +9,8 @@ from typing import Any, cast
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.graph import Graph
+from walktalk.graph.memory import budgeted
+from walktalk.graph.spill import spilling
 from walktalk.read.files import GZIP
 from walktalk.read.layout import CHOICES, Layout
 from walktalk.read.urls import database_url, source_name
@@ -51,6 +53,12 @@ def read_graph(source: object, entities: object = None, layout: Layout | None = 
 
 def read_described(source: object, entities: object, layout: Layout | None) -> tuple[Graph, dict[str, Any]]:
     """The graph, and how each table of its source was read."""
+    is_named = isinstance(source, str | os.PathLike) or database_url(source)
+    with spilling(), budgeted(source_name(source) if is_named else "the source"):
+        return _read(source, entities, layout)
+
+
+def _read(source: object, entities: object, layout: Layout | None) -> tuple[Graph, dict[str, Any]]:
     from walktalk.read.formats import read_tables
     from walktalk.read.rdf import holds_rdf, read_rdf
 

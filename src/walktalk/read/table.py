@@ -23,6 +23,12 @@ _LITERAL = re.compile(r"[-+\d.,:eE]+|NA|TRUE|FALSE")  # what writers that quote 
 _SENTENCE = re.compile(r"(?:[^\s,;|]+[,;]? +){6,}[^\s,;|]*[.!?][\"'”’)]?\s*")
 
 
+class Unclosed(WalktalkError):
+    """The text ends inside the quotes of a row that starts at `line`."""
+
+    line: int
+
+
 def read_rows(path: Path, width: int) -> Iterator[Row]:
     """The rows that hold anything, each cell tidied. Empty last cells are kept."""
     text = lines(read_text(path))
@@ -58,9 +64,14 @@ def split_rows(path: Path, text: Iterable[tuple[int, str]], separator: str, quot
             taken.clear()
     except csv.Error as error:
         problem = TOO_LONG if "field limit" in str(error) else error
-        raise WalktalkError(
+        message = (
             f"{path}, line {taken[0]}: {problem}. Put a cell that holds a quote inside quotes, and double the quote."
-        ) from error
+        )
+        if "unexpected end" not in str(error):
+            raise WalktalkError(message) from error
+        unclosed = Unclosed(message)
+        unclosed.line = taken[0]
+        raise unclosed from error
 
 
 def filled(cells: list[str]) -> int:

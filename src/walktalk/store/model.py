@@ -10,6 +10,7 @@ from safetensors.numpy import load_file, save_file
 
 from walktalk.converse.model import ANSWERING, Model, learns_from_dialogues, part_settings
 from walktalk.errors import WalktalkError
+from walktalk.graph.spill import spilling
 from walktalk.link import Linker, NameIndex
 from walktalk.settings import Settings, checked
 from walktalk.store.folder import EncoderInfo, Manifest, damaged, publish, read_consistently, read_manifest
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 ADAPTED = "parser/weights.safetensors"  # only after `train --graph`; the shipped weights are not copied
 
 
+@spilling()  # a large graph's tables go through temporary files, and are not kept
 def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
     """Write the model into the new folder `staged`, and move it to `out`."""
     parts, encoder = staged / "parts", model.embeddings.exact

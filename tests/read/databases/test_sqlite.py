@@ -168,9 +168,9 @@ def test_a_damaged_or_endless_database_is_refused(database, monkeypatch):
     path.write_bytes(path.read_bytes()[:5000])
     with pytest.raises(WalktalkError, match="cannot read the SQLite database"):
         read_graph(path)
-    monkeypatch.setattr("walktalk.read.databases.read.MAX_CELLS", 1000)
+    monkeypatch.setenv("WALKTALK_MEMORY_GB", "0.8")
     endless = "CREATE VIEW v AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
-    with pytest.raises(WalktalkError, match="the limit is 1,000 cells, which v passes"):
+    with pytest.raises(WalktalkError, match="too large for 0.8 GB of memory: it has at least .* rows"):
         read_graph(database(endless, "endless"))
 
 

@@ -60,7 +60,7 @@ def test_long_lists_of_numbers_are_left_out(grid_of, caplog, way):
 
 def test_a_parquet_file_is_measured_without_decoding():
     columns = {"n": range(300), "tags": [[["a", "b"], ["c"]]] * 300, "by": [{"x": 1, "y": 2}] * 300}
-    rows, extents = measure(parquet(columns, row_group_size=100, data_page_size=64))
+    rows, extents = measure(io.BytesIO(parquet(columns, row_group_size=100, data_page_size=64)))
     assert (rows, {name: extent.values for name, extent in extents.items()}) == (
         300,
         {"n": 300, "tags": 900, "by": 600},
@@ -111,9 +111,9 @@ LONG_TEXTS = base64.b64decode(
 def test_texts_that_share_their_starts_are_decoded_in_pieces(read, facts, monkeypatch):
     """Polars cannot write this encoding, so the files are PyArrow's: rows that each repeat one text."""
     monkeypatch.setattr(frames, "_PIECE_BYTES", 0)
-    assert measure(SHORT_TEXTS)[1]["tail"].longest_shared >= 100
+    assert measure(io.BytesIO(SHORT_TEXTS))[1]["tail"].longest_shared >= 100
     assert facts(read(SHORT_TEXTS)) == {("a", "r", "x" * 100)}
-    assert measure(LONG_TEXTS)[1]["tail"].bytes < 1_000_000
+    assert measure(io.BytesIO(LONG_TEXTS))[1]["tail"].bytes < 1_000_000
     with pytest.raises(WalktalkError, match="expands to over 16 MiB"):
         read(LONG_TEXTS)
 

@@ -195,7 +195,7 @@ def test_a_mistake_is_named(read, source, layout, cause):
 def test_a_file_read_in_pieces_is_the_same_with_the_same_line_numbers(read, monkeypatch, caplog, end, piece):
     text = end.join(["head,relation,tail", "a,p,b", "", 'c,p,"two', 'lines"', "d,p,", "b,q,Le\u0301a", ""])
     whole = read(text).version
-    for name in ("read.formats.delimited.PIECE", "read.formats.grid.PIECE", "graph.build.CHUNK"):
+    for name in ("read.files.BLOCK", "read.formats.sources._START", "graph.spill.BATCH", "graph.spill.HELD"):
         monkeypatch.setattr(f"walktalk.{name}", piece)
     caplog.clear()
     assert read(text).version == whole

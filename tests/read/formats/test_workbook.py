@@ -48,7 +48,7 @@ def grid(data, **layout):
 
 
 def cells(data, **layout):
-    return grid(data, **layout).rows["cells"].to_list()
+    return grid(data, **layout).rows.collect()["cells"].to_list()
 
 
 @pytest.mark.parametrize(
@@ -87,8 +87,8 @@ def test_a_cell_is_read_as_shown_with_its_exact_value(value, code, text, kind, e
         sheet.write(0, 0, value, book.add_format({"num_format": code}))
 
     found = grid(saved([], change=write, date_1904=from_1904))
-    assert found.rows["cells"].to_list() == [[text]]
-    assert found.exact.rows() == [(1, 0, kind, exact)] * bool(kind)
+    rows = found.rows.collect()
+    assert rows.select("cells", **found.declarations(0, rows)).rows() == [([text], kind, exact)]
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False), st.text('0#?.,%/E+-;"\\_*[]$ ymdhs<=@', max_size=12))
@@ -166,8 +166,8 @@ def test_hidden_columns_are_left_out_and_hidden_rows_are_not(caplog, options):
         old.hide()
 
     found = grid(saved(STAFF, change=hide))
-    assert found.rows["cells"].to_list() == [row[:2] for row in STAFF]
-    assert found.exact.is_empty()
+    assert found.rows.collect()["cells"].to_list() == [row[:2] for row in STAFF]
+    assert set(found.rows.collect().columns) == {"line", "cells"}
     assert found.note == {"hidden_columns": ["team (column C)", "salary (column D)"], "hidden_sheets": ["Old"]}
     assert "hidden columns: team (column C), salary (column D)" in caplog.text
     assert "hidden sheets: Old" in caplog.text

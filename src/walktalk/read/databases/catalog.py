@@ -5,7 +5,11 @@ from typing import Any, NamedTuple, Protocol
 
 from walktalk.read.formats.parts import ForeignKey
 
-BATCH = 10_000  # rows fetched at a time
+BATCH = 10_000  # rows fetched at a time, unless they have over a hundred columns
+
+
+def batch_size(columns: list[str]) -> int:
+    return BATCH * 100 // max(len(columns), 100)
 
 
 class Table(NamedTuple):

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,12 +10,15 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.batches import regrouped
 from walktalk.graph.graph import REVERSE, Graph, relation_key
+from walktalk.graph.memory import budgeted, reserve, room_for
+from walktalk.graph.spill import spilling
 from walktalk.graph.strings import tidy
-from walktalk.read.databases.catalog import Catalog, Table
+from walktalk.progress import counting
+from walktalk.read.databases.catalog import BATCH, Catalog, Table
 from walktalk.read.databases.sqlite import open_sqlite
 from walktalk.read.databases.values import declaration_of, text_of
-from walktalk.read.files import check_size
 from walktalk.read.formats.grid import Grid, Origin
 from walktalk.read.formats.headings import ID, marks_key, noun
 from walktalk.read.formats.naming import Columns
@@ -25,13 +29,12 @@ from walktalk.read.formats.tables import graph_of
 from walktalk.read.formats.vectors import is_vector, report
 from walktalk.read.layout import Layout
 from walktalk.read.table import heading
-from walktalk.read.urls import database_url, sqlite_path
+from walktalk.read.urls import database_url, source_name, sqlite_path
 
 log = logging.getLogger(__name__)
 
-MAX_CELLS = 10_000_000  # rows times columns, of all the tables that are read
+_ROWS = "rows of entities"
 _FOR_FILES = ("head", "relation", "tail", "sheet", "encoding", "id_column", "type_column")
-_EXACT = {"line": pl.Int64, "column": pl.Int64, "kind": pl.String, "exact": pl.String}
 
 
 class LinkMap(NamedTuple):
@@ -60,7 +63,8 @@ def read_database(source: Path | str, layout: Layout) -> tuple[Graph, dict[str, 
 
 def read_mapped(source: Path | str, layout: Layout | None = None) -> tuple[Graph, dict[str, TableMap]]:
     """The graph, and the type and relations of each table and column, by their names in the database."""
-    graph, _, tables = _read(source, layout or {})
+    with spilling(), budgeted(source_name(source)):
+        graph, _, tables = _read(source, layout or {})
     found = {}
     for nodes, names in tables:
         links = [
@@ -117,47 +121,42 @@ def _fetch(catalog: Catalog, selection: Selection) -> list[tuple[Table, Grid]]:
         raise WalktalkError(f"{catalog.name} has no table to read. Name another schema's with --include 'SCHEMA.*'")
     if passed:
         log.info("%s: not reading views, unless --include names them: %s", catalog.name, ", ".join(passed))
-    left = MAX_CELLS
-    for table in chosen:
-        left -= len(table.columns) * catalog.count(table, left // len(table.columns) + 1)
-        if left < 0:
-            raise WalktalkError(
-                f"{catalog.name} is too large: the limit is {MAX_CELLS:,} cells, which {table.name} passes. "
-                "Choose tables and columns with --include or --exclude."
-            )
-    sizes: list[int] = []
-    return [_grid(catalog, table, sizes) for table in chosen]
+    total = 0
+    for table in chosen:  # a database that is too large is refused before any row is fetched
+        reserve(count := catalog.count(table, room_for(_ROWS) + 1), _ROWS)
+        total += count
+    with counting(total, f"reading {catalog.name}" if total > 10 * BATCH else None, " rows") as advance:
+        return [(table, _grid(catalog, table, advance)) for table in chosen]
 
 
-def _grid(catalog: Catalog, table: Table, sizes: list[int]) -> tuple[Table, Grid]:
-    """A table's rows as text. `sizes` collects the bytes read so far."""
+def _grid(catalog: Catalog, table: Table, advance: Callable[[int], object]) -> Grid:
+    """A table's rows as text."""
     origin = Origin(f"{catalog.name}, table {table.name}", catalog.format, "row", table.name)
     origin.check_size(0, len(table.columns))
-    frames = [pl.DataFrame(schema={str(at): pl.String for at in range(len(table.columns))})]
-    exact, count = [pl.DataFrame(schema=_EXACT)], 0
     vectors: set[int] = set()
-    for batch in catalog.rows(table, table.columns):
-        texts = {}
-        for at, values in enumerate(zip(*batch, strict=True)):
-            if at not in vectors and any(map(is_vector, [*filter(None, values[:100])][:5])):
-                vectors.add(at)
-            texts[str(at)] = [""] * len(values) if at in vectors else list(map(text_of, values))
-            if not {*map(type, values)} <= {int, str, type(None)}:
-                found = enumerate(map(declaration_of, values), count + 1)
-                exact.append(pl.DataFrame([(n, at, *known) for n, known in found if known], _EXACT, orient="row"))
-        frames.append(pl.DataFrame(texts, frames[0].schema))
-        count += len(batch)
-        sizes.append(int(frames[-1].estimated_size()))
-        check_size(catalog.name, sum(sizes))
+
+    def frames() -> Iterator[pl.DataFrame]:
+        is_empty = True
+        for batch in catalog.rows(table, table.columns):
+            columns: dict[str, Sequence[str | None]] = {}
+            for at, values in enumerate(zip(*batch, strict=True)):
+                if at not in vectors and any(map(is_vector, [*filter(None, values[:100])][:5])):
+                    vectors.add(at)
+                columns[str(at)] = [""] * len(values) if at in vectors else list(map(text_of, values))
+                if not {*map(type, values)} <= {int, str, type(None)}:
+                    columns[f"kind {at}"], columns[f"exact {at}"] = zip(*map(declaration_of, values), strict=True)
+            advance(len(batch))
+            is_empty = False
+            yield pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+        if is_empty:
+            yield pl.DataFrame(schema={str(at): pl.String for at in range(len(table.columns))})
+
+    batches = regrouped(frames(), len(table.columns))
+    grid = Grid.of_batches(origin, _headings(table.columns), batches, blanks=True)  # a row of nulls is a row too
     if vectors:
         report(origin.name, [table.columns[at] for at in sorted(vectors)])
-    grid = Grid.of_columns(origin, _headings(table.columns), pl.concat(frames))
-    lines = pl.select(line=pl.int_range(count + 1, dtype=pl.Int64))  # a row that is all null is a row too
-    rows = lines.join(grid.rows, on="line", how="left", maintain_order="left").with_columns(
-        pl.col("cells").fill_null([])
-    )
     kinds = {at: "truth" for at, name in enumerate(table.columns) if name in table.truths}
-    return table, replace(grid, rows=rows, kinds=kinds, exact=pl.concat(exact), among_others=True)
+    return replace(grid, kinds=kinds, among_others=True)
 
 
 def _headings(columns: list[str]) -> list[str]:
@@ -179,7 +178,7 @@ def _types(tables: list[str]) -> dict[str, str]:
 
 
 def _nodes(table: Table, grid: Grid, type_: str, layout: Layout) -> Nodes:
-    header, body = grid.top[0][1], grid.rows.slice(1)
+    header, body = grid.top[0][1], grid.rows.skip(1)
     seen, places = Columns(header, body), range(len(header))
     key = [table.columns.index(name) for name in table.key]
     if not key:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from walktalk.errors import WalktalkError, needing
-from walktalk.read.databases.catalog import BATCH, Table
+from walktalk.read.databases.catalog import Table, batch_size
 from walktalk.read.formats.parts import ForeignKey
 from walktalk.read.urls import check_escaped, source_name, without_secrets
 
@@ -99,5 +99,5 @@ class Server:
     def rows(self, table: Table, columns: list[str]) -> Iterator[Sequence[Sequence[Any]]]:
         query: Any = sa.select(*map(sa.column, columns)).select_from(self._places[table.name])
         query = query.order_by(*(sa.column(name) for name in table.key if name in columns))
-        with self._connection.execute(query.execution_options(yield_per=BATCH)) as result:
+        with self._connection.execute(query.execution_options(yield_per=batch_size(columns))) as result:
             yield from result.partitions()

@@ -12,8 +12,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from walktalk.errors import WalktalkError
-from walktalk.read.databases.catalog import BATCH, Table
-from walktalk.read.files import GZIP, read_bytes
+from walktalk.graph.spill import writing
+from walktalk.read.databases.catalog import Table, batch_size
+from walktalk.read.files import GZIP, read_blocks
 from walktalk.read.formats.parts import ForeignKey
 
 log = logging.getLogger(__name__)
@@ -46,11 +47,13 @@ def _uri(path: Path, stack: ExitStack) -> str:
     wal, index = Path(f"{path}-wal"), Path(f"{path}-shm")
     if header.startswith(GZIP) or (wal.exists() and not index.exists()):
         copy = Path(stack.enter_context(TemporaryDirectory())) / "copy"
-        if header.startswith(GZIP):
-            copy.write_bytes(read_bytes(path))
-        else:
-            shutil.copyfile(path, copy)
-            shutil.copyfile(wal, f"{copy}-wal")
+        with writing():
+            if header.startswith(GZIP):
+                with copy.open("wb") as unpacked:
+                    unpacked.writelines(read_blocks(path))
+            else:
+                shutil.copyfile(path, copy)
+                shutil.copyfile(wal, f"{copy}-wal")
         return copy.as_uri()
     if wal.exists():  # another program has it open, and its latest rows are in the log
         return f"{path.as_uri()}?mode=ro&readonly_shm=1"
@@ -106,7 +109,7 @@ class Sqlite:
 
     def rows(self, table: Table, columns: list[str]) -> Iterator[Sequence[Sequence[Any]]]:
         cursor = self._run(f"SELECT {', '.join(map(_quoted, columns))} FROM {_quoted(table.name)} NOT INDEXED")
-        while batch := cursor.fetchmany(BATCH):
+        while batch := cursor.fetchmany(batch_size(columns)):
             yield batch
 
     def _run(self, sql: str, *values: object) -> sqlite3.Cursor:

@@ -1,6 +1,7 @@
 """A database's values as text, with the kind and exact value of those that it does not store as text."""
 
 import datetime as dt
+import math
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +17,10 @@ def text_of(value: Any) -> str:
     """
     if type(value) is int:
         return str(value)
+    if type(value) is str or value is None:
+        return cell(value or "")
+    if type(value) is float:
+        return "" if math.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, bytes | memoryview):
         data = bytes(value)
         if (text := data.decode(errors="replace")).isprintable() and "\ufffd" not in text:
@@ -29,14 +34,15 @@ def text_of(value: Any) -> str:
     return cell(value)
 
 
-def declaration_of(value: Any) -> tuple[str, str | None] | None:
+def declaration_of(value: Any) -> tuple[str | None, str | None]:
     """The kind and exact value, where the text could be misread: 1.234 has a decimal point, and 1:30:00 is a duration.
 
     A whole number is left to its column, which may hold years or flags.
     """
-    if isinstance(value, float | Decimal):
-        number = Decimal(str(value))
-        return ("number", None) if number.is_finite() and number != number.to_integral_value() else None
+    if isinstance(value, float):
+        return "number" if math.isfinite(value) and not value.is_integer() else None, None
+    if isinstance(value, Decimal):
+        return "number" if value.is_finite() and value != value.to_integral_value() else None, None
     if isinstance(value, dt.timedelta):
         return "duration", format(Decimal(str(value.total_seconds())), "f")
-    return None
+    return None, None

@@ -1,16 +1,21 @@
 """The one graph that a source's tables make."""
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+import numpy as np
 import polars as pl
 
-from walktalk.errors import WalktalkError
-from walktalk.graph.build import Conventions, Entity, from_columns
+from walktalk.graph.batches import sliced
+from walktalk.graph.build_entities import look_like_values
+from walktalk.graph.builder import GraphBuilder
+from walktalk.graph.details import Conventions
 from walktalk.graph.graph import Graph, relation_key
 from walktalk.graph.labels import spoken
-from walktalk.graph.values import looks_like_value
-from walktalk.read.formats.cells import SEVERAL
+from walktalk.graph.numbering import Numbering, TextSet
+from walktalk.graph.spill import BATCH
+from walktalk.progress import track
+from walktalk.read.formats.describe import describe
 from walktalk.read.formats.grid import Origin
 from walktalk.read.formats.junctions import direct_link, ends_of
 from walktalk.read.formats.keys import link_tables
@@ -21,7 +26,6 @@ from walktalk.read.layout import Layout
 
 log = logging.getLogger(__name__)
 
-_NO_FACTS = pl.DataFrame(schema=dict.fromkeys(("head", "relation", "tail", "source"), pl.String))
 _STATEMENTS_PER_TABLE = 2**32
 
 
@@ -35,7 +39,8 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
         if start := f"{table.space}/" if table.prefixed else prefix[table.space]:
             name = pl.col("name").replace("", None).fill_null(pl.col("id"))
             table.entities = table.entities.with_columns(id=start + pl.col("id"), name=name)
-    made = _Facts(_described(tables))
+    described = describe(tables)
+    made = _Facts(described.entities["id"])
     for number, part in enumerate(parts):
         if isinstance(part, Links):
             made.add_links(part, number, prefix, bool(tables))
@@ -44,10 +49,9 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
     for table in tables:
         made.add_direct_link(table)
 
-    facts = pl.concat(made.facts, how="diagonal")
-    attributes = pl.concat(made.attributes, how="diagonal")
-    spelled = usual_spellings(pl.concat([facts["relation"], attributes["relation"]]), made.headings())
-    respell = pl.col("relation").replace(spelled) if spelled else pl.col("relation")
+    counts = Counter(made.builder.relation_counts())
+    counts.update(made.attribute_counts)
+    spelled = usual_spellings(counts, made.headings())
     declared: dict[str, dict[str, None]] = defaultdict(dict)  # so that an empty table or column is known too
     for table in tables:
         if table.wide:
@@ -56,14 +60,14 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
         note["relations"] = {name: spelled.get(relation, relation) for name, relation in note["relations"].items()}
         for link in note["links"]:
             link["relation"] = spelled.get(link["relation"], link["relation"])
-    return from_columns(
-        facts.with_columns(respell),
-        made.entities,
-        attributes=attributes.with_columns(respell),
-        qualifiers=pl.concat(made.qualifiers) if made.qualifiers else None,
-        declared={type_: list(names) for type_, names in declared.items()},
-        conventions=Conventions(layout.get("dates"), layout.get("decimal")),
-    )
+    if made.quoted:
+        values = pl.concat(made.quoted).unique("id", keep="last", maintain_order=True)
+        described = described._replace(entities=pl.concat([described.entities, values]))
+    builder, conventions = made.builder, Conventions(layout.get("dates"), layout.get("decimal"))
+    del made
+    for table in tables:  # the builder needs the memory
+        table.entities = table.entities.clear()
+    return builder.graph(described, conventions, {type_: list(names) for type_, names in declared.items()}, spelled)
 
 
 def _prefixes(tables: list[Nodes]) -> dict[str, str]:
@@ -73,35 +77,13 @@ def _prefixes(tables: list[Nodes]) -> dict[str, str]:
     return defaultdict(str, {table.space: f"{table.space}/" for table in tables if table.space and clash})
 
 
-def _described(tables: list[Nodes]) -> dict[str, Entity]:
-    """The entities by id. A table of entities may say more about a row of another table."""
-    found: dict[str, Entity] = {}
-    for table in tables:
-        value = False if table.wide else None
-        rows = table.entities.select("line", "id", "name", "type", "types", "aliases")
-        further = {text: tuple(filter(None, text.split(SEVERAL))) for text in rows["types"].unique()}
-        for line, id_, name, type_, types, aliases in rows.iter_rows():
-            others = tuple(filter(None, aliases.split(SEVERAL))) if aliases else ()
-            entity = Entity(name, type_, others, value, further[types])
-            if old := found.get(id_):
-                retyped = type_ and old.type not in ("", type_) and not table.wide and old.value is None
-                if (name and old.name not in ("", name, id_)) or retyped:
-                    raise WalktalkError(f"{table.origin.at(line)}: the id {id_!r} already has another name or type")
-                main = old.type if table.wide else type_ or old.type
-                every = tuple(dict.fromkeys(old.types + entity.types))
-                entity = Entity(name or old.name, main or type_, old.aliases + others, old.value, every)
-            found[id_] = entity
-    return found
-
-
 class _Facts:
-    """Collects the facts, attributes and qualifiers of each table."""
+    """Hands the facts, attributes and qualifiers of each table to a `GraphBuilder`."""
 
-    def __init__(self, entities: dict[str, Entity]):
-        self.entities = entities
-        self.rows = set(entities)
-        self.facts, self.attributes = [_NO_FACTS], [_NO_FACTS.drop("source")]
-        self.qualifiers: list[pl.DataFrame] = []
+    def __init__(self, ids: pl.Series):
+        self.rows, self.builder = TextSet(ids), GraphBuilder()
+        self.quoted: list[pl.DataFrame] = []  # values whose ids are in quotes, as entities
+        self.attribute_counts: Counter[str] = Counter()
         self.relations: dict[Nodes, list[str]] = defaultdict(list)
 
     def headings(self) -> list[str]:
@@ -109,14 +91,18 @@ class _Facts:
 
     def add_links(self, links: Links, number: int, prefix: dict[str, str], described: bool) -> None:
         ends = dict(zip(("head", "tail"), links.spaces or (), strict=False))
-        facts = links.facts.with_columns((prefix[space] + pl.col(end)).alias(end) for end, space in ends.items())
-        if ends and described:
-            _warn_of_strangers(links.origin, facts, self.entities)
+        changes = [(prefix[space] + pl.col(end)).alias(end) for end, space in ends.items()]
         if links.qualifiers is not None:
-            statement = pl.col("statement") + number * _STATEMENTS_PER_TABLE
-            facts = facts.with_columns(statement)
-            self.qualifiers.append(links.qualifiers.with_columns(statement))
-        self.facts.append(facts)
+            changes.append(pl.col("statement") + number * _STATEMENTS_PER_TABLE)
+            for cells in links.qualifiers:
+                self.builder.add_qualifiers(cells.with_columns(changes[-1]))
+        strangers = {end: Numbering() for end in ends if described}
+        for facts in links.facts.tracked("numbering entities"):
+            self.builder.add_facts(facts := facts.with_columns(changes) if changes else facts)
+            for end, found in strangers.items():
+                found.of(facts[end].filter(~self.rows.has(facts[end])))
+        if any(map(len, strangers.values())):
+            _warn_of_strangers(links.origin, pl.concat(found.texts() for found in strangers.values()))
 
     def add_columns(self, table: Nodes) -> None:
         """A column's values are facts, or attributes if they only identify, name or refer to a row."""
@@ -128,20 +114,20 @@ class _Facts:
             if len(link.columns) > 1 or name in linked:
                 name = _unused(link.target.type if len(link.columns) > 1 else f"{name} {link.target.type}", taken)
             linked[name] = link
-        for name, (cells, walked) in table.columns.items():
-            relations[name] = name
+        for name in track(list(table.columns), "numbering entities" if table.entities.height > BATCH else None):
+            relations[name], cells = name, table.columns[name].cells
             if found := linked.get(name):
                 self._add_link(table, name, found)
                 if table.in_database or not found.by_name:
                     relations[name] = _unused(f"{spoken(name, link=True)} key", taken)  # the heading names the link
-                    self._add(self.attributes, table, relations[name], cells)
+                    self._add(table, relations[name], cells, walked=False)
                 if not table.in_database:  # a cell that stands for no row still says something
                     strays = cells.join(found.pairs, on=["row", "text"], how="anti", maintain_order="left")
-                    self._add(self.facts, table, name, self._as_nodes(strays))
-            elif walked:
-                self._add(self.facts, table, name, self._as_nodes(cells))
+                    self._add(table, name, self._as_nodes(strays))
+            elif table.columns[name].walked:
+                self._add(table, name, self._as_nodes(cells))
             else:
-                self._add(self.attributes, table, name, cells)
+                self._add(table, name, cells, walked=False)
         for name in [name for name in linked if name not in table.columns]:
             self._add_link(table, name, linked[name])
         notes = [_note_of(table, link, name) for name, link in linked.items()]
@@ -157,32 +143,36 @@ class _Facts:
             name, pairs = found
             tails = second.target.entities["id"].gather(pairs["tail"])
             facts = pairs.select(row="head", text=tails, source=table.entities["source"].gather(pairs["row"]))
-            self._add(self.facts, first.target, name, facts)
+            self._add(first.target, name, facts)
             table.note["direct_link"] = f"{first.target.type}, {name}, {second.target.type}"
 
     def _add_link(self, table: Nodes, relation: str, link: Reference) -> None:
-        targets = link.target.entities["id"].gather(link.pairs["target"])
-        self._add(self.facts, table, relation, link.pairs.select("row", text=targets))
+        pairs = link.pairs
+        self._add(table, relation, pairs.select("row", text=link.target.entities["id"].gather(pairs["target"])))
 
-    def _add(self, frames: list[pl.DataFrame], table: Nodes, relation: str, cells: pl.DataFrame) -> None:
+    def _add(self, table: Nodes, relation: str, cells: pl.DataFrame, walked: bool = True) -> None:
         self.relations[table].append(relation)
-        if cells.height:
-            rows = table.entities.select("id", "source")[cells["row"]]
-            if frames is self.facts and "source" not in cells.columns:
-                cells = cells.with_columns(rows["source"])
-            cells = cells.with_columns(head=rows["id"], relation=pl.lit(relation))
-            frames.append(cells.rename({"text": "tail"}).drop("row"))
+        if not cells.height:
+            return
+        for batch in sliced(cells):
+            rows = table.entities[["id", "source"]][batch["row"]]
+            given = [rows["id"].alias("head"), *[rows["source"]] * (walked and "source" not in batch)]
+            batch = batch.select(*given, pl.exclude("row", "text"), relation=pl.lit(relation), tail="text")
+            (self.builder.add_facts if walked else self.builder.add_attributes)(batch)
+        if not walked:
+            self.attribute_counts[relation] += cells.height
 
     def _as_nodes(self, cells: pl.DataFrame) -> pl.DataFrame:
         """A value's id is its text, in quotes if a row has that id: an age of 2 is not row 2."""
-        quoted = {}
-        for text in self.rows.intersection(cells["text"].unique().to_list()):
-            key = text
-            while key in self.rows:
-                key = f'"{key}"'
-            quoted[text] = key
-            self.entities[key] = Entity(text, value=looks_like_value(text))
-        return cells.with_columns(pl.col("text").replace(quoted)) if quoted else cells
+        ids = texts = cells["text"]
+        while (is_row := self.rows.has(ids)).any():
+            ids = ('"' + ids + '"').zip_with(is_row, ids)
+        if ids is texts:
+            return cells
+        quoted = pl.DataFrame({"id": ids, "name": texts}).filter(ids != texts).unique(maintain_order=True)
+        are_values = look_like_values(quoted["name"], np.ones(quoted.height, dtype=bool))
+        self.quoted.append(quoted.with_columns(type=pl.lit(""), value=are_values))
+        return cells.with_columns(text=ids)
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -205,8 +195,7 @@ def _note_of(table: Nodes, link: Reference, relation: str) -> dict[str, object]:
     }
 
 
-def _warn_of_strangers(origin: Origin, facts: pl.DataFrame, entities: dict[str, Entity]) -> None:
-    ends = pl.concat([facts["head"], facts["tail"]]).unique(maintain_order=True)
-    if len(strangers := ends.filter(~ends.is_in(list(entities)))):
-        shown = ", ".join(strangers[:5]) + ", ..." * (len(strangers) > 5)
-        log.warning("%s: no node has these ids, so they stand as names (%d): %s", origin.name, len(strangers), shown)
+def _warn_of_strangers(origin: Origin, ids: pl.Series) -> None:
+    ids = ids.unique(maintain_order=True)
+    shown = ", ".join(ids[:5]) + ", ..." * (len(ids) > 5)
+    log.warning("%s: no node has these ids, so they stand as names (%d): %s", origin.name, len(ids), shown)

@@ -14,6 +14,7 @@ SEVERAL = "\0"  # parts the values of a cell that held a list; no text holds it
 MAX_DEPTH = 100
 TOO_DEEP = f"nested more than {MAX_DEPTH} levels deep"
 UNPLAIN = r"[^\x00-\x9f\xa1-\u02ff]"  # what tidying may change inside a text
+UNTIDY = rf"{UNPLAIN}|^[\x00-\x20\x85]|[\x00-\x20\x85]$"  # or at its ends
 
 _SPACE = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _MIDNIGHT = r"[ T]00:00:00$"

@@ -26,7 +26,8 @@ class Allowance:
 
     def count_bytes(self, count: int) -> None:
         self.bytes += count
-        files.check_size(self.name, self.bytes)
+        if self.bytes > BYTES_PER_BYTE * self.size:
+            files.check_size(self.name, self.bytes)
         if self.bytes > self.max_bytes:
             raise self._refusal(f"{self.max_bytes / 1024**2:,.0f} MiB")
 

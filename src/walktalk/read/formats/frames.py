@@ -1,43 +1,67 @@
 """Parquet, and the data frames of Polars and pandas: cells as text, and columns' types as declared kinds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
-from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.batches import Batches, rows_in_a_batch, sliced
+from walktalk.graph.spill import temporary_copy
+from walktalk.progress import track
+from walktalk.read.files import GZIP, read_blocks
 from walktalk.read.formats import vectors
 from walktalk.read.formats.cells import as_text, cell
 from walktalk.read.formats.expansion import Allowance
-from walktalk.read.formats.grid import Grid, Origin
+from walktalk.read.formats.grid import Grid, NoTable, Origin
 
 _PIECE_BYTES = 128 * 1024**2
+_CELL_BYTES = 16  # so much text weighs as much as a cell, in sizing a batch
 _PANDAS_KINDS = {"i": "number", "u": "number", "f": "number", "b": "truth", "M": "date", "m": "duration"}
 
 
-def read_parquet(path: Path, data: bytes, title: str = "") -> Grid:
+def read_parquet(path: Path, title: str = "", blocks: Iterable[bytes] | None = None) -> Grid:
     """The file is measured before it is decoded, since a few bytes can stand for billions of values."""
     from walktalk.read.formats.parquet_pages import Damaged, measure
 
-    origin, allowance = Origin(str(path), "Parquet", "row", title), Allowance(str(path), len(data))
+    origin = Origin(str(path), "Parquet", "row", title)
     try:
-        rows, extents = measure(data)
-        scan = pl.scan_parquet(BytesIO(data))
-        schema = scan.collect_schema()
-        origin.check_size(rows, len(schema))
-        left_out = [name for name, extent in extents.items() if _is_mostly_vectors(schema[name], extent.values, rows)]
-        kept = {name: extent for name, extent in extents.items() if name not in left_out}
-        allowance.count_cells(sum(max(extent.values, rows * _slots(schema[name])) for name, extent in kept.items()))
-        allowance.count_bytes(sum(extent.bytes for extent in kept.values()))
-        scan = scan.select(pl.nth(at) for at, name in enumerate(schema) if name in kept or not rows)
-        row_bytes = sum(extent.longest_shared * extent.values for extent in kept.values()) // max(rows, 1)
-        frame = _decoded(scan, rows, row_bytes, Allowance(str(path), len(data)))
-        return from_polars(origin, frame, left_out)
+        with opened_parquet(path, blocks) as file:
+            size = file.seek(0, 2)
+            allowance, (rows, extents) = Allowance(str(path), size), measure(file)
+
+            def scan() -> pl.LazyFrame:
+                file.seek(0)
+                return pl.scan_parquet(file)
+
+            schema = scan().collect_schema()
+            origin.check_size(0, len(schema))
+            left_out = [name for name, own in extents.items() if _is_mostly_vectors(schema[name], own.values, rows)]
+            kept = {name: extent for name, extent in extents.items() if name not in left_out}
+            allowance.count_cells(sum(max(extent.values, rows * _slots(schema[name])) for name, extent in kept.items()))
+            allowance.count_bytes(sum(extent.bytes for extent in kept.values()))
+            wanted = [pl.nth(at) for at, name in enumerate(schema) if name in kept or not rows]
+            shared = sum(extent.longest_shared * extent.values for extent in kept.values()) // max(rows, 1)
+            step = rows_in_a_batch(max(allowance.cells, allowance.bytes // _CELL_BYTES) // max(rows, 1))
+            frames = _decoded(lambda: scan().select(wanted), rows, step, shared, Allowance(str(path), size))
+            return _from_frames(origin, frames, left_out)
     except (Damaged, KeyError, pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
         raise WalktalkError(f"{path} is a damaged Parquet file: {str(error).splitlines()[0]}") from error
+
+
+@contextmanager
+def opened_parquet(path: Path, blocks: Iterable[bytes] | None = None) -> Iterator[IO[bytes]]:
+    """The file itself, or if it is gzipped or a pipe, a temporary copy of its `read_blocks`."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if not file.peek(2).startswith(GZIP):
+                yield file
+                return
+    with temporary_copy(read_blocks(path) if blocks is None else blocks) as copy:
+        yield copy
 
 
 def _is_mostly_vectors(kind: Any, values: int, rows: int) -> bool:
@@ -52,21 +76,22 @@ def _slots(kind: Any) -> int:
     return kind.size * _slots(kind.inner) if isinstance(kind, pl.Array) else 1
 
 
-def _decoded(scan: pl.LazyFrame, rows: int, row_bytes: int, allowance: Allowance) -> pl.DataFrame:
-    """The rows, with their texts counted in full. Polars keeps one copy of a dictionary's text, but our cells will not.
+def _decoded(
+    scan: Callable[[], pl.LazyFrame], rows: int, step: int, row_bytes: int, allowance: Allowance
+) -> Iterator[pl.DataFrame]:
+    """Batches of rows, with their texts counted in full. Polars keeps one copy of a dictionary's text, but we will not.
 
     Texts that share their starts can be measured only by decoding them. They may take `row_bytes` in each row, so such
-    a file is decoded a piece at a time.
+    a file is decoded in smaller steps. Each step scans the file anew, since a scan keeps the pages that it has read.
     """
-    room = max(_PIECE_BYTES, allowance.max_bytes)
-    if row_bytes > room:
+    if row_bytes > max(_PIECE_BYTES, allowance.max_bytes):
         allowance.count_bytes(row_bytes)
-    step, pieces = room // row_bytes if row_bytes else max(rows, 1), []
-    for start in range(0, max(rows, 1), step):
-        pieces.append(piece := scan.slice(start, step).collect())
+    step = max(1, min(step, _PIECE_BYTES // row_bytes)) if row_bytes else step
+    for start in track(range(0, max(rows, 1), step), f"reading {Path(allowance.name).name}" if rows > step else None):
+        piece = scan().slice(start, step).collect()
         sizes = [_bytes(pl.nth(at), kind).sum().alias(str(at)) for at, kind in enumerate(piece.dtypes)]
-        allowance.count_bytes(sum(piece.select(sizes).row(0)) if sizes else 0)
-    return pl.concat(pieces, rechunk=True)
+        allowance.count_bytes(size := sum(piece.select(sizes).row(0)) if sizes else 0)
+        yield from sliced(piece, size // _CELL_BYTES // max(piece.height, 1))
 
 
 def _bytes(values: pl.Expr, kind: Any) -> pl.Expr:
@@ -84,22 +109,36 @@ def _bytes(values: pl.Expr, kind: Any) -> pl.Expr:
     return values.is_not_null().cast(pl.Int64)
 
 
-def from_polars(origin: Origin, frame: pl.DataFrame, left_out: Sequence[str] = ()) -> Grid:
-    """`left_out` names the columns of vectors that the caller has already dropped."""
-    origin.check_size(*frame.shape)
-    found = list(left_out)
-    columns = [kept for column in frame if (kept := _without_vectors(column, column.name, found)) is not None]
-    note = vectors.report(origin.name, found)
-    kinds = {column.name: kind for column in columns if (kind := _kind(column.dtype))}
-    seconds = {column.name: _seconds(column) for column in columns if column.dtype == pl.Duration}
-    frame = pl.DataFrame([_as_clock(seconds[c.name]) if c.name in seconds else c for c in columns])
+def from_polars(origin: Origin, frame: pl.DataFrame) -> Grid:
+    origin.check_size(0, frame.width)
+    return _from_frames(origin, sliced(frame, frame.width), [])
 
-    texts = [as_text(pl.nth(at), kind) for at, kind in enumerate(frame.dtypes)]
+
+def _from_frames(origin: Origin, frames: Iterable[pl.DataFrame], vector_names: list[str]) -> Grid:
+    """`vector_names` has the columns of vectors that the caller has already dropped, and gains the others."""
+
+    def without_vectors(frame: pl.DataFrame) -> pl.DataFrame:
+        kept = (_without_vectors(column, column.name, vector_names) for column in frame)
+        return pl.DataFrame([column for column in kept if column is not None])
+
+    batches = Batches(map(without_vectors, frames))
+    batches = batches.map(without_vectors) if vector_names else batches  # a later batch may have shown one
+    note, schema = vectors.report(origin.name, vector_names), batches.head(0).schema
+    if not schema:
+        raise NoTable(f"{origin.name} is empty")
+    kinds = {name: kind for name, dtype in schema.items() if (kind := _kind(dtype))}
+    durations = [name for name, dtype in schema.items() if dtype == pl.Duration]
+    if durations:
+        batches = batches.map(lambda frame: frame.with_columns(_as_clock(_seconds(frame[name])) for name in durations))
+
+    texts = [as_text(pl.nth(at), pl.String() if name in durations else schema[name]) for at, name in enumerate(schema)]
     plain = [text.alias(str(at)) for at, text in enumerate(texts) if text is not None]
     if len(plain) == len(texts):
-        grid, header = Grid.of_columns(origin, frame.columns, frame.select(plain)), frame.columns
+        header = schema.names()
+        grid = Grid.of_batches(origin, header, (frame.select(plain) for frame in batches.tracked("reading cells")))
     else:  # a struct's fields become columns of their own
-        grid = Grid.of_records(origin, frame.to_dicts())
+        records = (row for frame in batches.tracked("reading cells") for row in frame.iter_rows(named=True))
+        grid = Grid.of_records(origin, records)
         header = grid.top[0][1] if grid.headed else []
     return replace(grid, kinds={at: kinds[name] for at, name in enumerate(header) if name in kinds}, note=note)
 
@@ -154,6 +193,8 @@ def _kind(dtype: Any) -> str | None:
 
 def _without_vectors(column: pl.Series, name: str, found: list[str]) -> pl.Series | None:
     """A column without its struct's fields that hold vectors, or None if it holds them itself. Adds to `found`."""
+    if name in found:
+        return None
     if isinstance(column.dtype, pl.Struct):
         fields = [_without_vectors(field, f"{name} {field.name}", found) for field in column.struct.unnest()]
         kept = [field for field in fields if field is not None]

@@ -4,14 +4,13 @@ import logging
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from io import BytesIO
+from itertools import islice
 from pathlib import Path
 
 import polars as pl
 
-from walktalk.read.files import read_bytes
 from walktalk.read.formats.cells import SEVERAL
-from walktalk.read.formats.frames import read_parquet
+from walktalk.read.formats.frames import opened_parquet, read_parquet
 from walktalk.read.formats.grid import Grid
 from walktalk.read.formats.property_graph import Edge, Node, PropertyGraph
 from walktalk.read.layout import Layout
@@ -37,7 +36,8 @@ def graphrag_files(files: list[Path]) -> dict[Path, str]:
 
 def _columns(path: Path) -> list[str]:
     try:
-        return list(pl.read_parquet_schema(BytesIO(read_bytes(path))))
+        with opened_parquet(path) as file:
+            return list(pl.read_parquet_schema(file))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         return []  # reading it as a table names the damage
 
@@ -47,7 +47,7 @@ def read_graphrag(folder: Path, files: dict[Path, str], layout: Layout) -> list[
     paths = {table: path for path, table in files.items()}
 
     def table(name: str) -> list[Grid]:
-        return [read_parquet(paths[name], read_bytes(paths[name]))] if name in paths else []
+        return [read_parquet(paths[name])] if name in paths else []
 
     sources: dict[str, list[str]] = {}
     for grid in table("documents"):
@@ -89,5 +89,5 @@ def from_graphrag(grid: Grid, layout: Layout, sources: Sources | None = None) ->
 
 def _rows(grid: Grid) -> Iterator[tuple[int, dict[str, str]]]:
     header = grid.top[0][1]
-    for line, cells in grid.rows.select("line", "cells").slice(1).iter_rows():
+    for line, cells in islice(grid.numbered(), 1, None):
         yield line, dict(zip(header, cells, strict=True))

@@ -1,15 +1,17 @@
 """Rows of text, whatever format they came from."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain, count, islice
 from typing import Any
 
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.read.formats.cells import SEVERAL, UNPLAIN, TooDeep, flat, tidied
+from walktalk.graph.batches import Batches, rows_in_a_batch, sliced
+from walktalk.read.formats.cells import SEVERAL, UNPLAIN, UNTIDY, TooDeep, flat, tidied
 from walktalk.read.formats.selection import Selection
 from walktalk.read.layout import Layout
 from walktalk.read.table import MAX_CELL, PREAMBLE, TOO_LONG, Row, filled, heading
@@ -17,9 +19,9 @@ from walktalk.read.table import MAX_CELL, PREAMBLE, TOO_LONG, Row, filled, headi
 log = logging.getLogger(__name__)
 
 MAX_COLUMNS = 2_000
-MAX_CELLS = 200_000_000  # rows times columns, empty cells too
+MAX_CELLS = 200_000_000  # rows times columns of a table that is read whole, empty cells too
 CELLS = pl.col("cells")
-PIECE = 250_000  # rows that are tidied at a time
+ROW = pl.Schema({"line": pl.Int64, "cells": pl.List(pl.String)})
 
 
 class NoTable(WalktalkError):
@@ -56,19 +58,21 @@ class Origin:
 @dataclass(frozen=True)
 class Grid:
     origin: Origin
-    rows: pl.DataFrame  # `line`, and `cells`: a list of tidy texts, not all empty
+    # `line`, and `cells`: a list of tidy texts, not all empty. Where the source holds a cell of column 3, say, as a
+    # value, `kind 3` and perhaps `exact 3` describe it.
+    rows: Batches
     headed: bool | None = None  # whether the first row is a header; None leaves that to its looks
     among_others: bool = False  # then a flag may be meant for another table
     kinds: Mapping[int, str] = field(default_factory=dict)  # what the source declares a column to hold, by its place
-    exact: pl.DataFrame | None = None  # `line`, `column`, `kind` and `exact`, for cells that the source holds as values
     note: Mapping[str, Any] = field(default_factory=dict)  # what its reader wants `inspect` to show
     selection: Selection | None = None  # of the columns to read
 
     @classmethod
-    def of(cls, origin: Origin, rows: pl.DataFrame, headed: bool | None = None) -> "Grid":
-        """From rows as they were written."""
-        pieces = [_tidy(origin, rows.slice(at, PIECE)) for at in range(0, rows.height or 1, PIECE)]
-        grid = cls(origin, pl.concat(pieces), headed)
+    def of(
+        cls, origin: Origin, rows: Iterable[pl.DataFrame], headed: bool | None = None, blanks: bool = False
+    ) -> "Grid":
+        """From batches of rows as they were written. With `blanks`, a row of empty cells is kept."""
+        grid = cls(origin, Batches(_tidy(origin, batch, blanks) for batch in rows), headed)
         origin.check_size(0, max((filled(cells) for _, cells in grid.top), default=0))
         return grid
 
@@ -76,50 +80,86 @@ class Grid:
     def of_columns(
         cls, origin: Origin, header: Sequence[str] | None, columns: pl.DataFrame, lines: Sequence[int] | None = None
     ) -> "Grid":
-        """From columns of text, which may hold nulls. A header that is given has no line of its own."""
+        """From one frame, as `of_batches` has it."""
         if not columns.width:
             raise NoTable(f"{origin.name} is empty")
-        rows = columns.select(cells=pl.concat_list(pl.all().fill_null("")))
-        rows = rows.with_columns(line=pl.Series(lines or range(1, rows.height + 1), dtype=pl.Int64))
-        if header is None:
-            return cls.of(origin, rows)
-        first = pl.DataFrame({"cells": [list(header)], "line": [0]}, schema=rows.schema)
-        return cls.of(origin, pl.concat([first, rows]), headed=any(map(str.strip, header)))
+        numbered = columns.with_columns(line=pl.Series(lines, dtype=pl.Int64)) if lines else columns
+        return cls.of_batches(origin, header, sliced(numbered, columns.width))
+
+    @classmethod
+    def of_batches(
+        cls, origin: Origin, header: Sequence[str] | None, batches: Iterable[pl.DataFrame], blanks: bool = False
+    ) -> "Grid":
+        """From columns of text called "0", "1" and so on, which may hold nulls, beside any others that `rows` may have.
+
+        Without a `line`, rows count from 1. A header that is given has no line of its own.
+        """
+
+        def rows() -> Iterator[pl.DataFrame]:
+            done = 0
+            for at, batch in enumerate(batches):
+                texts = [name for name in batch.columns if name.isdecimal()]
+                line = "line" if "line" in batch.columns else pl.int_range(done + 1, done + 1 + batch.height)
+                cells, done = pl.concat_list(pl.col(texts).fill_null("")), done + batch.height
+                batch = batch.with_columns(line=line, cells=cells).drop(texts)
+                if header is not None and not at:
+                    first = pl.DataFrame({"line": [0], "cells": [list(header)]}, ROW)
+                    batch = pl.concat([first, batch], how="diagonal")
+                yield batch
+
+        return cls.of(origin, rows(), None if header is None else any(map(str.strip, header)), blanks)
 
     @classmethod
     def of_records(
-        cls, origin: Origin, records: Sequence[Mapping[Any, Any]], lines: Sequence[int] | None = None
+        cls, origin: Origin, records: Iterable[Mapping[Any, Any]], lines: Iterable[int] | None = None
     ) -> "Grid":
         """Each key is a column."""
-        rows = []
-        for line, record in zip(lines or range(1, len(records) + 1), records, strict=True):
-            try:
-                rows.append(flat(record))
-            except TooDeep as error:
-                raise WalktalkError(f"{origin.at(line)}: {error}") from error
-        header = list(dict.fromkeys(key for row in rows for key in row))
-        origin.check_size(len(rows), len(header))
-        columns = [pl.Series(str(at), [row.get(key) for row in rows], pl.String) for at, key in enumerate(header)]
-        return cls.of_columns(origin, header, pl.DataFrame(columns), lines)
+        numbered, header, batches = zip(lines or count(1), records, strict=False), dict[str, None](), Batches()
+        while some := list(islice(numbered, rows_in_a_batch(max(len(header), 40)))):
+            rows = []
+            for line, record in some:
+                try:
+                    rows.append(flat(record))
+                except TooDeep as error:
+                    raise WalktalkError(f"{origin.at(line)}: {error}") from error
+            header |= dict.fromkeys(chain.from_iterable(rows))
+            origin.check_size(batches.height + len(rows), len(header))
+            columns = [pl.Series(str(at), [row.get(key) for row in rows], pl.String) for at, key in enumerate(header)]
+            batches.append(pl.DataFrame([pl.Series("line", [line for line, _ in some], pl.Int64), *columns]))
+        if not header:
+            raise NoTable(f"{origin.name} is empty")
+        late = (  # keys that came after a batch
+            batch.with_columns(pl.lit("").alias(str(at)) for at in range(batch.width - 1, len(header)))
+            for batch in batches
+        )
+        return cls.of_batches(origin, list(header), late)
 
     @cached_property
     def top(self) -> list[Row]:
-        return self.rows.select("line", "cells").head(PREAMBLE).rows()
+        return self.rows.head(PREAMBLE).select("line", "cells").rows()
 
-    def body(self, below: int, width: int, fix: str) -> pl.DataFrame:
+    def numbered(self) -> Iterator[Row]:
+        """Every row."""
+        return chain.from_iterable(batch.select("line", "cells").iter_rows() for batch in self.rows)
+
+    def body(self, below: int, width: int, fix: str) -> Batches:
         """The rows after the first `below`, of which the last is the header. None may go beyond `width` cells."""
-        rows = self.rows.slice(below)
-        if below and not self.headed:  # files joined end to end repeat it
-            header = self.top[below - 1][1]
-            first = next(at for at, text in enumerate(header) if text)
-            alike = rows.filter(column(first) == header[first]).filter(CELLS.list.join(SEVERAL) == SEVERAL.join(header))
-            rows = rows.filter(~pl.col("line").is_in(alike["line"].to_list())) if alike.height else rows
-        over = rows.filter(CELLS.list.len() > width).filter(CELLS.list.slice(width).list.join("") != "")
-        if over.height:
-            advice = "Put quotes around a cell that holds the separator, or name" if self.delimited else "Name"
-            line, count = over["line"][0], filled(over["cells"][0].to_list())
-            raise WalktalkError(f"{self.origin.at(line)}: {count} cells where {width} were expected. {advice} {fix}.")
-        return rows
+        rows, repeats = self.rows.skip(below), []
+        for batch in rows.tracked("checking rows"):
+            if below and not self.headed:  # files joined end to end repeat the header
+                header = self.top[below - 1][1]
+                first = next(at for at, text in enumerate(header) if text)
+                alike = batch.filter(column(first) == header[first])
+                if lines := alike.filter(CELLS.list.join(SEVERAL) == SEVERAL.join(header))["line"].to_list():
+                    batch, repeats = batch.filter(~pl.col("line").is_in(lines)), [SEVERAL.join(header)]
+            over = batch.filter(CELLS.list.len() > width).filter(CELLS.list.slice(width).list.join("") != "")
+            if over.height:
+                advice = "Put quotes around a cell that holds the separator, or name" if self.delimited else "Name"
+                line, cells = over["line"][0], filled(over["cells"][0].to_list())
+                raise WalktalkError(
+                    f"{self.origin.at(line)}: {cells} cells where {width} were expected. {advice} {fix}."
+                )
+        return rows.filter(CELLS.list.join(SEVERAL) != repeats[0]) if repeats else rows
 
     @property
     def delimited(self) -> bool:
@@ -135,17 +175,13 @@ class Grid:
             if self.selection and self.selection.excludes(self.origin.title, text):
                 raise WalktalkError(f"{self.origin.name} cannot be read without {text!r}, which --exclude names")
 
-    def declarations(self, at: int | None, cells: pl.DataFrame) -> pl.DataFrame:
-        """Cells of one column, which have a `line`, with the `kind` and `exact` that the source gives them, or null."""
-        declared = pl.lit(None if at is None else self.kinds.get(at), pl.String)
-        if (exact := self._exact_by_column.get((at,))) is None:
-            return cells.with_columns(kind=declared, exact=pl.lit(None, pl.String))
-        found = cells.join(exact.select("line", "kind", "exact"), on="line", how="left", maintain_order="left")
-        return found.with_columns(pl.col("kind").fill_null(declared))
-
-    @cached_property
-    def _exact_by_column(self) -> dict[tuple[Any, ...], pl.DataFrame]:
-        return {} if self.exact is None else self.exact.partition_by("column", as_dict=True)
+    def declarations(self, at: int | None, rows: pl.DataFrame) -> dict[str, pl.Expr]:
+        """For a batch of rows, the `kind` and `exact` that the source gives one column's cells, or null."""
+        kind, exact = pl.lit(None if at is None else self.kinds.get(at), pl.String), pl.lit(None, pl.String)
+        return {
+            "kind": pl.col(f"kind {at}").fill_null(kind) if f"kind {at}" in rows else kind,
+            "exact": pl.col(f"exact {at}") if f"exact {at}" in rows else exact,
+        }
 
     def has(self, header: list[str], wanted: str) -> bool:
         return wanted == "0" or place(header, wanted) is not None
@@ -161,14 +197,19 @@ class Grid:
         )
 
 
-def _tidy(origin: Origin, rows: pl.DataFrame) -> pl.DataFrame:
-    plain = not rows["cells"].explode().str.contains(UNPLAIN).any()
-    rows = rows.with_columns(pl.col("line").cast(pl.Int64), CELLS.list.eval(tidied(pl.element(), plain)))
-    sizes = rows.select(CELLS.list.eval(pl.element().str.len_bytes()).list.max()).to_series()
-    long = rows.filter(sizes > MAX_CELL).filter(CELLS.list.eval(pl.element().str.len_chars()).list.max() > MAX_CELL)
-    if long.height:
-        raise WalktalkError(f"{origin.at(long['line'][0])}: {TOO_LONG}")
-    return rows.filter(sizes > 0)
+def _tidy(origin: Origin, rows: pl.DataFrame, blanks: bool) -> pl.DataFrame:
+    if (cells := rows["cells"].explode()).str.contains(UNTIDY).any():
+        plain = not cells.str.contains(UNPLAIN).any()
+        rows = rows.with_columns(CELLS.list.eval(tidied(pl.element(), plain)))
+        cells = rows["cells"].explode()
+    sizes = cells.str.len_bytes()
+    if (sizes > MAX_CELL).any():
+        long = rows.filter(CELLS.list.eval(pl.element().str.len_chars()).list.max() > MAX_CELL)
+        if long.height:
+            raise WalktalkError(f"{origin.at(long['line'][0])}: {TOO_LONG}")
+    if blanks or not (sizes == 0).any():
+        return rows
+    return rows.filter(CELLS.list.eval(pl.element().str.len_bytes()).list.max() > 0)
 
 
 def place(header: list[str], wanted: str) -> int | None:

@@ -8,8 +8,10 @@ import logging
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
+from walktalk.graph.batches import Batches
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.headings import marks_key
 from walktalk.read.formats.key_headings import Hint, hint, names_attribute
@@ -24,6 +26,7 @@ MAX_FANOUT = 20  # links per row, where a declared key refers to a column whose 
 # The share of a column's distinct values that a table must have, for each strength of hint in the heading.
 _NUMBERS = {Hint.NAMED: 0.5, Hint.SAME_HEADING: 0.5, Hint.ROLE: 0.75, Hint.SAME_KIND: 0.5, Hint.ABBREVIATED: 0.9}
 _TEXTS = _NUMBERS | {Hint.SAME_KIND: 0.0, Hint.ROLE: 0.5, Hint.ABBREVIATED: 0.5, Hint.NONE: 0.8}
+_WHOLE = pl.col("text").str.replace(r"^(\d+)\.0+$", "$1")  # pandas writes 1.0 in a column with gaps
 
 
 class _Target(NamedTuple):
@@ -35,19 +38,24 @@ def link_tables(tables: list[Nodes]) -> None:
     """Fill each table's `links`."""
     by_title = {table.origin.title.casefold(): table for table in tables}
     by_title |= {table.origin.title: table for table in tables}
-    index: dict[str, list[_Target]] = defaultdict(list)
-    if any(column.walked or table.wide for table in tables for column in table.columns.values()):
-        for target in (target for table in tables for target in _targets(table)):
-            for value in _lookup(target)["value"].unique().to_list():
-                index[value].append(target)
+    samples: dict[Nodes, dict[str, list[str]]] = {}
     for table in tables:
         for key in table.foreign_keys or ():
             other = by_title.get(key.table) or by_title.get(key.table.casefold())
             if other and (found := _declared(table, key, other)):
                 table.links.append(found)
         taken = {link.columns for link in table.links}
-        for name in table.columns:
-            if (name,) not in taken and (found := _inferred(table, name, index, tables)):
+        free = [name for name in table.columns if (name,) not in taken and _may_refer(table, name)]
+        samples[table] = {name: _sample(table, name) for name in free}
+    index: dict[str, list[_Target]] = defaultdict(list)
+    if sampled := [value for own in samples.values() for sample in own.values() for value in sample]:
+        is_sampled = pl.col("value").is_in(pl.Series(sampled, dtype=pl.String).implode())
+        for target in (target for table in tables for target in _targets(table)):
+            for value in _lookup(target, is_sampled)["value"].unique().to_list():
+                index[value].append(target)
+    for table in tables:
+        for name, sample in samples[table].items():
+            if found := _inferred(table, name, sample, index, tables):
                 table.links.append(found)
         table.links = [link for link in table.links if not any(_copies(link, other) for other in table.links)]
 
@@ -57,7 +65,7 @@ def _copies(link: Reference, other: Reference) -> bool:
     if link.declared or not link.by_name or other.by_name or link.target is not other.target:
         return False
     same = link.pairs.join(other.pairs, on=["row", "target"], how="semi").height
-    return same > 1 and same >= 0.9 * link.pairs.height
+    return same > 1 and same >= 0.9 * link.found.height
 
 
 def _declared(table: Nodes, key: ForeignKey, target: Nodes) -> Reference | None:
@@ -73,7 +81,7 @@ def _declared(table: Nodes, key: ForeignKey, target: Nodes) -> Reference | None:
         problem = "each value fits many rows" if count else "no value fits a row"
         log.warning("%s: not linking %s to %s, as %s", table.origin.name, ", ".join(columns), key.table, problem)
         return None
-    return Reference(columns, target, to, _pairs(cells, rows), declared=True)
+    return Reference(columns, target, to, Batches([_pairs(cells, rows)]), declared=True)
 
 
 def _spelled(names: tuple[str, ...], table: Nodes) -> tuple[str, ...]:
@@ -93,15 +101,15 @@ def _targets(table: Nodes) -> list[_Target]:
     return [_Target(table, name) for name in keys] + [_Target(table, "")] * named
 
 
-def _lookup(target: _Target) -> pl.DataFrame:
-    """Each `value` with the `target` row that has it."""
+def _lookup(target: _Target, wanted: pl.Expr | bool = True) -> pl.DataFrame:
+    """Each `value` that is `wanted`, with the `target` row that has it."""
     table = target.table
     if target.column:
         found = _values(table, (target.column,))
     else:
         name = pl.col("name") if table.wide else pl.col("name").replace("", None).fill_null(pl.col("id"))
         found = table.entities.select(value=name).with_row_index("row").filter(pl.col("value") != "")
-    found = found.select("value", target="row")
+    found = found.select("value", target="row").filter(wanted)
     if table.merges:  # the rows of one entity count once
         found = found.filter(found.with_columns(table.entities["id"].gather(found["target"])).select(_FIRST)["first"])
     return found
@@ -112,8 +120,7 @@ _FIRST = pl.struct("value", "id").is_first_distinct().alias("first")
 
 def _values(table: Nodes, columns: tuple[str, ...]) -> pl.DataFrame:
     """The `row`, `text` and `value` of each cell. Several columns give one value for each row that fills them all."""
-    whole = pl.col("text").str.replace(r"^(\d+)\.0+$", "$1")  # pandas writes 1.0 in a column with gaps
-    found, *others = (table.columns[name].cells.select("row", "text", value=whole) for name in columns)
+    found, *others = (table.columns[name].cells.select("row", "text", value=_WHOLE) for name in columns)
     for other in others:
         joined = found.join(other, on="row", maintain_order="left")
         found = joined.select("row", "text", value=pl.concat_str("value", "value_right", separator="\0"))
@@ -124,16 +131,22 @@ def _pairs(cells: pl.DataFrame, rows: pl.DataFrame) -> pl.DataFrame:
     return cells.join(rows, on="value", maintain_order="left_right").select("row", "text", "target")
 
 
-def _inferred(table: Nodes, name: str, index: dict[str, list[_Target]], tables: list[Nodes]) -> Reference | None:
-    own = (name,) == table.key or name in table.names
-    if not (table.columns[name].walked or (table.wide and own)):
-        return None
-    cells = _values(table, (name,))
-    # A column whose cells are their own row's name or id holds another kind of thing, unless its heading says not.
-    itself = cells["value"] == table.entities["name"].gather(cells["row"])
-    itself |= cells["value"] == table.entities["id"].gather(cells["row"])
-    distinct = cells["value"].unique(maintain_order=True)
-    sample = distinct.gather_every(len(distinct) // SAMPLE + 1).to_list()
+def _is_own(table: Nodes, name: str) -> bool:
+    return (name,) == table.key or name in table.names
+
+
+def _may_refer(table: Nodes, name: str) -> bool:
+    return table.columns[name].walked or (table.wide and _is_own(table, name))
+
+
+def _sample(table: Nodes, name: str) -> list[str]:
+    distinct = table.columns[name].cells.select(_WHOLE).to_series().unique(maintain_order=True)
+    return distinct[np.arange(0, len(distinct), len(distinct) // SAMPLE + 1)].to_list()
+
+
+def _inferred(
+    table: Nodes, name: str, sample: list[str], index: dict[str, list[_Target]], tables: list[Nodes]
+) -> Reference | None:
     hits: Counter[_Target] = Counter(target for value in sample for target in index.get(value, ()))
     if not hits:
         return None
@@ -143,9 +156,11 @@ def _inferred(table: Nodes, name: str, index: dict[str, list[_Target]], tables: 
         strength = hint(table, name, target.table, target.column, numeric, tables)
         if strength is None:
             continue
-        if target.table is table and (own or itself.sum() > (0 if strength is Hint.NONE else len(itself) / 2)):
-            continue
         if strength is Hint.NONE and (numeric or not _values_tell(table, name, target, sample, count, tables)):
+            continue
+        if target.table is table and (
+            _is_own(table, name) or _own_share(table, name) > (strength is not Hint.NONE) / 2
+        ):
             continue
         share, needed = count / len(sample), (_NUMBERS if numeric else _TEXTS).get(strength, 2.0)
         if share >= (1.0 if table.in_database and not target.column else needed) or _describes(table, target):
@@ -153,7 +168,15 @@ def _inferred(table: Nodes, name: str, index: dict[str, list[_Target]], tables: 
     ranked.sort(key=lambda item: item[0], reverse=True)
     if not ranked or any(rank == ranked[0][0] and other.table is not ranked[0][1].table for rank, other in ranked):
         return None
-    return _resolved(table, name, cells, ranked[0][1], numeric)
+    return _resolved(table, name, _values(table, (name,)), ranked[0][1], numeric)
+
+
+def _own_share(table: Nodes, name: str) -> float:
+    """How many cells are their own row's name or id. They hold another kind of thing, unless the heading says not."""
+    cells = _values(table, (name,))
+    itself = cells["value"] == table.entities["name"].gather(cells["row"])
+    itself |= cells["value"] == table.entities["id"].gather(cells["row"])
+    return float(itself.sum()) / len(itself)
 
 
 def _describes(table: Nodes, target: _Target) -> bool:
@@ -195,4 +218,4 @@ def _resolved(table: Nodes, name: str, cells: pl.DataFrame, target: _Target, num
         )
     pairs = _pairs(cells, rows.unique("value", keep="none"))
     to = (target.column,) if target.column else other.names
-    return Reference((name,), other, to, pairs, by_name=to == other.names) if pairs.height else None
+    return Reference((name,), other, to, Batches([pairs]), by_name=to == other.names) if pairs.height else None

@@ -2,19 +2,22 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 
+import numpy as np
 import polars as pl
 
+from walktalk.graph.arrays import run_starts
 from walktalk.graph.graph import REVERSE, Graph, relation_key
+from walktalk.graph.spill import slices
 from walktalk.graph.values import looks_like_value
 
 log = logging.getLogger(__name__)
 
 
-def usual_spellings(relations: pl.Series, headings: list[str]) -> dict[str, str]:
+def usual_spellings(relations: Mapping[str, int], headings: list[str]) -> dict[str, str]:
     """How to respell each relation that is more often written another way. `headings` may have no facts."""
-    cells = relations.to_frame("relation").group_by("relation", maintain_order=True).len().rows()
-    cells += [(name, 0) for name in headings]
+    cells = [*relations.items(), *((name, 0) for name in headings)]
     counts: Counter[str] = Counter()
     for cell, count in cells:
         counts[cell.lstrip(REVERSE)] += count
@@ -28,9 +31,14 @@ def usual_spellings(relations: pl.Series, headings: list[str]) -> dict[str, str]
 
 def warn_of_twins(source: str, graph: Graph) -> None:
     """Two such names may be two things, as `Up` and `UP` are, so they stay apart."""
-    ids = pl.DataFrame({"id": list(graph.ids)}).with_row_index()
+    hashes = np.zeros(graph.size, dtype=np.int64)
+    for part in slices(graph.size):
+        ids = pl.Series(graph.ids.take(np.arange(part.start, part.stop)), dtype=pl.String)
+        hashes[part] = ids.str.to_lowercase().hash().to_numpy().view(np.int64)
+    in_order = np.sort(hashes)
+    alike = np.flatnonzero(np.isin(hashes, in_order[~run_starts(in_order)]))
     twins = defaultdict(list)
-    for entity, id_ in ids.filter(pl.col("id").str.to_lowercase().is_duplicated()).iter_rows():
+    for entity, id_ in zip(alike.tolist(), graph.ids.take(alike), strict=True):
         if graph.names[entity] == id_ and not looks_like_value(id_):
             twins[id_.lower()].append(id_)
     if sets := [spellings for spellings in twins.values() if len(spellings) > 1]:

@@ -2,8 +2,7 @@
 
 import logging
 
-import polars as pl
-
+from walktalk.graph.batches import Batches
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.grid import Grid, column
 from walktalk.read.formats.headings import (
@@ -31,8 +30,9 @@ SAMPLE = 1_000  # rows
 class Columns:
     """What the first rows show of each column."""
 
-    def __init__(self, header: list[str], body: pl.DataFrame):
+    def __init__(self, header: list[str], body: Batches):
         self.header, self.body = header, body
+        self._unique: dict[int, bool] = {}
         self.headings = [heading(text) for text in header]
         sample = body.head(SAMPLE).select(column(at).alias(str(at)) for at in range(len(header)))
         cells = [[*filter(None, texts.to_list())] for texts in sample.get_columns()]
@@ -44,8 +44,12 @@ class Columns:
 
     def is_unique(self, at: int) -> bool:
         """Whether no filled cell repeats, in the whole table."""
-        texts = self.body.select(column(at)).to_series()
-        return bool(texts.filter(texts != "").is_unique().all())
+        if self.distinct[at] < self.filled[at]:
+            return False
+        if at not in self._unique:
+            texts = self.body.select(column(at)).collect().to_series()
+            self._unique[at] = (texts := texts.filter(texts != "")).n_unique() == len(texts)
+        return self._unique[at]
 
     def varies(self, at: int, share: float) -> bool:
         return self.distinct[at] >= share * self.filled[at] and 2 * self.filled[at] >= self.rows
@@ -72,7 +76,7 @@ class Columns:
         return [at for at in texts if self.varies(at, 0.6) and not self.prose[at]]
 
 
-def plan_wide(grid: Grid, header: list[str], body: pl.DataFrame, wanted: list[bool], layout: Layout) -> Plan:
+def plan_wide(grid: Grid, header: list[str], body: Batches, wanted: list[bool], layout: Layout) -> Plan:
     """Flags overrule what the headings and cells suggest."""
     seen, titled = Columns(header, body), noun_of_title(grid.origin.title)
     used = [at for at, text in enumerate(header) if seen.distinct[at] and not (is_index(text) and seen.numeric[at])]

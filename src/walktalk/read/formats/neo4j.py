@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.batches import Batches
 from walktalk.read.formats.cells import SEVERAL, cell
 from walktalk.read.formats.grid import Grid, column
 from walktalk.read.formats.headings import ENTITY, NAME, RELATED, noun_of_title
@@ -58,17 +59,18 @@ def _read(grid: Grid, at: int, fields: list[Field], layout: Layout) -> list[Link
     return parts
 
 
-def _is_vector(field: Field, body: pl.DataFrame, at: int) -> bool:
+def _is_vector(field: Field, body: Batches, at: int) -> bool:
     if field.array and VALUE_KINDS.get(field.kind) == "number":
-        return bool(body.select((column(at).str.count_matches(";", literal=True) >= MIN_LENGTH - 1).any()).item())
+        return body.any(column(at).str.count_matches(";", literal=True) >= MIN_LENGTH - 1)
     return field.kind == "VECTOR"
 
 
-def _header(rows: pl.DataFrame, fields: list[Field], own: tuple[str, ...]) -> list[str]:
+def _header(rows: Batches, fields: list[Field], own: tuple[str, ...]) -> list[str]:
     """The headings, without those of columns that only the other kind of row fills."""
     if not holds_relationships(fields):
         return [field.name for field in fields]
-    used = rows.select((column(n) != "").any().alias(str(n)) for n in range(len(fields))).row(0)
+    filled = [(column(n) != "").any().alias(str(n)) for n in range(len(fields))]
+    used = pl.concat(batch.select(filled) for batch in rows).select(pl.all().any()).row(0)
     return [field.name if field.kind in own or used[n] else "" for n, field in enumerate(fields)]
 
 
@@ -79,10 +81,12 @@ def _lists(fields: list[Field], apoc: bool) -> dict[int, pl.Expr]:
     return {at: column(at).str.replace_all(";", SEVERAL, literal=True) for at, f in enumerate(fields) if f.array}
 
 
-def _rewritten(rows: pl.DataFrame, width: int, changed: dict[int, pl.Expr]) -> pl.DataFrame:
+def _rewritten(rows: Batches, width: int, changed: dict[int, pl.Expr]) -> Batches:
     """The rows with some of their columns replaced, or added at the end."""
     cells = [changed.get(at, column(at)) for at in range(max(width, max(changed, default=-1) + 1))]
-    return rows.with_columns(cells=pl.concat_list(cells)) if changed and rows.height else rows
+    if not changed:
+        return rows
+    return Batches(batch.with_columns(cells=pl.concat_list(cells)) if batch.height else batch for batch in rows)
 
 
 def _joined_id(columns: list[int]) -> pl.Expr:
@@ -92,7 +96,7 @@ def _joined_id(columns: list[int]) -> pl.Expr:
     return pl.when(filled).then(pl.concat_str(parts, separator="/")).otherwise(pl.lit(""))
 
 
-def _nodes(grid: Grid, rows: pl.DataFrame, fields: list[Field], layout: Layout) -> Nodes:
+def _nodes(grid: Grid, rows: Batches, fields: list[Field], layout: Layout) -> Nodes:
     header, ids, labels = _header(rows, fields, ("ID", "LABEL")), places(fields, "ID"), places(fields, "LABEL")
     apoc, space = fields[ids[0]].is_apoc, fields[ids[0]].space
     plan = Plan("nodes", header, ids[0], space=space, default_type=space, lists=_lists(fields, apoc))
@@ -120,7 +124,7 @@ def _nodes(grid: Grid, rows: pl.DataFrame, fields: list[Field], layout: Layout) 
     return nodes
 
 
-def _choose_names(plan: Plan, rows: pl.DataFrame) -> None:
+def _choose_names(plan: Plan, rows: Batches) -> None:
     """Finds the columns that name a node, and the one that gives its type where there are no labels."""
     headings = [heading(text) for text in plan.header]
     free = [at for at, name in enumerate(headings) if name and at != plan.type and (at != plan.id or name != "id")]
@@ -129,7 +133,7 @@ def _choose_names(plan: Plan, rows: pl.DataFrame) -> None:
         typed = [at for at in free if headings[at] in _TYPE_HEADINGS]
         named = pl.any_horizontal(pl.lit(False), *(column(at) != "" for at in plan.names))
         labels = [at for at in free if headings[at] == "label"]  # a type beside a name, and otherwise the name
-        typed += [at for at in labels if rows.select((named & (column(at) != "")).any()).item()]
+        typed += [at for at in labels if rows.any(named & (column(at) != ""))]
         plan.type = next(iter(typed), None)
     likely = [at for name in ("title", "label") for at in free if headings[at] == name]
     likely += [at for at in free if headings[at].endswith(("name", "title")) and headings[at] not in NAME]
@@ -137,7 +141,7 @@ def _choose_names(plan: Plan, rows: pl.DataFrame) -> None:
     plan.later_names = [at for at in likely if at not in (*name_parts(headings), plan.type)]
 
 
-def _relationships(grid: Grid, line: int, rows: pl.DataFrame, fields: list[Field], layout: Layout) -> Links:
+def _relationships(grid: Grid, line: int, rows: Batches, fields: list[Field], layout: Layout) -> Links:
     """Every column but the ends, the type and the source becomes a qualifier."""
     header = _header(rows, fields, ("START_ID", "END_ID", "TYPE"))
     starts, ends = places(fields, "START_ID"), places(fields, "END_ID")
@@ -151,8 +155,8 @@ def _relationships(grid: Grid, line: int, rows: pl.DataFrame, fields: list[Field
     unused = {*starts[1:], *ends[1:], *(at for at, name in enumerate(header) if name == ":TYPE" and at != relation)}
     header = ["" if at in unused else name for at, name in enumerate(header)]
     rows = _rewritten(rows, len(header), changed | dict.fromkeys(unused, pl.lit("")))
-    top = pl.DataFrame({"line": [line], "cells": [header]})
-    links = replace(grid, rows=pl.concat([top, rows.select("line", "cells")]), headed=True)
+    top = Batches([pl.DataFrame({"line": [line], "cells": [header]})])
+    links = replace(grid, rows=Batches.joined(top, rows), headed=True)
     fixed = grid.origin.title.rpartition(".")[2] if grid.among_others and grid.origin.title else RELATED
     guess = f"calling every relation `{fixed}`, for want of a :TYPE column" if relation is None else ""
     columns = Columns(1, [starts[0], relation, ends[0]], fixed, guess)
@@ -185,8 +189,7 @@ def with_composite_ids(parts: list[Links | Nodes]) -> list[Links | Nodes]:
     ids = ids.with_columns(run=pl.col("id").str.replace_all(r"\\(.)|/", "$1"))
     ids = ids.join(known, left_on=["space", "run"], right_on=["space", "id"], how="anti")
 
-    def resolved(links: Links) -> Links:
-        facts = links.facts
+    def resolved(links: Links, facts: pl.DataFrame) -> pl.DataFrame:
         for end, space in zip(("head", "tail"), links.spaces or (), strict=False):
             used = ids.filter(pl.col("space") == space, pl.col("run").is_in(facts[end].implode()))
             if (shared := used.filter(pl.col("run").is_duplicated()).sort("run", "id")).height:
@@ -195,9 +198,12 @@ def with_composite_ids(parts: list[Links | Nodes]) -> list[Links | Nodes]:
                     f"{shared['id'][1]}. Give each part of the id its own :START_ID and :END_ID column."
                 )
             facts = facts.with_columns(pl.col(end).replace(dict(used.select("run", "id").iter_rows())))
-        return links._replace(facts=facts)
+        return facts
 
-    return [resolved(part) if isinstance(part, Links) else part for part in parts]
+    return [
+        part._replace(facts=Batches(resolved(part, batch) for batch in part.facts)) if isinstance(part, Links) else part
+        for part in parts
+    ]
 
 
 def _json_list(text: pl.Expr) -> pl.Expr:

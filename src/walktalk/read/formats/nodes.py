@@ -7,7 +7,9 @@ from dataclasses import dataclass, field, replace
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.batches import Batches
 from walktalk.graph.graph import REVERSE
+from walktalk.graph.memory import reserve
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.cells import SEVERAL, tidied
 from walktalk.read.formats.grid import CELLS, Grid, column, one_each, single
@@ -90,35 +92,37 @@ def read_entities(grid: Grid, layout: Layout) -> Nodes:
     return nodes
 
 
-def without_stray_lines(grid: Grid, body: pl.DataFrame, header: list[str], layout: Layout) -> pl.DataFrame:
+def without_stray_lines(grid: Grid, body: Batches, header: list[str], layout: Layout) -> Batches:
     """Without a CSV's notes, which have no separator, and a spreadsheet's last row of totals."""
     if grid.delimited:
-        short = body.filter(CELLS.list.len() < filled(header))
-        notes = short.filter(CELLS.list.len() == 1)["line"]
-        grid.origin.report(notes, "one cell", layout)
-        grid.origin.report(short.filter(CELLS.list.len() > 1)["line"], "fewer cells than the header", layout, "kept")
-        body = body.filter(~pl.col("line").is_in(notes.to_list()))
-    if body.height > 1 and grid.headed is None:
-        label, *sums = filter(None, body["cells"][-1])
-        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)) and not _is_too_small(body):
-            log.warning("%s: not reading a row of totals", grid.origin.at(body["line"][-1]))
-            return body.head(-1)
+        short = body.select("line", count=CELLS.list.len()).filter(pl.col("count") < filled(header)).collect()
+        if grid.origin.report(short.filter(pl.col("count") == 1)["line"], "one cell", layout):
+            body = body.filter(CELLS.list.len() != 1)
+        grid.origin.report(short.filter(pl.col("count") > 1)["line"], "fewer cells than the header", layout, "kept")
+    if grid.headed is None and body.height > 1:
+        line, cells = body.last().select("line", "cells").row(0)
+        label, *sums = filter(None, cells)
+        if heading(label) in TOTALS and sums and all(map(looks_like_value, sums)) and not _is_too_small(body, cells):
+            log.warning("%s: not reading a row of totals", grid.origin.at(line))
+            return body.filter(pl.col("line") != line)
     return body
 
 
-def _is_too_small(body: pl.DataFrame) -> bool:
+def _is_too_small(body: Batches, last: list[str]) -> bool:
     """Whether no number of the last row can be its column's sum, as with a firm that is called Total."""
-    for at, text in enumerate(body["cells"][-1]):
+    for at, text in enumerate(last):
         if looks_like_value(text):
-            numbers = body["cells"].list.get(at, null_on_oob=True).cast(pl.Float64, strict=False)
+            numbers = body.select(column(at).cast(pl.Float64, strict=False)).collect().to_series()
             if numbers[-1] is None or (numbers < 0).any() or not (numbers > numbers[-1]).any():
                 return False
     return True
 
 
-def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> Nodes:
+def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
     """The rows as entities, and the cells of each column."""
     grid.require(plan.header, [plan.id, plan.type])
+    if plan.read_as != "table":  # a database's rows were counted before they were fetched
+        reserve(body.height, "rows of entities")
     wanted = grid.wanted(plan.header)
     header = [
         text if keep or at == plan.id else "" for at, (text, keep) in enumerate(zip(plan.header, wanted, strict=True))
@@ -143,40 +147,41 @@ def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> No
     given += [pl.concat_str(map(column, parts), separator=" ").str.strip_chars()] if parts else []
     given += [single(column(at)) for at in plan.later_names]
     name = pl.coalesce(*(text.replace("", None) for text in given), pl.lit(""))
-    rows = body.with_columns(
-        id=name if plan.id is None else single(column(plan.id)),
-        name=name,
-        type=_narrowest(body, plan) if plan.type in plan.lists else single(column(plan.type)),
-        types=tidied_list(plan.lists[plan.type]) if plan.type in plan.lists else pl.lit(""),
-        aliases=tidied_list(values(aliases).str.replace_all(r"[;|]", SEVERAL)),
-        source=single(column(source)),
-    ).with_columns(pl.col("type").replace("", plan.default_type))
-    whole = (pl.col("id") != "") | bool(plan.row_type)
-    if plan.read_as == "entities":
-        whole &= CELLS.list.eval(pl.element() != "").list.sum() > (plan.id is not None)
-    rows, skipped = rows.filter(whole).with_row_index("row"), rows.filter(~whole)
-    if plan.read_as == "nodes":  # an internal number is no name
-        numbered = (pl.col("name") == "") & (pl.col("type") != "") & pl.col("id").str.contains(r"^\d+$")
-        rows = rows.with_columns(name=pl.when(numbered).then(pl.format("{} {}", "type", "id")).otherwise("name"))
-
+    described = {
+        "id": name if plan.id is None else single(column(plan.id)),
+        "name": name,
+        "type": _narrowest(body, plan) if plan.type in plan.lists else single(column(plan.type)),
+        "types": tidied_list(plan.lists[plan.type]) if plan.type in plan.lists else pl.lit(""),
+        "aliases": pl.lit("") if aliases is None else tidied_list(values(aliases).str.replace_all(r"[;|]", SEVERAL)),
+        "source": single(column(source)),
+    }
+    described["type"] = described["type"].replace("", plan.default_type)
     held = ({plan.id, plan.type, aliases, source, *plan.key} - plan.also_facts) | {*plan.names[:1]}
     labels = [_label(plan, at) for at in range(len(header))]
+    texts = {at: single(column(at)) if at in (plan.id, *plan.names[:1]) else values(at) for at in range(len(header))}
+    cells = {at: Batches() for at, label in enumerate(labels) if label}
+    # A column may give the name of some rows, and a fact of the others.
+    unlike_name = {at: Batches() for at in cells if at not in held and at in (*plan.names, *plan.later_names)}
+    entities, skipped = Batches(), []
+    for batch in body.tracked("reading columns"):
+        rows, lacking = _whole_rows(batch.with_columns(**described), plan, entities.height)
+        entities.append(rows.select("line", *described))
+        skipped.append(lacking)
+        for at, own in cells.items():
+            found = rows.select("row", "name", text=texts[at], **grid.declarations(at, rows))
+            found = one_each(found, "text").filter(pl.col("text") != "")
+            own.append(found.drop("name"))
+            if at in unlike_name:
+                unlike_name[at].append(found.filter(pl.col("text") != pl.col("name")).drop("name"))
+
     columns: dict[str, Column] = {}
-    for at, label in enumerate(labels):
-        if not label:
-            continue
-        cells = rows.select(
-            "row", "line", "name", text=single(column(at)) if at in (plan.id, *plan.names[:1]) else values(at)
-        )
-        cells = grid.declarations(at, one_each(cells, "text").filter(pl.col("text") != ""))
+    for at, own in cells.items():
         walked = at not in held
-        if walked and at in (*plan.names, *plan.later_names):  # the name of some rows, and a fact of the others
-            others = cells.filter(pl.col("text") != pl.col("name"))
-            cells, walked = (others, True) if others.height else (cells, False)
-        cells = cells.select("row", "text", "kind", "exact")
-        if old := columns.get(label):  # columns with one heading hold several values of one relation
-            cells, walked = pl.concat([old.cells, cells]), walked and old.walked
-        columns[label] = Column(cells, walked)
+        if at in unlike_name:
+            own, walked = (unlike_name[at], True) if unlike_name[at].height else (own, False)
+        if old := columns.get(labels[at]):  # columns with one heading hold several values of one relation
+            own, walked = Batches.joined(old.batches, own), walked and old.walked
+        columns[labels[at]] = Column(own, walked)
 
     roles = {"id": plan.id, "type": plan.type, "aliases": aliases, "source": source}
     names = [[at] for at in plan.names] + [parts] * bool(parts) + [[at] for at in plan.later_names]
@@ -185,15 +190,15 @@ def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> No
     note = {
         "read_as": plan.read_as,
         "columns": {role: text for role, text in shown.items() if text},
-        "properties": [label for label, found in columns.items() if found.walked and found.cells.height],
+        "properties": [label for label, found in columns.items() if found.walked and found.batches.height],
         "rows": body.height,
-        "skipped": grid.origin.report(skipped["line"], "an empty cell", layout),
+        "skipped": grid.origin.report(pl.concat(skipped), "an empty cell", layout),
     }
     key_columns: list[int | None] = [*plan.key] or [plan.id]
     return Nodes(
         grid.origin,
         note,
-        rows.select("line", "id", "name", "type", "types", "aliases", "source"),
+        entities.collect(),
         columns,
         plan.space,
         key=tuple(filter(None, (labels[at] for at in key_columns if at is not None))),
@@ -202,6 +207,18 @@ def read_nodes(grid: Grid, body: pl.DataFrame, plan: Plan, layout: Layout) -> No
         other_type=plan.other_type,
         merges=plan.merges,
     )
+
+
+def _whole_rows(rows: pl.DataFrame, plan: Plan, first: int) -> tuple[pl.DataFrame, pl.Series]:
+    """The rows that describe an entity, with `row` numbers from `first` on; and the lines of the others."""
+    whole = (pl.col("id") != "") | bool(plan.row_type)
+    if plan.read_as == "entities":
+        whole &= CELLS.list.eval(pl.element() != "").list.sum() > (plan.id is not None)
+    rows, skipped = rows.filter(whole).with_row_index("row", first), rows.filter(~whole)
+    if plan.read_as == "nodes":  # an internal number is no name
+        numbered = (pl.col("name") == "") & (pl.col("type") != "") & pl.col("id").str.contains(r"^\d+$")
+        rows = rows.with_columns(name=pl.when(numbered).then(pl.format("{} {}", "type", "id")).otherwise("name"))
+    return rows, skipped["line"]
 
 
 def _aliases_and_source(grid: Grid, plan: Plan, layout: Layout) -> tuple[int | None, int | None]:
@@ -236,15 +253,15 @@ def tidied_list(text: pl.Expr) -> pl.Expr:
     return text.str.split(SEVERAL).list.eval(tidied(pl.element())).list.join(SEVERAL)
 
 
-def _narrowest(body: pl.DataFrame, plan: Plan) -> pl.Series:
+def _narrowest(body: Batches, plan: Plan) -> pl.Expr:
     """Of each node's labels, the one that fewest nodes have."""
     assert plan.type is not None
-    labels = body.select(tidied_list(plan.lists[plan.type])).to_series()
-    sets = {
-        text: ([*filter(None, text.split(SEVERAL))], count)
-        for text, count in labels.rename("labels").value_counts().iter_rows()
-    }
+    labels, counts = tidied_list(plan.lists[plan.type]), Counter[str]()
+    for batch in body:
+        counts.update(dict(batch.select(labels=labels).to_series().value_counts().iter_rows()))
+    sets = {text: [*filter(None, text.split(SEVERAL))] for text in counts}
     members: Counter[str] = Counter()
-    for found, count in sets.values():
-        members.update(dict.fromkeys(found, count))
-    return labels.replace({text: min(found, key=members.__getitem__, default="") for text, (found, _) in sets.items()})
+    for text, found in sets.items():
+        members.update(dict.fromkeys(found, counts[text]))
+    narrowest = {text: min(found, key=members.__getitem__, default="") for text, found in sets.items()}
+    return labels.replace(narrowest) if narrowest else labels

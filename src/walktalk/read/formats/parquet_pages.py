@@ -4,8 +4,7 @@ Both are Thrift structures. The numbers below are those of their fields in Parqu
 """
 
 from dataclasses import dataclass
-from io import BytesIO
-from typing import Any
+from typing import IO, Any
 
 from thrift.protocol.TCompactProtocol import TCompactProtocol  # type: ignore[import-untyped]
 from thrift.Thrift import TException, TType  # type: ignore[import-untyped]
@@ -38,30 +37,31 @@ class Extent:
     longest_shared: int = 0  # the most bytes that a text can have which is stored as its difference from the last
 
 
-def measure(data: bytes) -> tuple[int, dict[str, Extent]]:
+def measure(file: IO[bytes]) -> tuple[int, dict[str, Extent]]:
     """The number of rows, and the extent of each top-level column."""
     try:
-        footer = _structure(data, len(data) - 8 - int.from_bytes(data[-8:-4], "little"))[0]
+        size = file.seek(-8, 2) + 8
+        footer = _structure(file, size - 8 - int.from_bytes(file.read(4), "little"), size)[0]
         widths = [element.get(_TYPE_LENGTH, 0) for element in footer[_SCHEMA][1:] if not element.get(_CHILDREN)]
         extents: dict[str, Extent] = {}
-        unread = len(data)
+        unread = size
         for group in footer[_ROW_GROUPS]:
             for column, width in zip(group[_COLUMNS], widths, strict=True):
                 chunk = column[_META_DATA]
                 if (unread := unread - _count(chunk[_CHUNK_SIZE])) < 0:
                     raise ValueError("its columns overlap")
-                _add_chunk(extents.setdefault(chunk[_PATH][0].decode(), Extent()), data, chunk, width)
+                _add_chunk(extents.setdefault(chunk[_PATH][0].decode(), Extent()), file, size, chunk, width)
         return sum(_count(group[_ROWS]) for group in footer[_ROW_GROUPS]), extents
-    except (TException, EOFError, LookupError, TypeError, ValueError, AttributeError, RecursionError) as error:
+    except (TException, EOFError, LookupError, TypeError, ValueError, AttributeError, RecursionError, OSError) as error:
         raise Damaged("its footer or a page's header cannot be read") from error
 
 
-def _add_chunk(extent: Extent, data: bytes, chunk: dict[int, Any], width: int) -> None:
+def _add_chunk(extent: Extent, file: IO[bytes], file_size: int, chunk: dict[int, Any], width: int) -> None:
     """Add one column of one row group. The pages decide, since they are what is decoded."""
     at = chunk.get(_DICTIONARY_OFFSET) or chunk[_DATA_OFFSET]
     end, values, size = at + chunk[_CHUNK_SIZE], 0, 0
     while at < end:
-        header, at = _structure(data, at)
+        header, at = _structure(file, at, file_size)
         at += _count(header[_PACKED_SIZE])
         size += _count(header[_UNPACKED_SIZE])
         for kind, encoding in _ENCODING.items():
@@ -79,13 +79,11 @@ def _count(number: int) -> int:
     return number
 
 
-def _structure(data: bytes, at: int) -> tuple[dict[int, Any], int]:
+def _structure(file: IO[bytes], at: int, size: int) -> tuple[dict[int, Any], int]:
     """The structure that starts at a byte, as a dict by field number, and where it ends."""
-    (stream := BytesIO(data)).seek(at)
-    protocol = TCompactProtocol(
-        TFileObjectTransport(stream), string_length_limit=len(data), container_length_limit=len(data)
-    )
-    return _value(protocol, TType.STRUCT), stream.tell()
+    file.seek(at)
+    protocol = TCompactProtocol(TFileObjectTransport(file), string_length_limit=size, container_length_limit=size)
+    return _value(protocol, TType.STRUCT), file.tell()
 
 
 def _value(protocol: Any, kind: int) -> Any:

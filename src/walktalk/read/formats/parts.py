@@ -5,20 +5,26 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
+from walktalk.graph.batches import Batches
 from walktalk.read.formats.grid import Origin
 
 
 class Links(NamedTuple):
     origin: Origin
     note: dict[str, Any]  # for `inspect`
-    facts: pl.DataFrame  # head, relation, tail and source, of ids; then perhaps kind, exact and statement
+    facts: Batches  # head, relation, tail and source, of ids; then perhaps kind, exact and statement
     spaces: tuple[str, str] | None = None  # of the heads and tails, where each should have a node
-    qualifiers: pl.DataFrame | None = None  # statement, name, value, kind and exact; a statement is its row's line
+    qualifiers: Batches | None = None  # statement, name, value, kind and exact; a statement is its row's line
 
 
 class Column(NamedTuple):
-    cells: pl.DataFrame  # row, text, kind and exact: one for each value, and none for an empty cell
+    batches: Batches  # row, text, kind and exact: one for each value, and none for an empty cell
     walked: bool = True  # False for a key or a name, which can be queried but is no node
+
+    @property
+    def cells(self) -> pl.DataFrame:
+        """A large table's columns are in memory one at a time, so each use of this reads the column again."""
+        return self.batches.collect()
 
 
 class ForeignKey(NamedTuple):
@@ -63,6 +69,10 @@ class Reference(NamedTuple):
     columns: tuple[str, ...]
     target: Nodes
     to: tuple[str, ...]  # the target's columns that hold the same values
-    pairs: pl.DataFrame  # row, text and target: the row that each cell stands for, where there is one
+    found: Batches  # row, text and target: the row that each cell stands for, where there is one
     declared: bool = False
     by_name: bool = False  # the cells are the rows' names, so the link says all that they do
+
+    @property
+    def pairs(self) -> pl.DataFrame:
+        return self.found.collect()

@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from walktalk.graph.batches import Batches
 from walktalk.read.formats.cells import MAX_DEPTH, cell
 from walktalk.read.formats.grid import CELLS, Grid, Origin, column
 from walktalk.read.formats.headings import TRIPLE, columns_for
@@ -104,13 +105,14 @@ def without_spelled_vectors(grid: Grid) -> Grid:
     Which row is the header is not known yet, and in a table of triples the column holds other tails too.
     """
     spelled = CELLS.list.eval(pl.element().str.contains(SPELLED).arg_true())
-    places = sorted(grid.rows.select(spelled).to_series().explode().drop_nulls().unique())
+    places = sorted(
+        {at for batch in grid.rows for at in batch.select(spelled.explode().drop_nulls().unique()).to_series()}
+    )
     if not places:
         return grid
     emptied = pl.int_range(pl.len()).is_in(places) & pl.element().str.contains(_NUMBERS)
     rows = grid.rows.with_columns(CELLS.list.eval(pl.when(emptied).then(pl.lit("")).otherwise(pl.element())))
-    titles = [grid.rows.select(column(at)).to_series() for at in places]
-    first = [texts.filter(texts != "")[0] for texts in titles]
+    first = [grid.rows.select(text=column(at)).filter(pl.col("text") != "").head(1).item() for at in places]
     names = [f"column {at + 1}" if text[0] in "[(" else text for at, text in zip(places, first, strict=True)]
     note = {**grid.note, **report(grid.origin.name, names)}
-    return replace(grid, rows=rows.filter(CELLS.list.join("") != ""), note=note)
+    return replace(grid, rows=Batches(rows.filter(CELLS.list.join("") != "")), note=note)

@@ -23,7 +23,7 @@ def identify_rows(tables: list[Nodes]) -> None:
 def _unname_if_linked(table: Nodes) -> None:
     """In a table of orders, a column of customers names the customers and not the orders."""
     if any(link.columns == table.names and link.target is not table for link in table.links):
-        table.columns |= {name: Column(table.columns[name].cells) for name in table.names}
+        table.columns |= {name: Column(table.columns[name].batches) for name in table.names}
         keyless = not table.key
         table.entities = table.entities.with_columns(name=pl.lit(""), id=pl.lit("") if keyless else "id")
         table.names = ()
@@ -48,7 +48,7 @@ def _name_rows(table: Nodes) -> None:
         aliases=pl.concat_str("aliases", code, separator="\0", ignore_nulls=True),  # people say "A7" for "order A7"
     )
     if not table.merges:
-        while not rows["id"].is_unique().all():
+        while rows["id"].n_unique() < rows.height:
             again = pl.int_range(1, pl.len() + 1).over("id")
             rows = rows.with_columns(id=pl.when(again > 1).then(pl.format("{} #{}", "id", again)).otherwise("id"))
     table.entities = rows
@@ -58,8 +58,12 @@ def _key_texts(table: Nodes, key: tuple[str, ...]) -> pl.Series:
     """Each row's key as one text, or null if it has none."""
     rows = pl.select(row=pl.int_range(table.entities.height, dtype=pl.UInt32))
     for at, name in enumerate(key):
-        cells = table.columns[name].cells.group_by("row").agg(pl.col("text").str.join(", ").alias(str(at)))
-        rows = rows.join(cells, on="row", how="left", maintain_order="left")
+        cells = table.columns[name].cells
+        if cells.height == rows.height and (cells["row"] == rows["row"]).all():  # as nearly always, one in each row
+            rows = rows.with_columns(cells["text"].alias(str(at)))
+        else:
+            cells = cells.group_by("row").agg(pl.col("text").str.join(", ").alias(str(at)))
+            rows = rows.join(cells, on="row", how="left", maintain_order="left")
     joined = pl.concat_str(pl.exclude("row"), separator=", ", ignore_nulls=True)
     return rows.select(joined.replace("", None)).to_series()
 

@@ -11,6 +11,7 @@ from enum import Enum
 
 import polars as pl
 
+from walktalk.graph.batches import Batches
 from walktalk.graph.nouns import singular
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.headings import ID, KEY_WORDS, NAME, NAME_WORDS, words
@@ -44,7 +45,7 @@ class Shape(Enum):
     UNKNOWN = "unknown"
 
 
-def shape_of(first: list[str], below: pl.DataFrame, headed: bool) -> Shape:
+def shape_of(first: list[str], below: Batches, headed: bool) -> Shape:
     """`below` has the three columns under the `first` row. `headed` says that the first row is surely a header."""
     rows = [row for row in below.head(SAMPLE).rows() if all(row) and list(row) != first]
     triples = Shape.HEADED_TRIPLES if headed else Shape.TRIPLES
@@ -113,12 +114,12 @@ def _share(cells: list[str], style: str) -> float:
     return sum(_style(text) == style for text in cells) / len(cells)
 
 
-def _recurs(first: list[str], below: pl.DataFrame) -> bool:
+def _recurs(first: list[str], below: Batches) -> bool:
     """Whether the first row's relation or one of its ends occurs again, anywhere in the file."""
     head, middle, tail = (pl.nth(at) for at in range(3))
     again = (middle == first[1]) | head.is_in(first[::2]) | tail.is_in(first[::2])
     repeated_header = (head == first[0]) & (middle == first[1]) & (tail == first[2])
-    return bool(below.select((again & ~repeated_header).any()).item())
+    return below.any(again & ~repeated_header)
 
 
 def _chained(heads: list[str], tails: list[str]) -> bool:

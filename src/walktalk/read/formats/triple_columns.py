@@ -117,7 +117,7 @@ def plain_columns(grid: Grid, layout: Layout) -> Columns | None:
     guess = f"taking `{shown}` for head, relation and tail"
     if sure is not None or not layout.get("source_column", "0").isdecimal():
         return Columns(first + 1, [*used], guess=guess * (sure is False and not grid.headed))
-    below = grid.rows.slice(first + 1).select(column(n).alias(str(n)) for n in used)
+    below = grid.rows.skip(first + 1).select([column(n).alias(str(n)) for n in used])
     shape = shape_of(ordered[0][1], below, bool(grid.headed))
     if shape is Shape.WIDE:
         return None

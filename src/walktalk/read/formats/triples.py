@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from walktalk.graph.batches import Batches
 from walktalk.graph.graph import REVERSE
 from walktalk.read.formats.cells import SEVERAL
 from walktalk.read.formats.grid import CELLS, Grid, NoTable, column, one_each, single
@@ -39,21 +40,32 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
         width = max(width, usual_width(grid.top))
     body = grid.body(below, width, "the columns with --head, --relation, --tail and --source-column")
     head, relation, tail = (column(at) for at in places)
-    rows = body.select(
-        "line",
-        head=head,
-        relation=pl.lit(fixed) if places[1] is None else single(relation),
-        tail=tail,
-        source=single(column(source)),
-        short=CELLS.list.len() < 3,
-    )
-    rows = one_each(one_each(rows, "head"), "tail")
     whole = (pl.col("head") != "") & (pl.col("tail") != "") & (pl.col("relation").str.strip_chars(REVERSE) != "")
-    facts, skipped = rows.filter(whole), rows.filter(~whole)
-    if skipped.height and not facts.height:
+
+    def rows_of(batch: pl.DataFrame) -> pl.DataFrame:
+        declared = grid.declarations(places[2], batch)
+        rows = batch.select(
+            "line",
+            head=head,
+            relation=pl.lit(fixed) if places[1] is None else single(relation),
+            tail=tail,
+            source=single(column(source)),
+            short=CELLS.list.len() < 3,
+            **(declared if places[2] in grid.kinds or f"kind {places[2]}" in batch else {}),
+        )
+        return rows if grid.delimited and not spaces else one_each(one_each(rows, "head"), "tail")
+
+    rows = body.map(rows_of)
+    count, lacking = 0, []
+    for batch in rows.tracked("finding facts"):
+        lacking.append(batch.filter(~whole).select("line", "short"))
+        count += batch.height - lacking[-1].height
+    skipped = pl.concat(lacking)
+    facts = rows.filter(whole) if skipped.height else rows
+    if skipped.height and not count:
         wide = ". For one entity to a row, pass --wide" * (max(filled(cells) for _, cells in grid.top) == 2)
         raise NoTable(f"{origin.at(skipped['line'][0])}: {_THREE}; no row has them{wide}")
-    if not header and (short := skipped.filter("short")).height > facts.height:
+    if not header and (short := skipped.filter("short")).height > count:
         raise NoTable(f"{origin.at(short['line'][0])}: {_THREE}; few rows have them")
     if guess:
         log.warning("%s: %s. %s", origin.at(grid.top[below - 1][0]), guess, _OTHERWISE)
@@ -69,11 +81,9 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
         for at, text in enumerate(header)
         if at not in roles and wanted[at] and not is_index(text) and heading(text) not in _BOOKKEEPING
     }
-    qualifiers = _qualifiers(grid, body, further)
+    qualifiers = _qualifiers(grid, body, further) if further else None
     if qualifiers is not None:
         facts = facts.with_columns(statement="line")
-    if grid.exact is not None or places[2] in grid.kinds:
-        facts = grid.declarations(places[2], facts)
     named = zip((*ROLES, "source"), (*places, source), strict=True)
     note = {
         "read_as": "triples",
@@ -82,19 +92,17 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
         "rows": body.height,
         "skipped": origin.report(skipped["line"], "an empty cell", layout),
     }
-    return Links(origin, note, facts.drop("line", "short"), spaces, qualifiers)
+    return Links(origin, note, facts.select(pl.exclude("line", "short")), spaces, qualifiers)
 
 
-def _qualifiers(grid: Grid, body: pl.DataFrame, columns: dict[int, str]) -> pl.DataFrame | None:
-    """What the other columns say about each row's fact, such as when it held."""
-    found = []
-    for at, name in columns.items():
-        cells = one_each(body.select("line", value=column(at)), "value").filter(pl.col("value") != "")
-        cells = grid.declarations(at, cells)
-        found.append(
-            cells.select(pl.col("line").alias("statement"), pl.lit(name).alias("name"), "value", "kind", "exact")
-        )
-    return pl.concat(found) if found else None
+def _qualifiers(grid: Grid, body: Batches, columns: dict[int, str]) -> Batches:
+    """What the other columns say about each row's fact, such as when it held, one column after another."""
+    found = {at: Batches() for at in columns}
+    for batch in body.tracked("reading columns"):
+        for at, name in columns.items():
+            cells = batch.select(statement="line", name=pl.lit(name), value=column(at), **grid.declarations(at, batch))
+            found[at].append(one_each(cells, "value").filter(pl.col("value") != ""))
+    return Batches.joined(*found.values())
 
 
 def _source(grid: Grid, header: list[str], places: list[int | None], layout: Layout) -> int | None:
@@ -108,12 +116,12 @@ def _source(grid: Grid, header: list[str], places: list[int | None], layout: Lay
     return next((headings[name] for name in FACT_SOURCE if name in headings), None)
 
 
-def _warn_of_odd_start(grid: Grid, facts: pl.DataFrame) -> None:
+def _warn_of_odd_start(grid: Grid, facts: Batches) -> None:
     """Where later facts repeat their relations, a first one that shares no cell with them may be a header."""
-    relations = facts["relation"][1:30]
+    relations = (start := facts.head(30))["relation"][1:]
     if len(relations) >= 3 * relations.n_unique() > 0:
-        line, *first = facts.select("line", *ROLES).row(0)
-        if not facts.slice(1).select(pl.any_horizontal(pl.col(*ROLES).is_in(first).any())).item():
+        line, *first = start.select("line", *ROLES).row(0)
+        if not facts.skip(1).any(pl.any_horizontal(pl.col(*ROLES).is_in(first))):
             log.warning("%s: taking `%s` for a fact. %s", grid.origin.at(line), ", ".join(first), _OTHERWISE)
 
 

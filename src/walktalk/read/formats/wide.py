@@ -5,6 +5,7 @@ import logging
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.batches import Batches
 from walktalk.graph.values import DATE, looks_like_value
 from walktalk.read.formats.grid import Grid, NoTable, column, place
 from walktalk.read.formats.headings import ID, NAME
@@ -38,7 +39,7 @@ def read_wide(grid: Grid, layout: Layout) -> Nodes:
     wanted = grid.wanted(header)
     plan = plan_wide(grid, header, body, wanted, layout)
     for n, text in enumerate(header):
-        if not text and n and n not in (plan.id, *plan.names) and body.select((column(n) != "").any()).item():
+        if not text and n and n not in (plan.id, *plan.names) and body.any(column(n) != ""):
             log.warning("%s: not reading column %d, which has no heading", origin.name, n + 1)
     return read_nodes(grid, body, plan, layout)
 
@@ -75,17 +76,17 @@ def _groups_columns(cells: list[str], below: list[list[str]]) -> bool:
     return is_header(below[0], below[1:])
 
 
-def _without_units(grid: Grid, body: pl.DataFrame) -> pl.DataFrame:
+def _without_units(grid: Grid, body: Batches) -> Batches:
     """Without a first row that has no first cell, and nothing but words over columns of numbers, such as `kg`."""
-    first, *below = body["cells"].head(10).to_list() or [[]]
+    first, *below = body.head(10)["cells"].to_list() or [[]]
     units = [(at, text) for at, text in enumerate(first) if text]
     numbers = [row[at] for row in below for at, _ in units if at < len(row) and row[at]]
     if not numbers or first[0] or any(looks_like_value(text) for _, text in units):
         return body
     if not all(map(looks_like_value, numbers)):
         return body
-    log.warning("%s: not reading a row of units", grid.origin.at(body["line"][0]))
-    return body.slice(1)
+    log.warning("%s: not reading a row of units", grid.origin.at(body.head(1)["line"][0]))
+    return body.skip(1)
 
 
 def _is_data(grid: Grid, at: int) -> bool:

@@ -25,7 +25,6 @@ from walktalk.read.layout import Layout
 log = logging.getLogger(__name__)
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, LookupError, ExpatError)
-_EXACT = {"line": pl.Int64, "column": pl.Int64, "kind": pl.String, "exact": pl.String}
 _LAST_COLUMN = 18_278  # ZZZ
 _RECALCULATE = "Open the workbook in Excel or LibreOffice, recalculate it and save it"
 
@@ -181,14 +180,13 @@ def _hidden_columns(sheet: Sheet) -> set[int]:
 
 
 def _grid(origin: Origin, rows: Rows, columns: list[int]) -> Grid:
-    texts, exact = [], [pl.DataFrame(schema=_EXACT)]
-    lines, empty = list(rows), Shown("")
+    found, empty = {}, Shown("")
     for at, column in enumerate(columns):
-        text, kind, value = zip(*(cells.get(column, empty) for cells in rows.values()), strict=True)
-        texts.append(pl.Series(str(at), text, pl.String))
-        typed = pl.DataFrame({"line": lines, "column": [at] * len(lines), "kind": kind, "exact": value}, _EXACT)
-        exact.append(typed.filter(pl.col("kind") != ""))
-    return replace(Grid.of_columns(origin, None, pl.DataFrame(texts), lines), exact=pl.concat(exact))
+        found[str(at)], kinds, values = zip(*(cells.get(column, empty) for cells in rows.values()), strict=True)
+        if any(kinds):
+            found[f"kind {at}"] = tuple(kind or None for kind in kinds)
+            found[f"exact {at}"] = tuple(value if kind else None for kind, value in zip(kinds, values, strict=True))
+    return Grid.of_columns(origin, None, pl.DataFrame(found, dict.fromkeys(found, pl.String)), list(rows))
 
 
 def _addresses(places: list[tuple[int, int]]) -> str:

@@ -13,12 +13,15 @@ from functools import lru_cache
 from typing import NamedTuple
 from xml.parsers import expat
 
+from walktalk.graph.memory import reserve
+from walktalk.read.files import check_size
 from walktalk.read.formats.cells import MAX_DEPTH, TOO_DEEP
 from walktalk.read.formats.expansion import Allowance
 
 Attributes = dict[str, str]
 _PLACE = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d{1,9})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")  # how Excel writes a character that XML cannot hold
+_COUNTED = 10_000  # cells that are counted against the memory at a time
 _YES = ("1", "true")
 
 
@@ -119,6 +122,8 @@ class Workbook:
                 # A formula may give an empty text, which is a result like any other.
                 if saved.strip() or (formula and not (kind == "s" and value)):
                     sheet.cells.append(Cell(row, column, kind, saved, formats.get(cell.get("s", "0"), 0), formula))
+                    if not len(sheet.cells) % _COUNTED:
+                        reserve(_COUNTED, "cells of a workbook")
 
         self._parse(tab.part, start, end)
         return sheet
@@ -180,6 +185,8 @@ class Workbook:
         if (member := self._members.get(part.lower())) is None:
             raise ValueError(f"it lacks {part}")
         self._allowance.count_bytes(member.file_size)  # zipfile unpacks no more than is declared
+        check_size(self._allowance.name, self._allowance.bytes)
+        reserve(member.file_size, "bytes of text")
         texts: list[str] = []
         depth = 0
 

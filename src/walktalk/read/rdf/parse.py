@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.memory import reserve
 from walktalk.read.files import decode_noted, read_bytes
 from walktalk.read.rdf.documents import MAX_DEPTH, TOO_DEEP, plain_json_ld, plain_xml
 from walktalk.read.rdf.statements import PARTS
@@ -19,6 +20,7 @@ from walktalk.read.rdf.terms import DCTERMS, RDF, SCHEMA, Literal, Node, Quad, T
 
 log = logging.getLogger(__name__)
 
+_COUNTED = 10_000  # statements that are counted against the memory at a time
 LOOKED_AT = 1 << 16  # bytes
 BASE = "relative://file/"  # put before relative IRIs for the parser, and taken off again
 # TriG includes Turtle and N-Triples. `.rdf` and `.owl` are used for every syntax.
@@ -179,7 +181,9 @@ def _plain(path: Path, parsed: Iterable[Any], strict: bool) -> list[Quad]:
     empty: list[str] = []
     quoted: list[str] = []
     reifiers: set[Node] = set()
-    for subject, predicate, target, graph in parsed:
+    for count, (subject, predicate, target, graph) in enumerate(parsed, start=1):
+        if not count % _COUNTED:
+            reserve(_COUNTED, "RDF statements")
         head, relation = node(subject), iri(predicate.value)
         if type(target) is ox.Triple and relation == RDF + "reifies" and type(target.object) is not ox.Triple:
             described.append((head, (node(target.subject), iri(target.predicate.value), value(target.object))))

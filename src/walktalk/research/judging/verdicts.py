@@ -47,7 +47,7 @@ def read_sheets(paths: Sequence[Path], key: Key) -> dict[str, Verdicts]:
 def _tables(path: Path, data: bytes) -> Iterator[tuple[Origin, list[Row]]]:
     """The header tells a text file's separator. Counting would not: most lines lie inside a conversation's cell."""
     if data.startswith(_OFFICE):
-        yield from ((grid.origin, grid.rows.select("line", "cells").rows()) for grid in grids_of(path, {}, 2))
+        yield from ((grid.origin, list(grid.numbered())) for grid in grids_of(path, {}, 2))
         return
     text = lines(decode(path, data))
     for separator in SEPARATORS:

@@ -10,6 +10,7 @@ from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints, ranges
 from walktalk.graph.change import Change
 from walktalk.graph.relations import undirected
+from walktalk.graph.spill import ArrayWriter, slices_by_size
 from walktalk.text.encoder import Encoder, Floats
 from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import readable, stem
@@ -66,14 +67,21 @@ def _vectors(graph: Graph, encoder: Encoder, known: dict[str, Floats]) -> tuple[
 
 def _inflow(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
     """A row for each of some distinct entities, which are sorted."""
-    whole = len(entities) == graph.size  # then no edge's number is needed, which saves much memory
-    edges = slice(None) if whole else ranges(graph.offsets[entities], graph.offsets[entities + 1])[0]
+    relations, counts = ArrayWriter(np.int32), ArrayWriter(np.int32)
+    for part in slices_by_size(graph.degree(entities)):
+        for array, rows in zip((relations, counts), _inflow_rows(graph, entities[part]), strict=True):
+            array.extend(rows.ravel())
+    return relations.finished().reshape(-1, INFLOW_CAP), counts.finished().reshape(-1, INFLOW_CAP)
+
+
+def _inflow_rows(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
+    edges = ranges(graph.offsets[entities], graph.offsets[entities + 1])[0]
     relation, fanout = graph.edge_relation[edges], graph.edge_fanout[edges]
     heads = np.repeat(np.arange(len(entities), dtype=np.int32), graph.degree(entities))
     firsts = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(relation, prepend=-1) != 0))
     by_name = np.argsort(np.argsort(list(graph.relations)))  # ties must not hang on the order of a file's rows
     names = by_name[undirected(relation[firsts])]
-    firsts = firsts[np.lexsort((names, -fanout[firsts], heads[firsts]))]
+    firsts = firsts[np.lexsort((names, (heads[firsts].astype(np.int64) << 32) - fanout[firsts]))]
     owners = heads[firsts]
     ranks = np.arange(len(firsts)) - np.searchsorted(owners, owners)
     kept = ranks < INFLOW_CAP
