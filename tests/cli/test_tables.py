@@ -39,7 +39,7 @@ def test_a_narrow_terminal_cuts_text_and_then_columns_but_never_a_number():
 
 
 def test_no_cell_of_a_csv_is_a_formula(capsys):
-    kept = ["00420", 'a,"b"\nc', "-5%", "緑茶"]
+    kept = ["420", 'a,"b"\nc', "-5%", "緑茶"]
     print_csv(Table(["=a", "b", "c", "d"], [["=1+1", " @SUM(A1)", "+44 20", "\t-2"], kept, [-5, 2.5, True, None]], 3))
     assert list(csv.reader(io.StringIO(capsys.readouterr().out))) == [
         ["'=a", "b", "c", "d"],
@@ -47,6 +47,18 @@ def test_no_cell_of_a_csv_is_a_formula(capsys):
         kept,
         ["-5", "2.5", "true", ""],
     ]
+
+
+def test_a_text_that_a_spreadsheet_would_change_is_marked_unless_raw(capsys):
+    cells = {"code": ["00420", "A7"], "score": ["1-2", "SEPT2"], "day": ["2020-01-02", "2020-03-04"]}
+    graph = read_graph([(f"lot {at}", name, cell) for name, own in cells.items() for at, cell in enumerate(own)])
+    query = {"entities": ["lot 0", "lot 1"], "show": [{"path": [name]} for name in cells]}
+    answer = answer_query(graph, query, Wording({}, graph))
+    export(answer, Scope.of(graph), datetime.now())
+    out, notes = capsys.readouterr()
+    assert (out.split()[1:], "(3); --raw" in notes) == (["'00420,'1-2,2020-01-02", "A7,'SEPT2,2020-03-04"], True)
+    export(answer, Scope.of(graph), datetime.now(), raw=True)
+    assert capsys.readouterr().out.split()[1:] == ["00420,1-2,2020-01-02", "A7,SEPT2,2020-03-04"]
 
 
 def test_a_csv_has_the_rows_past_ten_thousand(capsys):

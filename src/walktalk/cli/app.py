@@ -23,6 +23,7 @@ from walktalk.cli.options import (
     Now,
     OnlyRelation,
     OnlyType,
+    Raw,
     Reading,
     Rows,
     Start,
@@ -101,11 +102,12 @@ def ask(
     rows: Rows = ROWS,
     json: Json = False,
     csv: Csv = False,
+    raw: Raw = False,
 ) -> None:
     """Answer once."""
     from walktalk.read.dialogue import alternating
 
-    check_format(json, csv)
+    check_format(json, csv, raw)
     bot, day = load(source, options), datetime.combine(now or datetime.now(), time())  # a turn goes by the day
     answer = bot.reply(alternating(text), start, relations=only_relation, types=only_type, now=day)
     if json:
@@ -114,7 +116,7 @@ def ask(
         from walktalk.cli.export import export
         from walktalk.graph.scope import Scope
 
-        export(answer, Scope.of(bot.model.graph, only_relation, only_type), day)
+        export(answer, Scope.of(bot.model.graph, only_relation, only_type), day, raw)
     else:
         print_answer(answer, rows=rows)
 

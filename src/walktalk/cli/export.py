@@ -12,13 +12,16 @@ from walktalk.graph.scope import Scope
 from walktalk.query import check, parse, run
 
 
-def export(answer: Answer, scope: Scope, now: datetime) -> None:
+def export(answer: Answer, scope: Scope, now: datetime, raw: bool = False) -> None:
     """The rows on stdout, and on stderr how the question was read, since the rows alone would hide a misreading."""
     if answer.table is None:
         raise WalktalkError(f"the answer has no rows: {answer.text}")
     table = answer.table if len(answer.table.rows) == answer.table.total else _whole(answer, answer.table, scope, now)
     print(f"Read as: {safe(answer.reading)}", file=sys.stderr)
-    print_csv(table)
+    columns = run(scope.graph, answer.query, scope, now).columns if answer.query and not raw else ()
+    if guarded := print_csv(table, {column.name for column in columns if column.kind in ("text", "link")}, raw):
+        note = f"Cells that a spreadsheet would run or change got an apostrophe first ({guarded:,})"
+        print(f"{note}; --raw leaves it out", file=sys.stderr)
 
 
 def _whole(answer: Answer, table: Table, scope: Scope, now: datetime) -> Table:

@@ -14,6 +14,7 @@ from walktalk.errors import WalktalkError
 
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print every row as CSV.")]
+Raw = Annotated[bool, Option("--raw", help="With --csv, for a program: no apostrophe before 00420 or =A1.")]
 Rows = Annotated[int, Option(min=0, help="The most rows of a table to print.")]
 Texts = Annotated[list[str], Argument(help="Alternating turns that end with the user's.", metavar="TEXT...")]
 Start = Annotated[list[str] | None, Option(help="Walk from this id or name, and skip linking.")]
@@ -68,7 +69,9 @@ class Answering(Reading, Mending, Configuring):
     check: Annotated[bool | None, Option("--check/--no-check", help="Check each reply against its evidence.")] = None
 
 
-def check_format(json: bool, csv: bool) -> None:
+def check_format(json: bool, csv: bool, raw: bool) -> None:
+    if raw and not csv:
+        raise WalktalkError("--raw goes with --csv")
     if json and csv:
         raise WalktalkError("give --json or --csv, not both")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from walktalk.cli.answers import print_result
-from walktalk.cli.options import Csv, Json, Now, OnlyRelation, OnlyType, Reading, Rows, check_format
+from walktalk.cli.options import Csv, Json, Now, OnlyRelation, OnlyType, Raw, Reading, Rows, check_format
 from walktalk.cli.source import Source, check_exists
 from walktalk.cli.terminal import print_json
 from walktalk.errors import WalktalkError
@@ -29,6 +29,7 @@ def query(
     rows: Rows = 50,
     json: Json = False,
     csv: Csv = False,
+    raw: Raw = False,
 ) -> None:
     """Run a query: filter, count, total or rank."""
     from walktalk.cli.export import export
@@ -38,7 +39,7 @@ def query(
     from walktalk.settings import read_config
     from walktalk.talk.english import Wording
 
-    check_format(json, csv)
+    check_format(json, csv, raw)
     parsed, wording = (
         parse(_text(query)),
         read_config(config, {}).get("wording", {}),
@@ -49,7 +50,7 @@ def query(
     if json:
         print_json({"id": None, **answer.as_json()})
     elif csv:
-        export(answer, scope, now)
+        export(answer, scope, now, raw)
     else:
         print_result(answer, rows)
 

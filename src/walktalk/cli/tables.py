@@ -5,7 +5,7 @@ import io
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from wcwidth import wcswidth
 
@@ -15,8 +15,12 @@ from walktalk.cli.terminal import safe
 WIDEST = 80  # terminal columns for one cell
 NARROWEST = 16  # that a column of text is cut down to, before the last columns are left out
 GAP = "  "
+# The page has the same rules for its CSV, in server/static/csv.js.
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NEGATIVE_AMOUNT = re.compile(r"-[$€£]?[\d.,]*%?")
+_LOSES_DIGITS = re.compile(r"\s*(0\d+|-?\d{16,})\s*")
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*+"
+_LIKE_A_VALUE = re.compile(rf"(?=.*\d)([\d\s.,:/()%$€£+-]|e|{_MONTH})+", re.IGNORECASE)  # 1-2, 1E5, SEPT2
 
 
 def aligned(table: Table, most: int, room: int = sys.maxsize) -> list[str]:
@@ -72,21 +76,33 @@ def _padded(text: str, width: int, right: bool) -> str:
     return gap + text if right else text + gap
 
 
-def print_csv(table: Table) -> None:
-    """As UTF-8, whatever the locale. Control characters are kept for a file or a pipe, and shown on a terminal."""
+def print_csv(table: Table, texts: Collection[str] = (), raw: bool = False) -> int:
+    """As UTF-8, whatever the locale. Control characters are kept for a file or a pipe, and shown on a terminal.
+
+    `texts` names the columns of text. Returns how many cells got an apostrophe, which none does if `raw`.
+    """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
     shown = safe if sys.stdout.isatty() else str
-    writer = csv.writer(sys.stdout)
+    writer, guarded = csv.writer(sys.stdout), 0
+    are_texts = [name in texts for name in table.columns]
     lines: list[Sequence[Cell]] = [table.columns, *table.rows]
     for row in lines:
-        writer.writerow([shown(_inert(cell)) if isinstance(cell, str) else _cell_text(cell) for cell in row])
+        marks = [not raw and _needs_guard(cell, is_text) for cell, is_text in zip(row, are_texts, strict=True)]
+        cells = (shown(cell) if isinstance(cell, str) else _cell_text(cell) for cell in row)
+        writer.writerow(["'" * mark + cell for mark, cell in zip(marks, cells, strict=True)])
+        guarded += sum(marks)
+    return guarded
 
 
-def _inert(text: str) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe first.
+def _needs_guard(cell: Cell, is_text: bool) -> bool:
+    """Whether a spreadsheet would run a cell as a formula, or take it for a number that it is not.
 
-    >>> _inert("=1+1"), _inert("-2+3"), _inert("-2.5%")
-    ("'=1+1", "'-2+3", '-2.5%')
+    >>> [_needs_guard(cell, False) for cell in ("=1+1", "-2+3", "00420", "-2.5%", "1-2")], _needs_guard("1-2", True)
+    ([True, True, True, False, False], True)
     """
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_AMOUNT.fullmatch(text) else text
+    if not isinstance(cell, str):
+        return False
+    is_formula = _FORMULA.match(cell) and (is_text or not _NEGATIVE_AMOUNT.fullmatch(cell))
+    is_misread = _LOSES_DIGITS.fullmatch(cell) or (is_text and len(cell) < 40 and _LIKE_A_VALUE.fullmatch(cell))
+    return bool(is_formula or is_misread)

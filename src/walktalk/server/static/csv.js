@@ -1,9 +1,10 @@
 // CSV as RFC 4180 has it, and the marks that keep a spreadsheet from running or changing a text.
+// `--csv` has the same rules, in cli/tables.py.
 
 import { h } from "./dom.js";
 
 const FORMULA = /^[\t\r\n]|^\s*[=+\-@＝＋－＠]/;
-const NEGATIVE = /^-[\d.,]+%?$/;
+const NEGATIVE = /^-[$€£]?[\d.,]*%?$/;
 const LOSES_DIGITS = /^\s*(0\d+|-?\d{16,})\s*$/;
 const MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*";
 const LIKE_A_VALUE = new RegExp(`^(?=.*\\d)([\\d\\s.,:/()%$€£+-]|e|${MONTH})+$`, "i"); // 1-2, 1E5, SEPT2
