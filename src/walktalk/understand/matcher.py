@@ -26,7 +26,7 @@ from walktalk.text.encoder import Floats, products
 from walktalk.text.everyday import ARTICLES, ASKING, EVERYDAY, FUNCTION, QUALIFYING
 from walktalk.text.words import is_unspaced
 from walktalk.understand.clauses import asking_part, has_question_mark, last_clause, names_in
-from walktalk.understand.foreign import has_facts, in_another_script, may_be_foreign
+from walktalk.understand.foreign import has_facts, in_another_script, is_negated, may_be_foreign
 from walktalk.understand.parse import Exchange, Intent, Name, Parse
 from walktalk.understand.vocabulary import Vocabulary
 
@@ -240,7 +240,9 @@ class Matcher:
         labels, count = self._vocabulary.labels, len(self._graph.relations)
         own = {root(word) for label in labels[undirected(relation)] for word in label.split()}
         own.update(root(w) for w in asked.words if self._vocabulary.asks_for(w, asked.words).get(relation, 0) > LIKELY)
-        if any((word.isdigit() or word in QUALIFYING) and root(word) not in own for word in asked.words):
+        others = [word for word in asked.words if root(word) not in own]
+        negated = is_negated(asked.words) and is_negated(others)  # unless it is the relation's own word
+        if negated or any(word.isdigit() or word in QUALIFYING for word in others):
             return True
         spelled = [(column, roots(labels[column][0])) for column in np.flatnonzero(asked.spelled == 1).tolist()]
         own.update(part for column, parts in spelled if column >= count for part in parts)  # a type is no relation
