@@ -30,13 +30,13 @@ def predicates(setting: Setting, routes: Sequence[Route], many: bool = False) ->
     ends: dict[tuple[str, str], list[str]] = {}  # by the words around them
     for route in routes:
         said, end = _predicate(setting, route, many), setting.graph.names[int(setting.graph.edge_tail[route[-1]])]
-        found = re.fullmatch(rf'(.+ )("?{re.escape(end)}"?)()', said, re.DOTALL)
+        found = re.fullmatch(rf'(.+ )("?{re.escape(end)}"?)((?: [a-z]+ed\b[a-z ]*)?)', said, re.DOTALL)
         ends.setdefault((found[1], found[3]) if found else (said, ""), []).append(found[2] if found else "")
     parts = []
-    for (before, _), names in ends.items():
+    for (before, after), names in ends.items():
         if len(names) > 1 and (noun := re.fullmatch(r"(ha(?:s|ve) the) ([a-z ]+) ", before)):
             before = f"{noun[1]} {pluralised(noun[2])} "
-        parts.append(before + listed(list(dict.fromkeys(names))))
+        parts.append(before + listed(list(dict.fromkeys(names))) + after)
     if len(parts) > 1 and any(" and " in part or "," in part for part in parts):
         return f"{', '.join(parts[:-1])}, and {parts[-1]}"
     return listed(parts)
@@ -51,9 +51,8 @@ def _predicate(setting: Setting, route: Route, many: bool) -> str:
         is_link = check(graph, query | {"show": [{"path": path}]}).show[0].kind == "link"
         where = {"path": path, "is": graph.ids[end] if is_link else graph.names[end]}
         [clause] = words.clauses(check(graph, query | {"where": where}).where, subject_for(setting, start, many))
-        if not clause.predicate.words.startswith(("is one", "are ones")):
-            return plainly(str(clause.predicate))
-    return f"{'are' if many else 'is'} linked by “{', '.join(name.lstrip('~') for name in path)}” to {graph.names[end]}"
+        return plainly(str(clause.predicate))
+    return f"{'are' if many else 'is'} linked to {graph.names[end]} ({stating(setting, route).removesuffix('.')})"
 
 
 def plainly(predicate: str) -> str:
