@@ -209,6 +209,36 @@ def test_the_greatest_rank_is_not_called_the_highest():
     assert answer.text == "Of the two runners, the one with the largest rank number is Bob (2)."
 
 
+def test_an_age_says_when_it_runs_past_a_death_or_rests_on_a_year():
+    born = [
+        ("Ann", "birth_date", "1950-07-01"),
+        ("Bob", "birth_date", "1940-01-01"),
+        ("Cy", "birth_date", "1930-01-01"),
+    ]
+    died = [("Bob", "death_date", "2001-02-03"), ("Cy", "death_date", "1999-01-01"), ("Ann", "death_date", "n/a")]
+    facts = [*born, *died, ("Di", "birth year", "1980"), ("Di", "father", "Bob")]
+    graph = build_graph(facts, {name: Entity(name, "person") for name in ("Ann", "Bob", "Cy", "Di")})
+
+    def said(query):
+        return answer_query(graph, query, Wording({}, graph), now=datetime(2020, 6, 1)).text
+
+    age = path("birth_date", part="age")
+    assert said({"entities": "Ann", "show": age}) == "Ann's age is 69."
+    assert said({"entities": "Bob", "show": age}) == "Bob died on 2001-02-03. Counted to today, Bob's age is 80."
+    assert said({"entities": "Di", "show": path("father", "birth_date", part="age")}).startswith("Bob died on")
+    assert said({"of": "person", "where": age | {"above": 70}}).startswith("Counted to today, even for those who have")
+    by_year = said({"entities": "Di", "show": path("birth year", part="age")})
+    assert by_year == "Counted from the birth year alone, Di's age is 40."
+
+
+@pytest.mark.parametrize(("type_", "text"), [("books", "Emma was published by Ace."), ("firm", "Emma published Ace.")])
+def test_a_bare_past_form_is_passive_where_a_work_has_it(type_, text):
+    graph = build_graph([("Emma", "published", "Ace")], {"Emma": Entity("Emma", type_)})
+    wording = Wording({}, graph)
+    assert wording.say([[("Emma", "published", "Ace")]]) == text
+    assert answer_query(graph, {"entities": "Emma", "path": ["published"]}, wording).text == text
+
+
 def test_nothing_is_an_answer_and_a_missing_fact_is_unknown(ask):
     empty = ask({"of": "film", "where": path("release year", below=1950)})
     assert (empty.status, empty.table.rows, empty.total) == ("answered", [], 0)

@@ -22,7 +22,7 @@ from walktalk.talk.answers.vocabulary import Vocabulary
 from walktalk.talk.english.inflect import is_participle, is_plural
 from walktalk.talk.english.shapes import head_index
 
-_BIRTH = ("birth date", "birthdate", "birthday", "birth year", "date of birth", "dob", "year of birth")
+BIRTH = ("birth date", "birthdate", "birthday", "birth year", "date of birth", "dob", "year of birth")
 _SIGNS = {"add": " + ", "subtract": " − ", "multiply": " × ", "divide": " ÷ "}
 _EXTREMES = {  # the least and the greatest
     "date": ("earliest", "latest"),
@@ -139,7 +139,7 @@ def _part_of(part: str, date: str) -> str:
     ('order year', 'age', 'number of years since the hire date')
     """
     if part == "age":
-        return "age" if date in _BIRTH else f"number of years since the {date}"
+        return "age" if date in BIRTH else f"number of years since the {date}"
     return f"{date.removesuffix('date')}{part}" if date.endswith(" date") else f"{part} of the {date}"
 
 

@@ -3,8 +3,9 @@
 import re
 
 from walktalk.graph import Graph
-from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow, aggregates_in, paths_in
+from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow, Hop, aggregates_in, paths_in
 from walktalk.query.result import Result
+from walktalk.talk.answers.ages import births_in, deaths_behind
 from walktalk.talk.answers.labels import extreme, is_place_number, is_plural_noun
 from walktalk.talk.answers.listing import Listing, upper_first_word
 from walktalk.talk.answers.lookup import LookUp
@@ -33,7 +34,9 @@ def sentence(graph: Graph, result: Result, wording: Wording, most: int = LISTED,
     if figure is not None:
         rest = Sentences(graph, wording, figure, most).sentences()
     if plan.at is not None:
-        first = f"{upper_first(words.time(plan))}, {first[0].lower() + first[1:] if _OPENING.match(first) else first}"
+        first = _opened(words.time(plan), first)
+    if (birth := next(births_in(plan), None)) is not None:
+        first = _of_ages(graph, result, wording, birth, first)
     is_gap = (plan.of or plan.entities) and not asks_for_links(
         plan.where
     )  # with no type, most of the graph is undecided
@@ -41,6 +44,23 @@ def sentence(graph: Graph, result: Result, wording: Wording, most: int = LISTED,
         rest.append(f"For {how_many(result.undecided, words.each(plan).noun)}, the graph lacks the facts to tell")
     rest += [f"Note: {note}" for note in plan.notes]
     return " ".join(map(full_stop, [first, *rest]))
+
+
+def _opened(opening: str, text: str) -> str:
+    return f"{upper_first(opening)}, {text[0].lower() + text[1:] if _OPENING.match(text) else text}"
+
+
+def _of_ages(graph: Graph, result: Result, wording: Wording, birth: Hop, text: str) -> str:
+    """An age is the whole years since a birth. That is one too many before this year's birthday if only the year is
+    known, and it runs on after a death."""
+    deaths = deaths_behind(graph, result, birth, most=2)
+    ways = ["from the birth year alone"] * (birth.kind == "year") + ["to today"] * bool(deaths)
+    if not ways:
+        return text
+    counted = f"counted {' and '.join(ways)}"
+    if len(deaths) == 1:
+        return f"{wording.say([deaths])} {_opened(counted, text)}"
+    return _opened(counted + ", even for those who have died" * bool(deaths), text)
 
 
 def next_rows(graph: Graph, result: Result, wording: Wording, most: int) -> str:

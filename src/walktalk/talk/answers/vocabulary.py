@@ -67,7 +67,7 @@ class Vocabulary:
     def relation_label(self, hop: Hop) -> str:
         """The relation's name, less the "id" of a link's, since a link leads to the thing and not to its key."""
         label = spoken(hop.name, link=hop.kind == "link")
-        return hop.name if label == spoken(hop.name) else label
+        return (self.wording.passive(hop.name) or hop.name) if label == spoken(hop.name) else label
 
     def relation(self, hop: Hop) -> RelationWords:
         label, own = self.relation_label(hop), None if hop.qualifier else self.wording.override(hop.name)

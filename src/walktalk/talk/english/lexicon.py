@@ -102,6 +102,9 @@ PEOPLE = _set("""actor actress advisor architect aunt author boss brother captai
     queen screenwriter sibling singer sister son spouse student supervisor teacher translator uncle wife writer""")
 THINGS = _set("""album book brand capital category city company continent country currency department film genre
     language location movie place product region school series song team university""")
+WORKS = _set("album article book episode film game movie novel painting paper play product series show song track")
+MAKING = _set("""authored composed created designed developed directed distributed edited illustrated manufactured
+    painted produced published recorded released translated""")  # what is done to one of the WORKS, and not by it
 PERSONAL_VERBS = _set("act author bear compose die direct educate graduate illustrate marry narrate paint sing write")
 # Something usually has several: "a member of", not "the member of".
 ONE_OF_MANY = _set("""actor actress affiliate alias allergen ally alternative alumnus ancestor antonym application aunt

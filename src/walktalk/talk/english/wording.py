@@ -7,12 +7,15 @@ from contextlib import suppress
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
 from walktalk.graph.labels import spoken
+from walktalk.talk.english import lexicon as lex
 from walktalk.talk.english.grammar import flag_shape, shape_of
-from walktalk.talk.english.inflect import indefinite
+from walktalk.talk.english.inflect import indefinite, singular
 from walktalk.talk.english.overrides import Override, read_override
 from walktalk.talk.english.pronouns import pronoun
 from walktalk.talk.english.shapes import Shape, Verb
 from walktalk.talk.english.spelling import split_relation
+
+_OWNERS_SEEN = 10  # of a relation, to tell what kind of thing has it
 
 Triple = tuple[str, str, str]
 """Display names in walking order; `~relation` is a fact walked backwards."""
@@ -40,6 +43,19 @@ class Wording:
         """The user's own sentences for a relation, if there are any."""
         return self._overrides.get(relation)
 
+    def passive(self, relation: str) -> str | None:
+        """ "published by", for a bare "published" that only books have, since a book publishes nothing."""
+        if self._graph is None or spoken(relation) not in lex.MAKING:
+            return None
+        schema = self._graph.schema
+        with suppress(WalktalkError):
+            column = schema.column(None, relation)
+            types = [schema.types_of(owner) for owner in column.owners[:_OWNERS_SEEN].tolist()]
+            nouns = [{singular(spoken(name).rpartition(" ")[2]) for name in own} for own in types]
+            if column.property.kind in ("link", "text") and all(own & lex.WORKS for own in nouns):
+                return f"{spoken(relation)} by"
+        return None
+
     def _shape(self, relation: str, tails: Sequence[str]) -> Shape:
         if (true := self._truth(relation, tails)) is None:
             return shape_of(self._label(relation, tails[0]), tails)
@@ -49,7 +65,7 @@ class Wording:
         """The "id" of a foreign key is left out where the tail is the row that it refers to, and not the key."""
         graph, label = self._graph, spoken(relation, link=True)
         if graph is None or label == spoken(relation):
-            return relation
+            return self.passive(relation) or relation
         return label if any(graph.type_of[entity] >= 0 for entity in graph.find_any_case(tail)) else relation
 
     def _truth(self, relation: str, tails: Sequence[str]) -> bool | None:
