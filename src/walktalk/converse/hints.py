@@ -191,7 +191,7 @@ def _rows(table: object, first: Sequence[str], second: Sequence[str]) -> Iterato
     if isinstance(table, Mapping):
         table = [[key, *(value if isinstance(value, list | tuple) else [value])] for key, value in table.items()]
     for grid in grids_of(Path(table) if isinstance(table, str | os.PathLike) else table, {}, 2):
-        rows: list[tuple[int, list[str]]] = grid.rows.select("line", "cells").rows()
+        rows = list(grid.numbered())
         header: list[str] = []
         for at, (_, cells) in enumerate(rows[:5]):  # there may be a title above it
             if all(not set(names).isdisjoint(map(heading, cells)) for names in (first, second)):
