@@ -300,6 +300,13 @@ def test_a_connection_takes_the_rare_neighbour_and_not_the_hub(say):
     assert (answer.status, answer.text) == ("unknown", "I found no path of up to 6 facts between Aria and Kestra.")
 
 
+def test_a_verb_with_no_passive_is_said_in_plain_words():
+    facts = [(actor, "ACTED_IN", film) for actor in ("Eva Holm", "Ola Berg") for film in ("Aria", "Cove")]
+    say = Chat(Model.untrained(build_graph(facts), Settings()))
+    answer = say("What do Aria and Cove share?", "common", subjects=["Aria", "Cove"])
+    assert answer.text == "Both Aria and Cove are ones that Eva Holm and Ola Berg acted in."
+
+
 def test_what_things_have_in_common_and_how_they_differ(say):
     answer = say("What do Aria and Bayonet share?", "common", subjects=["Aria", "Bayonet"])
     assert answer.text == "Both Aria and Bayonet star Eva Holm and were directed by Mia Lund."
