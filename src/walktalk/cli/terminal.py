@@ -38,9 +38,19 @@ def print_tree(values: Mapping[str, Any], indent: str = "") -> None:
         elif isinstance(value, list) and value:
             print(f"{indent}{safe(name)}:")
             for item in value:
-                print(f"{indent}  {safe(' | '.join(item) if isinstance(item, list) else item)}")
+                print(f"{indent}  {safe(_in_one_line(item))}")
         elif value not in ({}, [], None):
             print(f"{indent}{safe(name)}: {safe(value)}")
+
+
+def _in_one_line(item: Any) -> str:
+    """
+    >>> _in_one_line({"columns": ["a", "b"], "table": "pets"})
+    'columns: a | b, table: pets'
+    """
+    if isinstance(item, Mapping):
+        return ", ".join(f"{name}: {_in_one_line(value)}" for name, value in item.items())
+    return " | ".join(item) if isinstance(item, list) else str(item)
 
 
 def print_table(columns: Mapping[str, Mapping[str, float]]) -> None:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from walktalk.graph import Graph
+from walktalk.graph.labels import spoken
 from walktalk.graph.relations import is_backwards
 from walktalk.talk.english.grammar import shape_of
 from walktalk.talk.english.inflect import is_plural
@@ -19,6 +20,8 @@ def question_for(graph: Graph, names: NameVectors, edge: int) -> str | None:
     """A question that names the edge's head and asks for its tail, if the relation's wording allows a natural one."""
     (_, number, stored_tail), tail = graph.fact(edge), int(graph.edge_tail[edge])
     relation, name = graph.relations[number], graph.names[graph.head(edge)]
+    if graph.type_of[stored_tail] >= 0 and spoken(relation, link=True) != spoken(relation):
+        relation = spoken(relation, link=True)  # a foreign key leads to the row, and not to its id
     backward, many = bool(is_backwards(graph.edge_relation[edge])), bool(graph.edge_fanout[edge] > 1)
     kind = readable(graph.types[graph.type_of[tail]]).split() if graph.type_of[tail] >= 0 else []
     relative = "who" if kind[-1:] == ["person"] else pronoun(relation, tail=not backward)
