@@ -9,8 +9,10 @@ from walktalk import Bot
 from walktalk.converse.turn import take_turn
 from walktalk.graph.routes import spelled_routes
 from walktalk.read.dialogue import alternating, spoken
+from walktalk.talk.mocha import search
 from walktalk.talk.mocha.candidates import Candidates
 from walktalk.talk.mocha.cues import Cues, frame_before
+from walktalk.talk.mocha.decoder import Decoder
 from walktalk.talk.mocha.inputs import TurnInputs
 from walktalk.talk.mocha.language import Language
 from walktalk.talk.mocha.rules import Goal, Rules
@@ -138,6 +140,18 @@ def test_words_and_candidates_sum_to_one(bot, table, encoder):
     names = decoder.entity_log_probs(context, states, np.full((1, size), none), np.arange(size)[None] > 0)
     assert np.exp(words).sum() + np.exp(gate + names).sum() == pytest.approx(1, abs=1e-5)
     assert np.exp(names[0, 0]) == 0
+
+
+def test_a_later_draft_is_searched_for_only_when_it_is_asked_for(bot, monkeypatch):
+    talker, steps, step = bot.model.talker, [], Decoder.step
+    brief = take_turn(bot.model, spoken(alternating(["Who directed Ponyo?"])), None).brief
+    monkeypatch.setattr(Decoder, "step", lambda *given: steps.append(1) or step(*given))
+    drafts = talker.drafts(brief)
+    first, taken = next(drafts), len(steps)
+    later = list(drafts)
+    assert taken < len(steps)
+    monkeypatch.setattr(search, "SETTLED", search.HOPELESS)
+    assert list(talker.drafts(brief)) == [first, *later]
 
 
 def test_it_says_a_name_that_it_never_trained_on(model):

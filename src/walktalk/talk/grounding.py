@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Protocol
 
 from walktalk.graph import Fact, Graph
+from walktalk.graph.arrays import distinct
 from walktalk.graph.relations import directed, undirected
 from walktalk.link import Linker, Reading
 from walktalk.link.index import core_words
@@ -109,11 +110,8 @@ class Grounding:
     def _claims(self, reading: Reading, in_names: set[int], common: set[int], cited: set[int]) -> Iterator[int]:
         """The words that state a relation: a role or deed, or the name of one that these entities have."""
         graph = self._graph
-        had = {
-            undirected(r)
-            for e in cited
-            for r in set(graph.edge_relation[graph.offsets[e] : graph.offsets[e + 1]].tolist())
-        }
+        rows = (graph.edge_relation[graph.offsets[e] : graph.offsets[e + 1]] for e in cited)
+        had = {undirected(relation) for row in rows for relation in distinct(row).tolist()}
         cues = {part for relation in had if len(parts := roots(graph.relations[relation])) <= 2 for part in parts}
         for at, word in enumerate(reading.utterance.folded):
             role = singular(word) in lexicon.PEOPLE or past_base(word) in lexicon.PERSONAL_VERBS

@@ -59,7 +59,7 @@ class Decoder:
         self._weights, self._by_meta_path = weights, by_meta_path
         self._dim = dim = weights["catch_all"].shape[1]
         self._logit_scale = np.float32(LOGIT_GAIN * dim**-0.5)
-        self._gru_input, self._gru_state = self._layer("gru", "_ih_l0"), self._layer("gru", "_hh_l0")
+        self._gru_input = self._layer("gru", "_ih_l0")
         self._merge, self._gate, self._stating = self._layer("merge"), self._layer("gate"), self._layer("w_r")
 
     def encode(self, turn: TurnInputs) -> Context:
@@ -119,6 +119,12 @@ class Decoder:
         return _ratio(odds, odds.sum(axis=1, keepdims=True))
 
     # A model's tables are made on first use, so that opening or editing a model does not wait for them.
+
+    @cached_property
+    def _gru_state(self) -> Affine:
+        """From a GRU state to what it adds to the gates [3d], laid out as BLAS reads it fastest."""
+        weight, bias = self._layer("gru", "_hh_l0")
+        return Affine(np.ascontiguousarray(weight), bias)
 
     @cached_property
     def _relations(self) -> Floats:

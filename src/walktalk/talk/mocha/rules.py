@@ -40,18 +40,13 @@ class Rules:
     cues: Cues
     goal: Goal
 
-    def has_room_for_name(self, story: Story) -> bool:
-        """No name comes straight after another, nor after "is playing": a fact is not in progress."""
-        gap = story.gap
-        if not gap:
-            return len(story.said) == story.earlier
-        return not (gap[-1].endswith("ing") and gap[-2:-1] in (("is",), ("are",)))
-
     def names(self, story: Story, links: Sequence[int | None]) -> list[int]:
         """The candidates that may come next, each stating its edge of `links`."""
-        if not self.has_room_for_name(story):
-            return []
         table, goal, cues, gap = self.table, self.goal, self.cues, story.gap
+        if story.tokens and isinstance(story.tokens[-1], int):
+            return []
+        if gap[-2:-1] in (("is",), ("are",)) and gap[-1].endswith("ing"):
+            return []  # a fact is not in progress
         # A question brings no news: "Do you like Indie film?" tells nothing.
         takes_news = not story.asks and sum(not table.old[name] for name in story.said) < max(MOST_NEWS, goal.needed)
         follows_the, in_list, frame = gap[-1:] == ("the",), story.in_list, frame_before(story)

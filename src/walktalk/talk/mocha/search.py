@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,18 @@ from walktalk.text.encoder import Floats
 WORTH_SAYING = 0.06  # the walker's belief at which a new entity neither gains nor loses
 WORDS_TRIED, NAMES_TRIED = 5, 3  # after each story of the beam
 SHUT = -4.5  # a gate below this log-probability tries no name
-SETTLED = 6.0  # the lead over every unfinished reply at which the best finished one is given
-HOPELESS = 6.0  # and at which the search ends
+SETTLED = 2.0  # the lead over every unfinished reply at which the best finished one is given,
+HOPELESS = 6.0  # and that at which the search ends
+
+
+class Naming(NamedTuple):
+    """What naming each candidate would do after one story."""
+
+    allowed: list[int]
+    links: list[int | None]
+    relations: list[int]
+    unsaid: list[bool]
+
 
 Scored = tuple[float, Story]
 Option = tuple[float, int, str | int, int | None]  # a score, a row of the beam, its next token, and a name's edge
@@ -39,6 +50,7 @@ class Search:
         self._decoder, self._language, self._settings = decoder, language, settings
         self._context, self._table, self._goal = context, table, goal
         self._rules = Rules(table, language.cues, goal)
+        self._namings: dict[tuple[object, ...], Naming | None] = {}
         self._name_rewards = [self._name_reward(candidate) for candidate in range(len(table.entities))]
         self._word_rewards = np.full((2, len(language.words)), settings.word_reward, np.float32)  # before, after a name
         self._word_rewards[:, [END, NAME, *goal.banned]] = self._word_rewards[1, goal.only_first] = -np.inf
@@ -84,30 +96,30 @@ class Search:
 
     def _names(self, beam: Sequence[Scored], states: Floats, gates: Sequence[float]) -> list[Option]:
         """Each story's likeliest next names, of those that the rules allow."""
-        table, naming = self._table, []
-        for row, (_, story) in enumerate(beam):
-            if gates[row] > SHUT and self._rules.has_room_for_name(story):
-                links = self._language.links(story, table, self._goal.beside)
-                if allowed := self._rules.names(story, links):
-                    naming.append((row, links, allowed))
-        if not naming:
+        opened = [(row, self._naming(story)) for row, (_, story) in enumerate(beam) if gates[row] > SHUT]
+        namings = {row: naming for row, naming in opened if naming}
+        if not namings:
             return []
-        relations = np.array([list(map(table.relation, links)) for _, links, _ in naming])
-        unsaid = np.ones(relations.shape, dtype=bool)
-        for at, (row, _, _) in enumerate(naming):
-            for candidate in beam[row][1].said:
-                unsaid[at, candidate] = False
-        chosen = self._decoder.entity_log_probs(self._context, states[[row for row, _, _ in naming]], relations, unsaid)
+        _, _, relations, unsaid = zip(*namings.values(), strict=True)
+        chosen = self._decoder.entity_log_probs(
+            self._context, states[list(namings)], np.array(relations), np.array(unsaid)
+        )
         return [
-            (
-                beam[row][0] + gates[row] + gains[candidate] + self._name_rewards[candidate],
-                row,
-                candidate,
-                links[candidate],
-            )
-            for (row, links, allowed), gains in zip(naming, chosen.tolist(), strict=True)
-            for candidate in sorted(allowed, key=gains.__getitem__, reverse=True)[:NAMES_TRIED]
+            (beam[row][0] + gates[row] + gains[name] + self._name_rewards[name], row, name, naming.links[name])
+            for (row, naming), gains in zip(namings.items(), chosen.tolist(), strict=True)
+            for name in sorted(naming.allowed, key=gains.__getitem__, reverse=True)[:NAMES_TRIED]
         ]
+
+    def _naming(self, story: Story) -> Naming | None:
+        """None if no name may follow. Many stories differ only in earlier words, which do not matter here."""
+        key = story.said, story.links, story.earlier, story.gap, story.asks
+        if key not in self._namings:
+            table, links = self._table, self._language.links(story, self._table, self._goal.beside)
+            self._namings[key] = None
+            if allowed := self._rules.names(story, links):
+                unsaid = [candidate not in story.said for candidate in range(len(links))]
+                self._namings[key] = Naming(allowed, links, list(map(table.relation, links)), unsaid)
+        return self._namings[key]
 
     def _kept(self, beam: Sequence[Scored], options: Sequence[Option]) -> list[Option]:
         """The best options that the rules allow. A word is put to the rules only if it would be kept."""
