@@ -1,6 +1,6 @@
 """Load a real server on loopback: the turns a second of `/v1/reply` against those of `/v1/walk`.
 
-python benchmarks/load.py MODEL TURNS.jsonl [--rounds 3] [--clients 32] [--workers N] [--threads N] [--in-process]
+python benchmarks/load.py MODEL TURNS.jsonl [--rounds 2] [--clients 32] [--workers N] [--threads N] [--in-process]
 
 TURNS is input for `predict`. A round goes through its lines in order, each to whichever process is free. After one
 round to warm up, the two routes take rounds in turn, so both meet the same caches and the same noise. The clients share
@@ -206,7 +206,7 @@ if __name__ == "__main__":
     parser = parser_of(__doc__)
     parser.add_argument("model", type=Path)
     parser.add_argument("turns", type=Path)
-    parser.add_argument("--rounds", type=int, default=3, help="of each route")
+    parser.add_argument("--rounds", type=int, default=2, help="of each route")
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--workers", type=int, default=cores())
     parser.add_argument("--threads", type=int, help="the server's; by default, its own choice")
