@@ -51,8 +51,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Mending:
-    aliases: Annotated[Path | None, Option(help="A table of entities and their further names.")] = None
-    examples: Annotated[Path | None, Option(help="A table of questions and their right answers.")] = None
+    aliases: Annotated[Path | None, Option(help="A table of further names for entities, relations and types.")] = None
+    examples: Annotated[Path | None, Option(help="A table of questions, each with its query or right answer.")] = None
 
 
 @dataclass(frozen=True)
