@@ -79,7 +79,7 @@ def test_any_number_of_hops(train, tmp_path, hops):
 def test_many_labels_make_a_lean_walker_which_encodes_no_message(train, bot, tmp_path, monkeypatch):
     monkeypatch.setattr("walktalk.training.stages.LEAN_FROM", 5)
     lean = train(tmp_path / "model", talker="plain", epochs=1)
-    assert [one.model.walker.settings.lean for one in (lean, bot)] == [True, False]
+    assert [bool(one.model.walker.settings.lean) for one in (lean, bot)] == [True, False]
     monkeypatch.setattr("walktalk.text.runtime.OnnxBert.layers", None)
     assert lean.walk(alternating(["I liked Ponyo"]))[0].triples[0][0] == "Ponyo"
 

@@ -29,7 +29,8 @@ class AttnIOSettings(WalkSettings):
     inflow: bool = True
     memory: bool = True  # counts from the training dialogues as features
     without: tuple[Group, ...] = ()  # features to leave out, for an ablation
-    lean: bool | None = None  # with no `UNNEEDED` features, and no encoder for messages; None lets training choose
+    # With no `UNNEEDED` features, and no encoder for messages. None lets training choose, and is not lean until then.
+    lean: bool | None = Field(default=None, exclude_if=lambda lean: lean is False)
     mined: Annotated[float, Field(ge=0)] = 0.5  # the weight of labels mined from the text; 0 mines none
     sampled: PositiveInt = 48  # about how many of an entity's edges a training step scores
     shortlist: Annotated[int, Field(ge=0)] = 32  # edges of one entity and relation that an answer scores; 0 is all
