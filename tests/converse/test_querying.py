@@ -203,6 +203,12 @@ def test_a_query_near_the_size_limit_is_not_refused_for_the_sentences_sake(ask):
     assert answer.table.rows == [["Aria"]]
 
 
+def test_a_ranking_of_named_things_warns_only_if_one_lacks_the_value(ask):
+    dearest = {"order": path("price", descending=True), "limit": 1}
+    assert "left out" not in ask(dearest | {"entities": ["Aria", "Bay"]}).text
+    assert ask(dearest | {"entities": ["Aria", "Dune Sea"]}).text.endswith("Any with no price are left out.")
+
+
 def test_the_greatest_rank_is_not_called_the_highest():
     graph = build_graph([("Ann", "rank", "1"), ("Bob", "rank", "2")], {n: Entity(n, "runner") for n in ("Ann", "Bob")})
     answer = answer_query(graph, {"of": "runner", "order": path("rank", descending=True), "limit": 1}, Wording())

@@ -2,6 +2,8 @@
 
 import re
 
+import numpy as np
+
 from walktalk.graph import Graph
 from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow, Hop, aggregates_in, paths_in
 from walktalk.query.result import Result
@@ -92,9 +94,13 @@ class Sentences(LookUp):
         return [(self.one_step() if unsorted else None) or self._things()]
 
     def _left_out(self, values: list[Expression]) -> list[str]:
-        """A total or a ranking passes over things that lack its value. Say so, if any of their type do."""
+        """A total or a ranking passes over things that lack its value. Say so, if any of their type do, unless the
+        things are named and all have it."""
         labels = []
+        named = np.unique([one for given in self.plan.entities if not self.plan.path for one in given.entities])
         for hop in (hops[0] for hops in paths_in(*values) if hops):
+            if len(named) and hop.column is not None and len(set(hop.column.rows_of(named)[1])) == len(named):
+                continue
             about = hop.column.property if hop.column is not None else None
             if about is not None and about.type and about.owners < self.graph.schema.types[about.type].count:
                 labels.append(self.heading(Follow((hop,), hop.kind), self.plan))
