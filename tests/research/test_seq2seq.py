@@ -37,7 +37,8 @@ def trained(turns, parts):
     talkers = {}
     for kind in ALL:
         torch.manual_seed(0)
-        talker = kind(*parts, kind.Settings(embedding=24, hidden=32, reply_tokens=12, history_tokens=16))
+        covered = {"meta_paths": len(parts[0].types)} if kind is PaperMocha else {}  # one to end in each type
+        talker = kind(*parts, kind.Settings(embedding=24, hidden=32, reply_tokens=12, history_tokens=16, **covered))
         talker.fit_statistics(turns, None)
         examples = talker.examples([Lesson(t.history, (), t.reply, t.labels) for t in turns[:24]], None, True)
         optimizer, losses = torch.optim.Adam(talker.parameters(), 0.03), []
