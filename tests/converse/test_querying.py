@@ -209,6 +209,11 @@ def test_a_ranking_of_named_things_warns_only_if_one_lacks_the_value(ask):
     assert ask(dearest | {"entities": ["Aria", "Dune Sea"]}).text.endswith("Any with no price are left out.")
 
 
+def test_a_column_that_is_a_clause_follows_the_names(ask):
+    answer = ask({"entities": ["Mia Lund", "Tom Reed"], "show": [path(), path("~directed by")]})
+    assert answer.text.startswith("For Mia Lund and Tom Reed, the films directed by them: Mia Lund (Aria, Bay and")
+
+
 def test_the_greatest_rank_is_not_called_the_highest():
     graph = build_graph([("Ann", "rank", "1"), ("Bob", "rank", "2")], {n: Entity(n, "runner") for n in ("Ann", "Bob")})
     answer = answer_query(graph, {"of": "runner", "order": path("rank", descending=True), "limit": 1}, Wording())

@@ -147,6 +147,8 @@ class Sentences(LookUp):
             return f"The {'different ' * plan.distinct}{what} among {self._among()}{arranged}: {self.rows(False)}"
         beside = definite(self.heading(others[0], plan, result.matched > 1)) if len(others) == 1 else ""
         if plan.entities and not plan.path and plan.where is None:
+            if any(self.label(value, self.each(plan)) is None for value in others):  # no "of" can follow a clause
+                return f"For {self.named(plan).mention}, {self.definite(others, plan)}{arranged}: {rows}"
             what = f"{self.definite(others, plan)} of " if others else ""
             return f"{upper_first(what) or 'These are '}{self.named(plan).mention}{arranged}: {rows}"
         if result.matched == result.total == 1 and not others and plan.path and not arranged:
