@@ -23,8 +23,7 @@ def gelu(x: Floats) -> Floats:
     series += 1
     for _ in range(4):
         series *= series
-    found: Floats = (x + size - size / series) / 2
-    return found
+    return ((x + size - size / series) / 2).astype(np.float32, copy=False)
 
 
 def sigmoid(x: Floats) -> Floats:

@@ -104,7 +104,7 @@ class Network(nn.Module):
         A relation that was never trained has no offset.
         """
         meaning, direction = self.relation_in(names[chosen] * self.scale).chunk(2, dim=2)
-        offsets = self.relation_offset.unflatten(1, (-1, 2))[:, chosen].flatten(1, 2)
+        offsets = self.relation_offset.view(len(meaning), len(names), 2, -1)[:, chosen].flatten(1, 2)
         forward_and_back = torch.stack([meaning + direction, meaning - direction], dim=2).flatten(1, 2)
         return torch.cat([forward_and_back + offsets, self.self_loop], dim=1)
 

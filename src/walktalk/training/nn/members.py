@@ -18,7 +18,7 @@ class Linears(nn.Module):
         members, _, outputs = self.weight.shape
         if x.dim() == 2 and outputs < NARROW:
             together = torch.addmm(self.bias.flatten(), x, self.weight.transpose(0, 1).flatten(1))
-            return together.unflatten(1, (members, outputs)).transpose(0, 1)
+            return together.view(len(x), members, outputs).transpose(0, 1)
         return torch.baddbmm(self.bias, x.expand(members, -1, -1), self.weight)
 
 
