@@ -11,6 +11,7 @@ from walktalk.query import run
 from walktalk.training.parser.actions import Speller, allowed_along, fields_in
 from walktalk.training.parser.batch import batch_of
 from walktalk.training.parser.check import faults
+from walktalk.training.parser.coverage import Coverage, usages
 from walktalk.training.parser.examples import Examples
 from walktalk.training.parser.fit import fit, measured
 from walktalk.training.parser.network import Network, loss_of
@@ -20,6 +21,8 @@ from walktalk.training.parser.sources import worlds
 from walktalk.training.parser.world import NOW, WORLDS, World
 from walktalk.understand.parser import network as runtime
 from walktalk.understand.parser import shipped_weights
+from walktalk.understand.parser.coverage import PREFIX
+from walktalk.understand.parser.coverage import Coverage as RuntimeCoverage
 from walktalk.understand.parser.form import NoForm
 from walktalk.understand.parser.from_query import form_of
 from walktalk.understand.parser.grammar import Grammar
@@ -125,6 +128,21 @@ def test_numpy_gives_a_sequence_the_probability_that_torch_does(source, stage, e
                 theirs.append(torch.exp(-loss_of(network(batch), batch)).item())
     assert len(ours) >= 15
     np.testing.assert_allclose(ours, theirs, atol=0.03)  # training keeps its inputs to two decimals
+
+
+def test_numpy_and_torch_agree_on_what_a_label_accounts_for(source, stage, encoder):
+    weights, coverage = shipped_weights(encoder), Coverage(Network(encoder.dim)).eval()
+    coverage.load_state_dict({name: torch.tensor(weights[PREFIX + name]) for name in coverage.state_dict()})
+    ready, accounts, ours, theirs = runtime.Network(weights), RuntimeCoverage(weights), [], []
+    for _, scene in list(scenes(source, stage))[:20]:
+        memory, examples = ready.encode(scene), Examples(source, stage, 0)
+        labels = [found.actions for found in search(ready, memory, Grammar(scene, source.catalog, NOW))]
+        items = [(examples.packed(scene, labels[0][:1], ()), examples.table())]
+        words, actions = coverage(batch_of(items), *usages(items, [labels]))
+        ours += [own.total for own in accounts(scene, memory.pairs, labels)]
+        theirs += (words.sum(-1) + actions.sum(-1))[0].tolist()
+    assert min(ours) < -2 < -0.3 < max(ours)
+    np.testing.assert_allclose(ours, theirs, rtol=0.05, atol=0.05)
 
 
 def test_training_learns_and_goes_on_from_its_checkpoint(source, stage, encoder, tmp_path):
