@@ -1,10 +1,13 @@
 """What goes into understanding a message, and what comes out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from walktalk.query import Query
 from walktalk.query.result import Result
+
+MOST_OFFERED = 10  # things that one reply suggests
 
 Intent = Literal[
     "question",
@@ -32,6 +35,18 @@ class Exchange:
     query: Query | None = None
     result: Result | None = None
     suggested: bool = False  # the query's things were offered as suggestions
+
+
+def is_about_offer(history: Sequence[Exchange]) -> bool:
+    """Whether the last turn suggested things, or the turns since one did have only asked about those."""
+    asked_about: set[int] = set()
+    for exchange in reversed(history):
+        if exchange.result is None or len(exchange.result.entities) > MOST_OFFERED:
+            return False
+        if exchange.suggested:
+            return asked_about <= {*exchange.result.entities.tolist()}
+        asked_about.update(exchange.result.entities.tolist() or [-1])
+    return False
 
 
 @dataclass(frozen=True)

@@ -20,11 +20,10 @@ from walktalk.query.types import Condition
 from walktalk.read.dialogue import Message
 from walktalk.talk.talker import Ranked
 from walktalk.text.words import words
-from walktalk.understand.parse import Parse, Taste
+from walktalk.understand.parse import MOST_OFFERED, Parse, Taste
 
 CANDIDATES = 25  # that a suggestion's `paths` rank,
 FURTHER = 10  # and at least so many after a remark
-MOST_OFFERED = 10  # in one reply
 PREFERRED = 3  # "something cheap" is among the cheapest of so many parts
 
 

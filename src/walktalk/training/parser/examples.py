@@ -17,7 +17,7 @@ from walktalk.training.parser.plainer import there_and_back, without_keys
 from walktalk.training.parser.sources import Source
 from walktalk.training.parser.world import NOW
 from walktalk.understand.parser.context import Context
-from walktalk.understand.parser.features import Scene, unasked_keys
+from walktalk.understand.parser.features import TRAITS, Scene, unasked_keys
 from walktalk.understand.parser.form import Known, Label, NoForm
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WORD_MEANING, Lexicon
@@ -30,6 +30,7 @@ UNRELATED = 0.3  # of the conversations follow another, so that a change of topi
 ORPHANED = 0.04  # of the follow-ups come again with nothing to follow
 DISTRACTED = 0.15  # of the turns get names that are there by chance
 DROPPED, RENAMED = 0.1, 0.05  # of the turns come again without a field that they need, and with an unknown name
+_REFERENT, _DECLINED = map(TRAITS.index, ("referent", "declined"))
 
 
 @dataclass(frozen=True)
@@ -193,6 +194,18 @@ class Examples:
         halves = vectors.astype(np.float16).reshape(-1, *self._width)
         rows = [self._rows.setdefault(vector.tobytes(), len(self._rows)) for vector in halves]
         return np.array(rows, dtype=np.int32).reshape(-1, 2)
+
+
+def after_a_decline(example: Example, earlier: Example) -> Example:
+    """An opening turn, as if `earlier`, of the same shard, had just been declined. Any other turn is left as it is.
+
+    Without these, a decline would nearly always be followed by an orphan, and one decline would lead to the next.
+    """
+    if example.traits[:, [_REFERENT, _DECLINED]].any():
+        return example
+    traits, vectors = example.traits.copy(), example.vectors.copy()
+    traits[-1, _DECLINED], vectors[-1, 1] = STEPS, earlier.vectors[-1, 0]
+    return replace(example, traits=traits, vectors=vectors)
 
 
 def _stands_alone(turn: Turn) -> bool:

@@ -15,7 +15,7 @@ from walktalk.training.parser.calibrate import calibrated
 from walktalk.training.parser.chatter import chatter
 from walktalk.training.parser.contrasts import contrasts
 from walktalk.training.parser.coverage import fit_coverage
-from walktalk.training.parser.examples import Shard
+from walktalk.training.parser.examples import Shard, after_a_decline
 from walktalk.training.parser.fit import fit
 from walktalk.training.parser.network import Network
 from walktalk.training.parser.prepare import Workshop, prepare, prepared
@@ -25,7 +25,8 @@ from walktalk.training.parser.steering import steering
 EPOCHS, RATE, SEED = 24, 2.5e-3, 0
 # How much of one pass over each kind of source an epoch takes.
 SHARES = {"world": 0.52, "sql": 0.52, "table": 0.3, "lookups": 0.18, "generated": 0.2}
-SHARES |= {"chatter": 0.2, "contrast": 0.38, "steering": 0.45}
+SHARES |= {"chatter": 0.2, "contrast": 0.38, "steering": 0.35}
+DECLINED = 0.2  # of the opening turns follow a declined one
 COVERAGE_EPOCHS = 4
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser
 
@@ -64,9 +65,13 @@ def train(data: Path, work: Path, out: Path, epochs: int = EPOCHS, start: Path |
 
 def epoch_of(shards: Mapping[str, Shard], epoch: int) -> list[Item]:
     """The next stretch of each source's examples, so that all are seen about equally often."""
-    items = []
+    items, random = [], Random(epoch)
     for name, shard in shards.items():
         examples = [example for own in shard.passes for example in Random(name).sample(own, len(own))]
         count = round(SHARES[kind_of(name)] * len(examples) / len(shard.passes))
-        items += [(examples[at % len(examples)], shard.table) for at in range(epoch * count, (epoch + 1) * count)]
+        for at in range(epoch * count, (epoch + 1) * count):
+            example = examples[at % len(examples)]
+            if random.random() < DECLINED:
+                example = after_a_decline(example, random.choice(examples))
+            items.append((example, shard.table))
     return items

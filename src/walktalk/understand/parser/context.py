@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from walktalk.errors import WalktalkError
 from walktalk.text.everyday import PRONOUNS
 from walktalk.text.words import words
-from walktalk.understand.parse import Exchange
+from walktalk.understand.parse import Exchange, is_about_offer
 from walktalk.understand.parser.catalog import Catalog
 from walktalk.understand.parser.form import Form, Known, NoForm
 from walktalk.understand.parser.from_query import form_of
@@ -39,7 +39,7 @@ def context_of(history: Sequence[Exchange], catalog: Catalog, named: Callable[[s
         return Context()
     last, context = history[-1], _of_answers(history, catalog)
     if last.query:
-        return replace(context, text=last.text, suggested=last.suggested)
+        return replace(context, text=last.text, suggested=is_about_offer(history))
     referents = [Referent(known, 0, {"things0", "name0"}) for known in named(last.text)[:2]]
     if not referents and not PRONOUNS.isdisjoint(words(last.text)):
         referents = [one for one in context.referents if len(one.known.entities) == 1]
