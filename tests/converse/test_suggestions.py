@@ -10,7 +10,7 @@ from walktalk.explain import explain
 from walktalk.graph.build import Entity, build_graph
 from walktalk.query import run
 from walktalk.settings import Settings
-from walktalk.understand.parse import Parse, Taste
+from walktalk.understand.parse import Name, Parse, Taste
 
 FILMS = {  # director, star, genre, year, price
     "Aria": ("Mia Lund", "Eva Holm", "drama", 1999, 5),
@@ -264,6 +264,24 @@ def test_a_doubtful_question_that_lists_the_wanted_kind_steers_only_while_sugges
     assert say("From before 1988", "question", older, confidence=0.4).text.startswith("Try Elmwood. It was released")
     assert say.history[-1].query.entities == ["Bayonet"]
     assert say("Its price?", "question", films(show=[{"path": ["price"]}]), confidence=0.4).answers == []
+
+
+def test_a_question_about_an_offer_leaves_suggestions_under_way(say):
+    [offered] = names(say("Anything like Aria?", liked=["Aria"]))
+    say("Who directed it?", "question", {"entities": [offered], "show": [{"path": ["directed by"]}]})
+    answer = say("a comedy", "question", films(where("genre", **{"is": "comedy"})), confidence=0.3)
+    assert answer.text.startswith("Try Cove.")
+
+
+def test_a_part_of_a_name_means_the_one_that_the_talk_is_near(say):
+    say("Anything like Aria?", liked=["Aria"])
+    other = tuple(say.graph.find("Uma Frost"))
+    say.readings["Not Lund"] = Parse(
+        "suggestion", 0.9, names=(Name("Lund", other, False),), taste=Taste(disliked=other)
+    )
+    answer = say.bot.reply([*say.messages, {"role": "user", "content": "Not Lund"}])
+    assert FILMS[names(answer)[0]][0] != "Mia Lund"
+    assert answer.text.endswith("I left out anything linked to Mia Lund.")
 
 
 def test_a_scope_and_given_starts_restrict_a_suggestion(say, shop):

@@ -16,7 +16,7 @@ from walktalk.graph.scope import Scope
 from walktalk.query import Query, run
 from walktalk.talk.answers import reading
 from walktalk.talk.english import Wording
-from walktalk.understand.parse import Exchange, Parse
+from walktalk.understand.parse import Exchange, Parse, is_about_offer
 
 CLOSE = 0.5  # the share of the best reading's confidence from which a second is worth asking about
 LIKELY = 0.5  # the confidence needed for what is no answer, such as saying that a relation is missing
@@ -56,6 +56,11 @@ class Context:
     def is_suggesting(self) -> bool:
         """Whether "more" would mean the next suggestion."""
         return self.topic is not None and self.topic.intent == "suggestion"
+
+    @property
+    def is_steering(self) -> bool:
+        """Whether suggestions are under way. A question about what was offered does not end them."""
+        return self.is_suggesting or is_about_offer(self.exchanges)
 
 
 @dataclass(frozen=True)

@@ -131,7 +131,7 @@ def _after(setting: Setting, context: Context, decision: Decision | None, reply:
         # What a declined message names is the subject from now on: "Who edited Ponyo?", "Who directed it, then?"
         named = [] if parse and parse.intent == "unknown" else mentioned(setting, decision.text, clear=True)
         if (
-            context.is_suggesting
+            context.is_steering
             and not (parse and parse.intent == "unknown" and parse.words)
             and not any(is_of(setting.graph, one, context.preferences.kind) for one in named)
         ):

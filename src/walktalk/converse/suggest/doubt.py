@@ -12,10 +12,15 @@ GOING_ON = 0.2  # and while suggestions are under way
 
 
 def with_benefit_of_doubt(context: Context, decision: Decision) -> Decision:
-    """A message that would be declined as unclear takes its likeliest reading as a turn of suggestions."""
-    if decision.parse is not None or (decision.choice is not None and decision.choice.name):
+    """A message that would be declined as unclear takes its likeliest reading as a turn of suggestions. While those
+    are under way, so does one that may as well be a wish as a request for a list."""
+    if decision.parse is not None:
+        wish = next((own for own in decision.parses if own.intent == "suggestion" and own.confidence >= GOING_ON), None)
+        is_list = context.is_steering and not decision.skip and _lists(context, decision.parse)
+        return replace(decision, parse=wish) if wish and is_list else decision
+    if decision.choice is not None and decision.choice.name:
         return decision
-    if context.is_suggesting:
+    if context.is_steering:
         readings = [own for parse in decision.parses if (own := _going_on(context, parse))]
         least = GOING_ON
     else:
@@ -32,6 +37,12 @@ def _going_on(context: Context, parse: Parse) -> Parse | None:
         return parse
     if parse.intent == "more":
         return Parse("suggestion", parse.confidence)
-    plan = parse.result.plan if parse.result and parse.intent == "question" else None
-    lists = plan and plan.shape == "things" and plan.of == context.preferences.kind and all(map(is_itself, plan.show))
-    return replace(parse, intent="suggestion") if lists and plan and not (plan.entities or plan.offset) else None
+    return replace(parse, intent="suggestion") if _lists(context, parse) else None
+
+
+def _lists(context: Context, parse: Parse) -> bool:
+    if parse.result is None or parse.intent != "question":
+        return False
+    plan = parse.result.plan
+    is_plain = plan.shape == "things" and all(map(is_itself, plan.show)) and not (plan.entities or plan.offset)
+    return is_plain and plan.of == context.preferences.kind

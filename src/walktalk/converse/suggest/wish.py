@@ -8,10 +8,10 @@ import numpy as np
 from walktalk.converse.decide import OPEN, Context, Decision, Setting
 from walktalk.converse.lookups import named_in
 from walktalk.converse.mentioned import plainly_named
-from walktalk.converse.namesakes import PROMINENT
 from walktalk.converse.suggest import pool
 from walktalk.converse.suggest.conditions import is_relative, plan_for, split, values_in
 from walktalk.converse.suggest.kinds import is_of, kind_for
+from walktalk.converse.suggest.meant import likeliest, with_near_names
 from walktalk.converse.suggest.ranking import Candidate, rank, some_fact
 from walktalk.converse.suggest.state import Offer, Preferences
 from walktalk.converse.suggest.steering import with_brought_up, with_taste, with_wish
@@ -19,7 +19,6 @@ from walktalk.graph.arrays import Ints, is_in
 from walktalk.query.types import Condition
 from walktalk.read.dialogue import Message
 from walktalk.talk.talker import Ranked
-from walktalk.text.words import words
 from walktalk.understand.parse import MOST_OFFERED, Parse, Taste
 
 CANDIDATES = 25  # that a suggestion's `paths` rank,
@@ -45,7 +44,8 @@ def with_offer(
         named = [entity for entity in named if entity not in named_in(plan) | values_in(setting, plan)]
     is_stated = parse.taste != Taste()
     taste = parse.taste if is_stated else Taste(liked=tuple(named))
-    taste = replace(taste, liked=_likeliest(setting, taste.liked))
+    taste = replace(taste, liked=likeliest(setting, taste.liked))
+    taste = with_near_names(setting, taste, parse.names, [*before.offered, *before.liked])
     if starts is not None:
         taste, before = replace(taste, liked=tuple(starts)), replace(before, interest={})
     after = with_brought_up(with_taste(setting, before, taste), _besides(setting, named, taste))
@@ -74,19 +74,6 @@ def with_candidates(setting: Setting, preferences: Preferences, ranked: Ranked) 
     found = rank(setting, preferences, pool.allowed(setting, preferences), walked, CANDIDATES)
     near = [one for one in found if 0 < len(one.route) <= setting.model.walker.settings.hops]
     return _merged(setting, preferences, ranked, near, FURTHER, keep_known=True)
-
-
-def _likeliest(setting: Setting, entities: Sequence[int]) -> tuple[int, ...]:
-    """Of several namesakes, such as a grape and the wines called after it, those that are not far less connected."""
-    graph, by_name, kept = setting.graph, dict[str, list[int]](), list[int]()
-    for entity in entities:
-        by_name.setdefault(" ".join(words(graph.names[entity])), []).append(entity)
-    for alike in by_name.values():
-        rivals = np.array(
-            list(dict.fromkeys([*alike, *(graph.find_any_case(graph.names[alike[0]]) if alike[1:] else ())]))
-        )
-        kept += rivals[PROMINENT * graph.degree(rivals) >= graph.degree(rivals).max()].tolist()
-    return tuple(kept)
 
 
 def _besides(setting: Setting, named: Sequence[int], taste: Taste) -> list[int]:

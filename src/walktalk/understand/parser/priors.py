@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from walktalk.graph.nouns import is_symmetric
+from walktalk.graph.relations import inverse
 from walktalk.link.mention import CLEAR, SURE
 from walktalk.text.everyday import FUNCTION, PERSONAL
 from walktalk.understand.literals import Literal
-from walktalk.understand.parser.candidates import Candidate
+from walktalk.understand.parser.candidates import EDGES, Candidate
+from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
-from walktalk.understand.parser.lexicon import STEM
+from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM
 from walktalk.understand.parser.search import Found
 
 TRUST = 0.6  # the power of a label's coverage, against that of the best
@@ -20,6 +22,7 @@ UNLIKELY = 0.1  # the factor for each fault
 NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
 FAINT = 0.3  # the linker's confidence in a name
+SAID = 0.5  # the match from which a word stands for a link
 
 
 def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
@@ -54,6 +57,7 @@ def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
     best = max((found.accounts.total for found in labels if found.accounts and found.probability > 0.02), default=0)
     weights = [
         UNLIKELY ** _faults(found, grammar)
+        * _usual(found, grammar)
         * math.exp(TRUST * min(found.accounts.total - best, 0) if found.accounts else 0)
         for found in labels
     ]
@@ -63,6 +67,24 @@ def weighed(labels: Sequence[Found], grammar: Grammar) -> list[Found]:
         for found, weight in zip(labels, weights, strict=True)
     )
     return sorted(after, key=lambda found: -found.probability)
+
+
+def _usual(found: Found, grammar: Grammar) -> float:
+    """Where no word says how a name is linked, it is likelier in its usual role: "with Tom Hanks" is as an actor."""
+    scene, graph, factor = grammar.scene, grammar.catalog.graph, 1.0
+    for action, _, value in zip(found.actions, found.actions[1:], found.actions[2:], strict=False):
+        link, named = grammar.fields.get(action), grammar.candidates.get(value)
+        if not (link and link.is_link and named and named.span[1] and isinstance(named.value, Known)):
+            continue
+        rivals = [own for own in scene.fields if (own.owners, own.targets) == (link.owners, link.targets)]
+        alike = scene.matches[scene.message.is_content, action - KEYWORDS - scene.first_type]
+        if len(rivals) < 2 or not named.value.entities or alike[:, [STEM, MEANING, RELATED]].max(initial=0) >= SAID:
+            continue
+        first, stop = graph.offsets[named.value.entities[0] :][:2].tolist()
+        relations = inverse(graph.edge_relation[first : stop : (stop - first) // EDGES + 1])
+        facts = {own: int(np.isin(relations, graph.find_relation(own.name)).sum()) for own in rivals}
+        factor *= math.sqrt(facts[link] / max(facts.values())) if facts[link] else 1
+    return factor
 
 
 def _faults(found: Found, grammar: Grammar) -> int:
