@@ -91,7 +91,9 @@ def wide(rng, facts):
 
 def generate(file, facts, kind="triples.csv", seed=0):
     shape, form = kind.split(".")
-    parts = {"triples": triples, "short": short, "dated": dated, "wide": wide}[shape](np.random.default_rng(seed), facts)
+    parts = {"triples": triples, "short": short, "dated": dated, "wide": wide}[shape](
+        np.random.default_rng(seed), facts
+    )
     if form in ("csv", "tsv"):
         with open(file, "wb") as out:
             for at, part in enumerate(parts):
@@ -159,7 +161,9 @@ def main():
             continue
         seconds, cpu, memory = imported(file, model := file.with_name(file.name + ".model"))
         disk = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
-        print(f"{what} {seconds:.0f} s, {cpu:.0f} s of CPU, {memory:.2f} GB, a folder of {disk / 1e6:,.0f} MB", flush=True)
+        print(
+            f"{what} {seconds:.0f} s, {cpu:.0f} s of CPU, {memory:.2f} GB, a folder of {disk / 1e6:,.0f} MB", flush=True
+        )
         rows.append((facts, seconds, cpu, memory))
     if len(rows) > 1:
         ratios = np.divide(rows[-1], rows[0])

@@ -23,6 +23,7 @@ class Batches:
     def __init__(self, frames: Iterable[pl.DataFrame] = ()) -> None:
         self._batches: list[pl.DataFrame | Callable[[], pl.DataFrame]] = []
         self._height: int | None = 0
+        self.appended_bytes = 0
         for frame in frames:
             self.append(frame)
 
@@ -38,7 +39,8 @@ class Batches:
 
     def append(self, frame: pl.DataFrame) -> None:
         self._height = self.height + frame.height
-        self._batches.append(spill.kept(frame, int(frame.estimated_size()) + _VIEW * frame.height * frame.width))
+        self.appended_bytes += (size := int(frame.estimated_size()))
+        self._batches.append(spill.kept(frame, size + _VIEW * frame.height * frame.width))
 
     def __iter__(self) -> Iterator[pl.DataFrame]:
         return map(spill.fetched, self._batches)

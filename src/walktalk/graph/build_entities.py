@@ -61,7 +61,8 @@ class Entities:
 
 def entities_of(ids: pl.Series, described: Described, numbers: Ints) -> Entities:
     """`numbers` has the place in `ids` of each entity that is described."""
-    table, names, aliases, alias_of = described.entities, ids, Strings.pack([]), np.zeros(0, dtype=np.int32)
+    table, names, aliases = described.entities, ids, Strings.pack([])
+    alias_of: Ints = np.zeros(0, dtype=np.int32)
     type_of, declared = np.full(len(ids), -1, dtype=np.int32), np.full(len(ids), -1, dtype=np.int8)
     types: list[str] = []
     if table.height:

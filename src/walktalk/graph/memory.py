@@ -1,7 +1,7 @@
 """An estimate of the memory that an import needs, so that one which cannot fit is refused and not killed.
 
 Facts and cells pass through temporary files. What stays in memory is counted here before it is made. The costs are
-measured by `benchmarks/importing.py --costs`, and docs/formats.md lists them.
+checked by `benchmarks/importing.py --costs`, and docs/formats.md lists them.
 """
 
 import os
@@ -26,8 +26,9 @@ COSTS = {
     "facts with qualifiers": 150,
     "keys, names and qualifiers": 50,
     "rows of entities": 450,
+    "bytes of a table's largest column": 2,
     "JSON values": 200,
-    "XML tags": 500,
+    "XML tags": 1200,
     "RDF statements": 1000,
     "cells of a workbook": 600,
 }
@@ -84,7 +85,7 @@ def _limit() -> int:
 @cache
 def _installed() -> int:
     """The machine's memory, or its container's if that is less."""
-    import psutil
+    import psutil  # type: ignore[import-untyped]
 
     limits: list[int] = [psutil.virtual_memory().total]
     for path in _CONTAINER_LIMITS:

@@ -155,10 +155,13 @@ class _Facts:
         if not cells.height:
             return
         for batch in sliced(cells):
-            rows = table.entities[["id", "source"]][batch["row"]]
-            given = [rows["id"].alias("head"), *[rows["source"]] * (walked and "source" not in batch)]
-            batch = batch.select(*given, pl.exclude("row", "text"), relation=pl.lit(relation), tail="text")
-            (self.builder.add_facts if walked else self.builder.add_attributes)(batch)
+            columns = batch.to_dict()
+            rows, columns["tail"] = columns.pop("row"), columns.pop("text")
+            columns["head"] = table.entities["id"][rows]
+            columns["relation"] = pl.Series([relation]).new_from_index(0, batch.height)
+            if walked and "source" not in columns:
+                columns["source"] = table.entities["source"][rows]
+            (self.builder.add_facts if walked else self.builder.add_attributes)(pl.DataFrame(columns))
         if not walked:
             self.attribute_counts[relation] += cells.height
 

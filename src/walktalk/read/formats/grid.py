@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 MAX_COLUMNS = 2_000
 MAX_CELLS = 200_000_000  # rows times columns of a table that is read whole, empty cells too
 CELLS = pl.col("cells")
-ROW = pl.Schema({"line": pl.Int64, "cells": pl.List(pl.String)})
+ROW = pl.Schema({"line": pl.Int64(), "cells": pl.List(pl.String)})
 
 
 class NoTable(WalktalkError):

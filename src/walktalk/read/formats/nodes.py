@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 
 FIX = "the columns in a header"
 _NULLS = ["NULL", r"\N"]  # how databases write a missing value when they export a table
+_FILLED = pl.col("text") != ""
 TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
@@ -164,16 +165,16 @@ def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
     unlike_name = {at: Batches() for at in cells if at not in held and at in (*plan.names, *plan.later_names)}
     entities, skipped = Batches(), []
     for batch in body.tracked("reading columns"):
-        rows, lacking = _whole_rows(batch.with_columns(**described), plan, entities.height)
+        rows, lacking = _whole_rows(batch.with_columns(**described), plan, first := entities.height)
         entities.append(rows.select("line", *described))
         skipped.append(lacking)
         for at, own in cells.items():
-            found = rows.select("row", "name", text=texts[at], **grid.declarations(at, rows))
-            found = one_each(found, "text").filter(pl.col("text") != "")
-            own.append(found.drop("name"))
+            found = rows.select("row", text=texts[at], **grid.declarations(at, rows))
+            own.append(found := one_each(found, "text").filter(_FILLED))
             if at in unlike_name:
-                unlike_name[at].append(found.filter(pl.col("text") != pl.col("name")).drop("name"))
+                unlike_name[at].append(found.filter(found["text"] != rows["name"][found["row"] - first]))
 
+    reserve(max((own.appended_bytes for own in cells.values()), default=0), "bytes of a table's largest column")
     columns: dict[str, Column] = {}
     for at, own in cells.items():
         walked = at not in held
