@@ -102,7 +102,8 @@ def test_a_database_s_text_is_tidied_like_a_file_s(file):
 
 
 def test_the_index_built_in_bulk_is_the_same(tmp_path, monkeypatch):
-    parts = "The a of Inc Bank bank X 7 1 23 O'Neil H.G. - – : , (film) & Zoë 鲁迅 time _ ?".split()
+    text = "The a of Inc Bank bank X 7 1 23 O'Neil H.G. - – : , (film) & Zoë 鲁迅 time _ ?"
+    parts = text.split()
     rng = np.random.default_rng(0)
     names = [" ".join(rng.choice(parts, size)) for size in [*rng.integers(1, 7, 600), 25]]
     entities = {str(at): Entity(names[at], aliases=(names[-at],)) for at in range(300)}
@@ -144,10 +145,10 @@ TOO_LARGE = {
 
 @pytest.mark.parametrize("what", TOO_LARGE)
 def test_what_would_not_fit_in_memory_is_refused(what, file, monkeypatch):
-    monkeypatch.setattr("walktalk.graph.memory.BASE", 999_999_000)
+    monkeypatch.setattr("walktalk.graph.memory.BASE", 1_999_999_000)
     file.write_text(TOO_LARGE[what])
-    monkeypatch.setenv("WALKTALK_MEMORY_GB", "1")
-    with pytest.raises(WalktalkError, match=rf"staff\.csv is too large for 1 GB of memory: it has at least \d+ {what}"):
+    monkeypatch.setenv("WALKTALK_MEMORY_GB", "2")
+    with pytest.raises(WalktalkError, match=rf"staff\.csv is too large for 2 GB of memory: it has at least \d+ {what}"):
         read_described(file, None, None)
     monkeypatch.setenv("WALKTALK_MEMORY_GB", "lots")
     with pytest.raises(WalktalkError, match="is a number of gigabytes"):

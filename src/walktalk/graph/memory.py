@@ -15,7 +15,7 @@ from pathlib import Path
 from walktalk.errors import WalktalkError
 
 SETTING = "WALKTALK_MEMORY_GB"
-BASE = 700_000_000  # bytes: the libraries, the encoder, and the batches being worked on
+BASE = 1_200_000_000  # bytes: the libraries, the encoder, the batches being worked on, and opening the saved folder
 _LEAST = BASE + 50_000_000  # so a small source is read on any machine
 # Bytes for each of these:
 COSTS = {

@@ -170,7 +170,7 @@ def test_a_damaged_or_endless_database_is_refused(database, monkeypatch):
         read_graph(path)
     monkeypatch.setenv("WALKTALK_MEMORY_GB", "0.8")
     endless = "CREATE VIEW v AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n"
-    with pytest.raises(WalktalkError, match="too large for 0.8 GB of memory: it has at least .* rows"):
+    with pytest.raises(WalktalkError, match=r"too large for 0\.8 GB of memory: it has at least .* rows"):
         read_graph(database(endless, "endless"))
 
 
