@@ -79,8 +79,11 @@ class Decision:
 def decide(setting: Setting, context: Context, text: str, starts: Sequence[int] | None = None) -> Decision:
     """`starts` are what the caller says that the message is about."""
     options = context.pending.picked(text, setting.now) if context.pending and starts is None else ()
-    if context.pending is None or not options:
+    if context.pending is None:
         return _read(setting, context, text, starts)
+    if not options:  # the question that was held up got no answer, so nothing follows on from an earlier one
+        held_up = () if context.pending.name else (Exchange(context.pending.question),)
+        return _read(setting, replace(context, exchanges=(*context.exchanges, *held_up)), text, starts)
     if (parse := options[0].parse) is not None:
         return Decision(context.pending.question, [parse], parse)
     picked = frozenset(option.entity for option in options if option.entity is not None)

@@ -105,6 +105,15 @@ class NameVectors:
         scores: Floats = np.tanh(np.einsum("nd,d->n", vectors, self.person))
         return scores
 
+    def femininity(self, entity: int) -> float:
+        """About 0.3 for a name that sounds like a woman's, and just below 0 for one that sounds like a man's."""
+        return float(self[np.array([entity])][0] @ self._she)
+
+    @cached_property
+    def _she(self) -> Floats:
+        direction = self._mean(["she"]) - self._mean(["he"])
+        return direction / np.sqrt(direction @ direction)
+
     def _mean(self, texts: Sequence[str]) -> Floats:
         mean: Floats = self._encoder.vectors(texts, tile=1).mean(axis=0)
         return mean

@@ -1,5 +1,6 @@
 """All that a model reads a message with: the user's examples, and then the parser or the matcher."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -21,6 +22,8 @@ from walktalk.understand.parser.message import TextVectors
 from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.rerank import Ranked, by_lookups, by_parses
 from walktalk.understand.vocabulary import Vocabulary
+
+log = logging.getLogger(__name__)
 
 SURE = 0.5  # the confidence from which the parser keeps a question that may be in another language
 STARTS = 4  # of the walker's likeliest, from which look-ups are ranked
@@ -55,9 +58,12 @@ class Understanding:
     @cached_property
     def parser(self) -> Parser | None:
         """None if no parser was trained for the model's encoder."""
-        weights = self.adapted or shipped_weights(self.embeddings.encoder)
-        if not weights:
+        if not (weights := shipped_weights(self.embeddings.encoder)):
             return None
+        if self.adapted and _shapes(self.adapted) == _shapes(weights):
+            weights = self.adapted
+        elif self.adapted:
+            log.warning("This model adapted an older parser, so the shipped one answers. Run `train --graph` again.")
         return Parser(self.graph, self.linker, self.embeddings, self.vocabulary.glossary, weights, self.prepared)
 
     @cached_property
@@ -123,3 +129,7 @@ class Understanding:
 
 def _is_sure(parse: Parse) -> bool:
     return parse.intent == "question" and parse.confidence >= SURE
+
+
+def _shapes(weights: Weights) -> dict[str, tuple[int, ...]]:
+    return {name: value.shape for name, value in weights.items()}

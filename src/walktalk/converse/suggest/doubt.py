@@ -9,14 +9,16 @@ from walktalk.understand.parse import Parse
 
 OPENING = 0.35  # the confidence, of all such readings together, that is needed out of the blue,
 GOING_ON = 0.2  # and while suggestions are under way
+FRAGMENT = 0.02  # for a message that would else list things of the wanted kind. A whole question comes nowhere near it
 
 
 def with_benefit_of_doubt(context: Context, decision: Decision) -> Decision:
-    """A message that would be declined as unclear takes its likeliest reading as a turn of suggestions. While those
-    are under way, so does one that may as well be a wish as a request for a list."""
+    """A message that would be declined as unclear takes its likeliest reading as a turn of suggestions. Once those
+    have begun, so does one that may as well be a wish as a request for a list."""
     if decision.parse is not None:
-        wish = next((own for own in decision.parses if own.intent == "suggestion" and own.confidence >= GOING_ON), None)
-        is_list = context.is_steering and not decision.skip and _lists(context, decision.parse)
+        least = FRAGMENT if context.is_steering else GOING_ON
+        wish = next((own for own in decision.parses if own.intent == "suggestion" and own.confidence >= least), None)
+        is_list = context.preferences.asked and not decision.skip and _lists(context, decision.parse)
         return replace(decision, parse=wish) if wish and is_list else decision
     if decision.choice is not None and decision.choice.name:
         return decision

@@ -45,6 +45,7 @@ class Candidate:
     holders: frozenset[int] = frozenset()  # the fields that have it as a value
     fits: frozenset[int] = frozenset()  # the fields that could: it is of their type, or within their range
     traits: dict[str, float] = field(default_factory=dict)  # by the names in `features.py`
+    femininity: float = 0.0  # of one person who was spoken of; see `NameVectors.femininity`
 
 
 class Candidates:
@@ -85,6 +86,8 @@ class Candidates:
         count = len(referent.known.entities or referent.known.cells)
         candidate.traits = dict.fromkeys(referent.roles, 1.0) | {"referent": 1, "several": count > 1}
         candidate.traits["person"] = self._personhood(referent.known.entities)
+        if count == 1 and candidate.traits["person"] > 0:
+            candidate.femininity = self._names.femininity(referent.known.entities[0])
         return candidate
 
     def _personhood(self, entities: Sequence[int]) -> float:

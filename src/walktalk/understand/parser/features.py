@@ -36,7 +36,7 @@ TRAITS = (
     *("first", "last", "capital", "digits", "content", "rarity", "named"),  # of a word
     *("induced", "only"),  # of a type
     *("name", "link", "numeric", "year", "date", "duration", "truth", "text", "backwards", "many", "unique", "key"),
-    *("few", "measured", "qualifier", "recursive", "column", "held"),  # of a field
+    *("few", "measured", "qualifier", "recursive", "held"),  # of a field
     *("verbal", "owner_acts", "target_acts"),  # of a link
     *("was_start", "was_shown", "was_tested", "was_grouped", "was_ordered"),  # in the last form
     *(
@@ -288,7 +288,7 @@ def _word_traits(message: Message, at: int, candidates: Sequence[Candidate], vec
 def _field_traits(field: Field, lexicon: Lexicon) -> dict[str, float]:
     traits: dict[str, float] = {"field": 1, "numeric" if field.kind == "number" else field.kind: 1}
     if (about := field.about) is None:
-        return traits | {"column": bool(field.column_name)}
+        return traits
     traits |= lexicon.voice(field) if field.is_link else {}
     return traits | {
         "backwards": about.backwards,

@@ -22,6 +22,8 @@ UNLIKELY = 0.1  # the factor for each fault
 NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
 FAINT = 0.3  # the linker's confidence in a name
+FEMININE = {"she", "her", "hers"}
+APART = 0.25  # the difference in `femininity` from which two names are taken for a woman's and a man's
 SAID = 0.5  # the match from which a word stands for a link
 
 
@@ -91,8 +93,8 @@ def _faults(found: Found, grammar: Grammar) -> int:
     form = found.label.form
     if found.label.intent == "suggestion":
         return bool(left_out(found, grammar))
-    if form is None:  # no graph lacks a “like” or a “the”
-        return 2 * (found.label.intent == "missing" and found.label.words.lower() in FUNCTION)
+    if form is None:
+        return 2 * (found.label.intent == "missing" and _is_there(found, grammar))
     names = [one.traits["confidence"] for one in used_candidates(found, grammar) if "confidence" in one.traits]
     stray = len(names) > 1 and min(names) < FAINT <= SURE <= max(names)  # a common word taken for a second name
     shown = [term.field.kind for term in form.show if term.field and not term.part]
@@ -107,7 +109,15 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + 2 * _drops_a_negation(found, grammar)
         + _is_reversed(found, grammar)
         + _drops_a_person(found, grammar)
+        + 2 * _mistakes_a_person(found, grammar)
     )
+
+
+def _is_there(found: Found, grammar: Grammar) -> bool:
+    """No graph lacks a "like" or a "the", or a name that it clearly has."""
+    at = found.actions[0] - KEYWORDS
+    names = [one for one in grammar.scene.candidates if one.traits.get("whole") and one.traits["confidence"] >= CLEAR]
+    return found.label.words.lower() in FUNCTION or any(one.types and at in range(*one.span) for one in names)
 
 
 def _splits_a_name(found: Found, grammar: Grammar) -> bool:
@@ -130,6 +140,18 @@ def _drops_a_person(found: Found, grammar: Grammar) -> bool:
     if found.label.again or not people or PERSONAL.isdisjoint(scene.message.folded):
         return False
     return not any(one.traits.get("person", 0) > 0 or (one.span[1] and one.types) for one in used)
+
+
+def _mistakes_a_person(found: Found, grammar: Grammar) -> bool:
+    """Of two people who were spoken of, "she" means the one whose name sounds far more like a woman's."""
+    scene = grammar.scene
+    signs = {1 if word in FEMININE else -1 for word in scene.message.folded if word in PERSONAL}
+    people = [one for one in scene.candidates if one.femininity]
+    used = [one for one in used_candidates(found, grammar) if one.traits.get("referent")]
+    if len(signs) != 1 or len(used) != 1 or not used[0].femininity:
+        return False
+    sign, rivals = signs.pop(), [one for one in people if one.types[:1] == used[0].types[:1]]
+    return any(sign * (one.femininity - used[0].femininity) > APART for one in rivals if one is not used[0])
 
 
 def _is_reversed(found: Found, grammar: Grammar) -> bool:

@@ -48,8 +48,10 @@ def _run(found: Found, grammar: Grammar, scope: Scope, now: datetime) -> Reading
     form = earlier.changed(form) if found.label.again and earlier else form
     form = as_said(form, grammar.scene, catalog, not found.label.again)
     form = about_the_counted(without_return(form), catalog)
-    if found.label.again and form == Form(form.start, form.where[:1]) and any(map(names_things, form.where)):
-        found = replace(found, label=replace(found.label, intent="profile"))  # "Tell me about A", "And B?"
+    first = grammar.candidates.get(found.actions[0])
+    is_named = found.label.again or (first is not None and first.span[1] and not first.traits.get("several"))
+    if is_named and form == Form(form.start, form.where[:1]) and any(map(names_things, form.where)):
+        found = replace(found, label=replace(found.label, intent="profile"))  # a name alone is no answer: "And B?"
     result = run(scope.graph, query_of(form, catalog), scope, now)
     if not result.evidence.edges and (other := turned(form, catalog)):
         form, result = other, run(scope.graph, query_of(other, catalog), scope, now)
