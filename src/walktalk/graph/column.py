@@ -33,6 +33,7 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 EXAMPLES = 3
 LONGEST_EXAMPLE = 80  # characters
 MANY_TEXTS = 2000  # from here on, a sample of the cells can show that a column is text
+FEW_OWNERS = 16  # finding one owner's edges costs about as much as gathering so many rows
 # What a column works out from its cells alone, and so can hand on to the same column of an edited graph.
 _READINGS = ("texts", "format", "numbers", "ranks", "property", "_shown", "_lowered", "_parsed")
 T = TypeVar("T")
@@ -40,16 +41,46 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """One row for each fact, sorted by owner. Each distinct cell is parsed once, when a value is first needed."""
+    """One row for each fact, sorted by owner. Each distinct cell is parsed once, when a value is first needed.
 
-    facts: Facts
+    A link that a saved schema describes does not even gather its rows until they are read.
+    """
+
+    gather: Callable[[], Facts]
     outline: Property  # what is known without reading the cells; its kind is "link", or "text" for undecided
     conventions: Conventions
     neighbours: Callable[[], Conventions] = Conventions  # what the table's other columns show of the conventions
+    relation: int | None = None  # the directed relation, if every row is one of its edges
+    gather_for: Callable[[Ints], Facts] | None = None  # the rows of some owners alone, from their own edges
     _derived: dict[Callable[["Column"], Any], Any] = field(default_factory=dict, init=False, repr=False)
 
+    @classmethod
+    def of(cls, facts: Facts, outline: Property, conventions: Conventions, **others: Any) -> "Column":
+        """A column whose rows are gathered already."""
+        column = cls(lambda: facts, outline, conventions, **others)
+        vars(column)["facts"] = facts
+        return column
+
     def __len__(self) -> int:
-        return len(self.facts.owners)
+        return self.property.facts if "property" in vars(self) and not self.is_gathered() else len(self.facts.owners)
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self.gather()
+
+    def is_gathered(self) -> bool:
+        return "facts" in vars(self)
+
+    def described(self, about: Property) -> "Column":
+        """This column, now that its `property` is known without reading it."""
+        vars(self)["property"] = about
+        return self
+
+    def part_for(self, owners: Ints) -> "Column":
+        """A column with all the rows of these owners: this one, unless gathering it would cost far more than theirs."""
+        if self.gather_for is None or self.is_gathered() or len(owners) * FEW_OWNERS > len(self):
+            return self
+        return Column.of(self.gather_for(owners), self.outline, self.conventions).described(self.property)
 
     def derived(self, function: Callable[["Column"], T]) -> T:
         """`function(self)`, kept for as long as edits leave the column alone. It may not depend on `edges`."""

@@ -14,8 +14,10 @@ from walktalk.graph.arrays import Ints, ranges, run_starts
 from walktalk.graph.details import Cells
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
+from walktalk.graph.relations import directed_count
 
 SCANS = 30  # grouping an edge by its relation costs as much as comparing its relation so many times
+SAMPLED = 5000  # entities whose edges show most of the relations that a large type has
 
 
 class Distinct(NamedTuple):
@@ -47,18 +49,28 @@ class EdgesByRelation:
         """Those that have an edge, in order."""
         return list(self._grouped.runs)
 
+    def relations_by_sample(self) -> list[int]:
+        """The same, with no grouping if a sample of the entities has all but a few of the graph's relations."""
+        graph, sample = self._graph, self._entities[:: 1 + len(self._entities) // SAMPLED]
+        edges = ranges(graph.offsets[sample], graph.offsets[sample + 1])[0]
+        seen = np.bincount(graph.edge_relation[edges], minlength=directed_count(graph)) > 0
+        if np.count_nonzero(~seen) * len(graph.edge_tail) > SCANS * self._count:
+            return self.relations
+        return [relation for relation, found in enumerate(seen.tolist()) if found or len(self.of(relation)[0])]
+
     def of(self, relation: int) -> tuple[Ints, Ints]:
         """The heads and the edges of one directed relation.
 
-        After an edit only a few relations are asked for, and scanning for each is quicker than grouping them all.
+        A query or an edit asks for only a few relations, and scanning for each is quicker than grouping them all.
         """
         graph = self._graph
-        if "_grouped" in vars(self) or (self._scans + 1) * len(graph.edge_tail) > SCANS * self._count:
+        scans = self._scans + (not graph.has_scanned(relation))
+        if "_grouped" in vars(self) or max(scans, 1) * len(graph.edge_tail) > SCANS * self._count:
             heads, edges, all_runs = self._grouped
             if len(runs := all_runs.get(relation, [slice(0)])) == 1:
                 return heads[runs[0]], edges[runs[0]]
             return np.concatenate([heads[run] for run in runs]), np.concatenate([edges[run] for run in runs])
-        self._scans += 1
+        self._scans = scans
         heads, edges = graph.edges_by(relation)
         own = np.flatnonzero(self._is_among[heads])
         return heads[own], edges[own]

@@ -148,6 +148,19 @@ class Graph:
         leaves = self.edge_tail[edges] != entities[owners]
         return edges[leaves], owners[leaves]
 
+    def edges_along(self, entities: Ints, relation: int) -> tuple[Ints, Ints]:
+        """These entities' edges of one directed relation, and each edge's position in `entities`.
+
+        One binary search finds both ends of every entity's run, so a hub's other edges are not read.
+        """
+        low, high = np.tile(self.offsets[entities], 2), np.tile(self.offsets[entities + 1], 2)
+        wanted = np.repeat([relation, relation + 1], len(entities))
+        while len(searching := np.flatnonzero(low < high)):
+            middle = (low[searching] + high[searching]) // 2
+            before = self.edge_relation[middle] < wanted[searching]
+            low[searching[before]], high[searching[~before]] = middle[before] + 1, middle[~before]
+        return ranges(low[: len(entities)], low[len(entities) :])
+
     @property
     def edge_number_type(self) -> type[np.integer[Any]]:
         return np.int32 if len(self.edge_tail) < 2**31 else np.int64
@@ -158,6 +171,10 @@ class Graph:
             edges = np.flatnonzero(self.edge_relation == relation)
             self._by_relation[relation] = self.heads(edges).astype(np.int32), edges.astype(self.edge_number_type)
         return self._by_relation[relation]
+
+    def has_scanned(self, relation: int) -> bool:
+        """Whether `edges_by` has this directed relation at hand."""
+        return relation in self._by_relation
 
     @cached_property
     def _by_relation(self) -> dict[int, tuple[Ints, Ints]]:

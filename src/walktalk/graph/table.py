@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, distinct
 from walktalk.graph.column import Column
 from walktalk.graph.details import Cells, Conventions
 from walktalk.graph.difference import Difference
@@ -18,7 +19,7 @@ from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.labels import NameFinder, spoken
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import Property
-from walktalk.graph.relations import is_backwards, undirected
+from walktalk.graph.relations import directed_count, is_backwards, undirected
 from walktalk.graph.spill import is_spilling, spilling
 from walktalk.graph.statements import StatementIndex
 
@@ -59,13 +60,20 @@ class Table(ABC):
         return self._saved.get(name) or self.column(name).property
 
     def column(self, name: str) -> Column:
-        name = self._finder.find(name, self._what)
+        name = name if name in self._saved else self._finder.find(name, self._what)
         if (found := self._columns.get(name)) is None:
-            facts = self._facts(name)
-            found = self._column(facts, self._outline(name, facts))
+            found = self._new_column(name)
             if not self._keeps_nothing:
                 self._columns[name] = found
         return found
+
+    def _new_column(self, name: str) -> Column:
+        facts = self._facts(name)
+        return self._column(facts, self._outline(name, facts))
+
+    def _only_relation(self, name: str) -> int | None:
+        """The directed relation whose edges are all the rows of a column, if there is one."""
+        return None
 
     @property
     def _keeps_nothing(self) -> bool:
@@ -73,14 +81,16 @@ class Table(ABC):
         return len(self.graph.edge_tail) > LARGE and is_spilling()
 
     def _column(self, facts: Facts, outline: Property) -> Column:
-        return Column(facts, outline, self.graph.details.conventions, lambda: self.proven)
+        conventions, relation = self.graph.details.conventions, self._only_relation(outline.name)
+        return Column.of(facts, outline, conventions, neighbours=lambda: self.proven, relation=relation)
 
     def _inherit(self, earlier: "Table", changed: set[str], stale: Callable[[Property], bool], quiet: bool) -> None:
         """Take the columns of the same table before an edit, but for those whose rows have `changed`.
 
         A `stale` one gets a new outline. `quiet` says that the edit cannot have changed what the table has `proven`.
         """
-        columns = {name: column for name, column in dict(earlier._columns).items() if name not in changed}
+        unchanged = {name: column for name, column in dict(earlier._columns).items() if name not in changed}
+        columns = {name: column for name, column in unchanged.items() if column.is_gathered()}
         readings = {name: column.readings() for name, column in columns.items()}  # before `proven`, which they may use
         for name, column in columns.items():
             facts = column.facts.on(self.graph, partial(self._edges_of, name))
@@ -97,6 +107,8 @@ class Table(ABC):
             for name, about in earlier._saved.items()
             if name not in changed and not stale(about) and (quiet or about.kind == "link")
         }
+        for name in (unchanged.keys() - columns.keys()) & self._saved.keys():
+            vars(self.column(name)).update(unchanged[name].readings())
 
     def _edges_of(self, name: str) -> Ints:
         return self._facts(name).edges
@@ -143,7 +155,7 @@ class TypeTable(Table):
     def itself(self) -> Column:
         targets = () if self._type is None else (self._type,)
         outline = Property(self._type, "", "name", "link", targets=targets)
-        return Column(Facts.of_entities(self.graph, self.members), outline, Conventions())
+        return Column(partial(Facts.of_entities, self.graph, self.members), outline, Conventions())
 
     def describe(self) -> None:
         """Work out `properties`, for saving them."""
@@ -155,7 +167,7 @@ class TypeTable(Table):
     def inherit(self, earlier: "TypeTable", difference: Difference) -> None:
         """Keep what the same type's table had worked out, wherever an edit has left that true."""
         graph, moved = self.graph, difference.moved(self._type)
-        if not (earlier._saved or "_extents" in vars(earlier) or "itself" in vars(earlier)):
+        if not (earlier._saved or vars(earlier).keys() & {"_extents", "_relations", "itself"}):
             return
         if graph.details.attributes.names and (moved < earlier.graph.size).any():
             return  # its key and name columns may have other rows
@@ -191,7 +203,33 @@ class TypeTable(Table):
     @cached_property
     def _relations(self) -> dict[str, int]:
         """The directed relations that leave some member, by name, the forward ones first."""
-        return {self.graph.relation_name(r): r for r in sorted(self._extents, key=is_backwards)}
+        is_sampled = len(self.graph.edge_tail) > LARGE and not is_spilling() and "_extents" not in vars(self)
+        found = self._edges.relations_by_sample() if is_sampled else list(self._extents)
+        return {self.graph.relation_name(r): r for r in sorted(found, key=is_backwards)}
+
+    @cached_property
+    def _all_relations(self) -> dict[str, int]:
+        return {self.graph.relation_name(r): r for r in range(directed_count(self.graph))}
+
+    def _only_relation(self, name: str) -> int | None:
+        return None if name in self.graph.details.attributes.names else self._all_relations.get(name)
+
+    def _new_column(self, name: str) -> Column:
+        """A link that is described already is not gathered: a look-up reads its owner's own edges."""
+        about, relation = self._saved.get(name), self._only_relation(name)
+        if about is None or about.kind != "link" or relation is None:
+            return super()._new_column(name)
+        outline = replace(about, facts=0, owners=0, distinct=0, many=False, examples=())
+        gather, gather_for = partial(self._facts, name), partial(self._facts_of, relation)
+        conventions = self.graph.details.conventions
+        return Column(gather, outline, conventions, relation=relation, gather_for=gather_for).described(about)
+
+    def _facts_of(self, relation: int, owners: Ints) -> Facts:
+        """The rows that these owners have in a relation's column. -1 is no owner."""
+        owners = distinct(owners[owners >= 0]).astype(np.int32)
+        owners = owners[self.is_member[owners]]
+        edges, places = self.graph.edges_along(owners, relation)
+        return Facts.of(self.graph, owners[places], edges, self.graph.details.attributes, _NOTHING)
 
     @cached_property
     def _attributes(self) -> dict[str, Ints]:

@@ -11,6 +11,7 @@ from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
 from walktalk.graph.scope import Scope
 from walktalk.query.calculate import least_of_each
+from walktalk.query.candidates import candidates
 from walktalk.query.evaluate import Evaluator
 from walktalk.query.evidence import Proof, gathered, no_proof, through, together
 from walktalk.query.plan import Follow, Plan, Sort, Subquery, aggregates_in, paths_in, reads_qualifiers
@@ -25,7 +26,9 @@ class Selection:
     """The things that a query is about."""
 
     things: Values
-    truth: Truth  # of `where`, for each thing considered
+    truth: Truth  # of `where`, for each thing that was tested; those that evidence may cite come first
+    considered: int  # things before `where`, tested or not
+    undecided: int  # of them, those for which it is unknown
     lacking: bool  # the query's own path lacked a fact
 
 
@@ -61,7 +64,8 @@ class Executor(Evaluator):
     def select(self, plan: Plan) -> Selection:
         used = (*plan.show, *plan.group, plan.having, plan.ask, *(sort.value for sort in plan.order))
         each_statement = reads_qualifiers(*used)
-        things, lacking = Values(self._starts(plan)), False
+        few = candidates(self.graph, plan, self.scope)
+        things, lacking = Values(self._starts(plan) if few is None else few.entities), False
         hops = with_statements(plan.path)
         for number, hop in enumerate(hops, 1):
             reached = self.step(things, hop)
@@ -74,7 +78,9 @@ class Executor(Evaluator):
         if plan.path and plan.of is not None:
             things = things.take(np.flatnonzero(pick(self.schema.is_member(plan.of), things.nodes(), False)))
         _, things, truth = self.things(np.zeros(len(things), np.int64), things, plan.where, each_statement)
-        return Selection(things, truth, lacking)
+        considered = len(truth.true) if few is None else few.considered
+        undecided = few.undecided if few is not None and few.undecided else int(truth.unknown().sum())
+        return Selection(things, truth, considered, undecided, lacking)
 
     def _starts(self, plan: Plan) -> Ints:
         if plan.entities:

@@ -27,11 +27,10 @@ def current_statements(schema: Schema, hop: Hop, statements: Ints, at: Constant)
     return current
 
 
-def current_facts(schema: Schema, hop: Hop, rows: Ints, at: Constant) -> Flags:
-    """Which rows of a hop's column have a current statement, or none at all."""
-    assert hop.column is not None
-    statements, facts = schema.statements_of(hop.column.edges[rows])
-    return ~flags(len(rows), facts) | flags(len(rows), facts[current_statements(schema, hop, statements, at)])
+def current_facts(schema: Schema, hop: Hop, edges: Ints, at: Constant) -> Flags:
+    """Which of a hop's edges have a current statement, or none at all."""
+    statements, facts = schema.statements_of(edges)
+    return ~flags(len(edges), facts) | flags(len(edges), facts[current_statements(schema, hop, statements, at)])
 
 
 def cite_periods(schema: Schema, hop: Hop, edges: Ints, citations: Citations) -> None:

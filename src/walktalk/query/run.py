@@ -60,9 +60,9 @@ def _table(executor: Executor, query: Query, plan: Plan, selection: Selection, m
         total=total,
         cell_entities=[list(row) for row in zip(*nodes, strict=True)],
         entities=_each_once(table.entities),
-        considered=len(truth.true),
+        considered=selection.considered,
         matched=len(selection.things),
-        undecided=int(truth.unknown().sum()),
+        undecided=selection.undecided,
         verdict=None,
         evidence=evidence(graph, proof, cited),
     )
@@ -71,7 +71,7 @@ def _table(executor: Executor, query: Query, plan: Plan, selection: Selection, m
 def _yes_or_no(executor: Executor, query: Query, plan: Plan, selection: Selection) -> Result:
     things, filtered = selection.things, selection.truth
     truth = executor.ask(plan, things)
-    undecided = int(truth.unknown().sum() + filtered.unknown().sum())
+    undecided = int(truth.unknown().sum()) + selection.undecided
     proof, cited = truth.proof, np.arange(len(truth.true))
     verdict = None
     if truth.true.any():
@@ -89,7 +89,7 @@ def _yes_or_no(executor: Executor, query: Query, plan: Plan, selection: Selectio
         total=int(verdict is not None),
         cell_entities=[] if verdict is None else [[None]],
         entities=_each_once(behind),
-        considered=len(filtered.true),
+        considered=selection.considered,
         matched=len(things),
         undecided=undecided,
         verdict=verdict,

@@ -188,6 +188,7 @@ class Traversal(ABC):
         column, owners = hop.column, starts.statements if hop.qualifier else starts.nodes()
         assert column is not None
         assert owners is not None
+        column = column.part_for(owners)
         rows, places = self.rows_of(column, owners)
 
         def cite(chosen: Ints, citations: Citations) -> None:
@@ -206,7 +207,7 @@ class Traversal(ABC):
         reached = Reached(places, Values(entities, column, rows, hop=hop, proof=cite), ~flags(len(owners), places))
         if self.at is None or not is_dated(self.schema, hop):
             return reached
-        current = current_facts(self.schema, hop, rows, self.at)
+        current = current_facts(self.schema, hop, column.edges[rows], self.at)
 
         def cite_dates(chosen: Ints, citations: Citations) -> None:
             cite_periods(self.schema, hop, column.edges[rows[chosen]], citations)
@@ -237,7 +238,7 @@ class Traversal(ABC):
         self.spend(0)
         real = hop.column.nodes[rows] >= 0  # in another type, a column of this name may hold plain cells
         if self.at is not None and is_dated(self.schema, hop):
-            real &= current_facts(self.schema, hop, rows, self.at)
+            real &= current_facts(self.schema, hop, hop.column.edges[rows], self.at)
         return rows[real], places[real]
 
 
