@@ -49,7 +49,7 @@ class Settings(Strict):
     epochs: Annotated[int, Field(ge=0)] | None = Field(default=None, exclude=True)  # for both models
     cache: Path | None = Field(default=None, exclude=True)  # a folder that keeps encoded texts between runs
     device: Literal["auto", "cpu", "cuda"] = Field(default="cpu", exclude=True)
-    confidence: Annotated[float, Field(ge=0, le=1)] = 0.6  # below it, a specific question gets `unknown`
+    confidence: Annotated[float, Field(ge=0, le=1)] = 0.7  # below it, a specific question gets `unknown`
     check: bool = True  # the grounding check
     int8: bool = True  # encode messages and names with int8 matrix multiplication
     wording: Overrides = {}
