@@ -9,6 +9,7 @@ from walktalk.converse.model import Model
 from walktalk.explain import explain
 from walktalk.graph.build import Entity, build_graph
 from walktalk.query import run
+from walktalk.read.dialogue import alternating
 from walktalk.settings import Settings
 from walktalk.understand.parse import Name, Parse, Taste
 
@@ -356,6 +357,27 @@ def test_a_picture_draws_a_suggestions_reasons(say):
 def test_plain_words_get_a_suggestion_through_the_parser(shop):
     answer = Bot(shop).reply([{"role": "user", "content": "I loved Aria. Can you recommend something similar?"}])
     assert names(answer) == ["Bayonet"]
+
+
+@pytest.mark.parametrize("text", ["Anything similar, but not by her?", "Something similar, but no horror or Mia Lund"])
+def test_what_a_message_refuses_is_not_offered(shop, text):
+    answer = Bot(shop).reply(alternating(["Who directed Aria?", "Mia Lund did.", f"I liked that one. {text}"]))
+    assert answer.answers
+    assert all(FILMS[name][0] != "Mia Lund" for name in names(answer))
+
+
+def test_a_category_of_a_table_is_no_hidden_condition(tmp_path):
+    rows = ["Amble,party,Kim Roe", "Brisk,party,Lou Fay", "Crest,family,Kim Roe", "Dwell,family,Max Orr"]
+    (tmp_path / "games.csv").write_text("\n".join(["title,category,designer", *rows]))
+    say = Chat(Bot.load(tmp_path / "games.csv").model)
+    offered = [names(say(f"Like Amble? ({turn})", liked=["Amble"])) for turn in range(3)]
+    assert sorted(offered) == [["Brisk"], ["Crest"], ["Dwell"]]
+
+
+def test_an_earlier_comparison_gives_way_to_a_new_condition(say):
+    say("Anything like Aria?", liked=["Aria"])
+    say("Newer than Fjord", query=films(newer_than("Fjord")))
+    assert names(say("With Uma Frost", query=films(where("starring", is_="Uma Frost")))) == ["Harbour"]
 
 
 def test_a_trained_model_offers_within_the_conditions_and_its_talker_words_only_a_plain_offer(bot):

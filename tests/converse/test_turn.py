@@ -220,7 +220,7 @@ def test_a_profile_says_what_a_thing_is_and_more_goes_on(say):
 
 def test_a_profile_keeps_to_the_scope(say):
     answer = say("Who is Mia Lund?", {}, name="Mia Lund", intent="profile", relations=["weight"])
-    assert (answer.text, answer.table.rows) == ("Mia Lund is a person. Mia Lund's weight is 60.", [["weight", 60]])
+    assert (answer.text, answer.table.rows) == ("Mia Lund is a person whose weight is 60.", [["weight", 60]])
 
 
 def test_a_decline_says_what_is_missing_and_what_is_there(say):

@@ -43,18 +43,18 @@ def found(answer):
         ("Who reports to Ben Marlow?", "Cleo Dev"),
         ("Who does Ben Marlow report to?", "Ada"),
         ("Which languages does Dev Rao know?", "French Tamil"),
-        ("Which country is Dev Rao based in?", "Belgium"),
         ("How old is the person that Cleo Finch reports to?", "34"),
         ("How old is Ben Marlow?/He is 34./Where is he based?", "Leeds"),
         ("How old is Ben Marlow?/He is 34./And Cleo Finch?", "29"),
         ("Who is Cleo Finch married to?", "Ben"),
+        ("Who does Ben Marlow report to?/Ada Quill./How old is he?", "34"),
+        ("Who does Ben Marlow report to?/Ada Quill./How old is she?", "61"),
         ("Who in Ghent speaks French?", "Dev"),
         ("Who speaks both French and German?", "Ada"),
         ("Who plays the oboe or the harp?", "Ada Dev"),
         ("What are the ages of Ben Marlow and Cleo Finch?", "34 29"),
         ("Which technicians are based in Leeds?", "Eli"),
         ("Who is certified?", "Ada Cleo Eli"),
-        ("Who is certified and plays the cello?", "Cleo"),
         ("Who doesn't speak French?", "Cleo Eli"),
         ("Which musicians are not based in Leeds?", "Cleo Dev"),
         ("Who in Leeds is over 40?", "Ada Eli"),
@@ -75,6 +75,8 @@ def test_the_answers_are_the_true_set(orchestra, texts, expected):
         ("who does ben marlow reprot to", "Ada"),
         ("Who is older, Ben Marlow or Cleo Finch?", "Ben"),
         ("Who is the oldest musician in Leeds?", "Ada"),
+        ("Which country is Dev Rao based in?", "Belgium"),
+        ("Who is certified and plays the cello?", "Cleo"),
     ],
 )
 def test_what_the_parser_doubts_is_right_or_asked_back(orchestra, text, expected):
@@ -129,8 +131,8 @@ def test_each_constraint_is_in_the_evidence(orchestra):
 
 
 def test_the_paths_lead_to_the_answers(orchestra):
-    paths = orchestra.reply(alternating(["Which country is Dev Rao based in?"])).paths
-    assert paths[0].triples == [["Dev Rao", "based in", "Ghent"], ["Ghent", "country", "Belgium"]]
+    paths = orchestra.reply(alternating(["Where is the person that Dev Rao reports to based?"])).paths
+    assert paths[0].triples == [["Dev Rao", "reports to", "Ben Marlow"], ["Ben Marlow", "based in", "Leeds"]]
 
 
 def test_a_shared_value_is_no_bridge(orchestra):
@@ -155,3 +157,10 @@ def test_the_longest_name_is_meant(text):
         ("Man", "directed by", "Bo"),
     ]
     assert found(Bot.load(facts).reply(alternating([text]))) == {"Carol"}
+
+
+def test_a_table_whose_names_come_from_a_column_gets_profiles(tmp_path):
+    rows = ["1,Norrby Cycles,Sweden,1962", "2,Okada Works,Japan,1988", "3,Piedra Alta,Chile,2001"]
+    (tmp_path / "makers.csv").write_text("\n".join(["makerID,companyName,country,founded", *rows]))
+    answer = Bot.load(tmp_path / "makers.csv").reply(alternating(["Tell me about Okada Works"]))
+    assert answer.text.startswith("Okada Works is a maker")

@@ -15,7 +15,7 @@ FRAGMENT = 0.02  # for a message that would else list things of the wanted kind.
 def with_benefit_of_doubt(context: Context, decision: Decision) -> Decision:
     """A message that would be declined as unclear takes its likeliest reading as a turn of suggestions. Once those
     have begun, so does one that may as well be a wish as a request for a list."""
-    if decision.parse is not None:
+    if decision.parse is not None and decision.parse.intent not in ("missing", "unsupported"):
         least = FRAGMENT if context.is_steering else GOING_ON
         wish = next((own for own in decision.parses if own.intent == "suggestion" and own.confidence >= least), None)
         is_list = context.preferences.asked and not decision.skip and _lists(context, decision.parse)

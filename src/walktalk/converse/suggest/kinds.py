@@ -12,6 +12,7 @@ from walktalk.graph.relations import is_forwards
 from walktalk.talk.answers.vocabulary import Vocabulary
 from walktalk.walk.spread import is_prose
 
+ALIKE = 0.8  # of a type's properties, which a mere category of it has too
 SAMPLED = 200  # of an entity's edges, or of a type's members
 
 _described: WeakKeyDictionary[Graph, dict[str, bool]] = WeakKeyDictionary()  # what `_is_described` found, by kind
@@ -27,7 +28,21 @@ def kind_for(setting: Setting, liked: Sequence[int], current: str | None) -> str
         return current
     kinds = (kind for entity in reversed(liked) for kind in _kinds_near(setting, entity))
     found = next((kind for kind in kinds if scope.any_type or scope.ends_in(_sample(graph, kind)).any()), None)
-    return found or current or _main_kind(setting)
+    return whole_kind(setting, found) if found else current or _main_kind(setting)
+
+
+def whole_kind(setting: Setting, kind: str) -> str:
+    """The type that a kind is only a category of, as party games are of a table's games; or else the kind itself."""
+    schema = setting.graph.schema
+    if schema.types[kind].induced or kind in setting.scope.type_names or not len(members := schema.members(kind)):
+        return kind
+    wider = [
+        other
+        for other in schema.types_of(int(members[0]))
+        if schema.types[other].count > len(members) and schema.is_member(other)[members].all()
+        if len(schema.properties(kind)) >= ALIKE * len(schema.properties(other))
+    ]
+    return max(wider, key=lambda other: schema.types[other].count, default=kind)
 
 
 def is_of(graph: Graph, entity: int, kind: str | None) -> bool:

@@ -13,7 +13,7 @@ from walktalk.converse.suggest.conditions import (
     split,
     values_in,
 )
-from walktalk.converse.suggest.kinds import kind_for
+from walktalk.converse.suggest.kinds import kind_for, whole_kind
 from walktalk.converse.suggest.pool import fitting
 from walktalk.converse.suggest.state import Preferences
 from walktalk.query import Plan
@@ -56,7 +56,7 @@ def with_wish(
     """With the kind of thing and the conditions of a message, which has just `liked` these."""
     query, clues = parse.query, liked if before.kind else list(before.interest) or before.disliked
     named = parse.result.plan.of or next(iter(parse.result.plan.types), None) if parse.result else None
-    kind = named or kind_for(setting, clues, before.kind)
+    kind = _kind_meant(setting, named, before.kind, parse) if named else kind_for(setting, clues, before.kind)
     if query is None:
         return _for_kind(setting, before, kind)
     before, conditions = _for_kind(setting, before, kind), [own for own in _conditions(parse) if own not in without]
@@ -89,6 +89,23 @@ def with_brought_up(before: Preferences, entities: Sequence[int]) -> Preferences
         before.interest, dict.fromkeys((e for e in entities if e not in before.known), PASSING), before.disliked
     )
     return replace(before, known=before.known | {*entities}, interest=interest)
+
+
+def _kind_meant(setting: Setting, named: str, current: str | None, parse: Parse) -> str:
+    """A category that a condition says is left to that condition, and one that was named holds until another is."""
+    whole = whole_kind(setting, named)
+    if whole == named and (current in (None, named) or whole_kind(setting, current or named) != named):
+        return named
+    things = fitting(setting, whole, [own for own in _conditions(parse) if plan_for(setting, whole, own)])
+    if whole != named:
+        return whole if setting.graph.schema.is_member(named)[things].all() else named
+    return current if current and setting.graph.schema.is_member(current)[things].any() else named
+
+
+def without_comparisons(setting: Setting, before: Preferences) -> Preferences:
+    """Without the conditions, such as "something newer", that only compared with an earlier offer."""
+    kept = tuple(own for own in before.conditions if not is_relative(_plan(setting, before.kind, own)))
+    return replace(before, conditions=kept)
 
 
 def _conditions(parse: Parse) -> list[Condition]:

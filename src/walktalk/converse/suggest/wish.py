@@ -14,7 +14,7 @@ from walktalk.converse.suggest.kinds import is_of, kind_for
 from walktalk.converse.suggest.meant import likeliest, with_near_names
 from walktalk.converse.suggest.ranking import Candidate, rank, some_fact
 from walktalk.converse.suggest.state import Offer, Preferences
-from walktalk.converse.suggest.steering import with_brought_up, with_taste, with_wish
+from walktalk.converse.suggest.steering import with_brought_up, with_taste, with_wish, without_comparisons
 from walktalk.graph.arrays import Ints, is_in
 from walktalk.query.types import Condition
 from walktalk.read.dialogue import Message
@@ -60,6 +60,10 @@ def with_offer(
     applied = with_wish(setting, after, parse, taste.liked)
     limit = parse.query.limit if parse.query else None
     offer = _offer(setting, applied, pool.allowed(setting, applied), walked, limit, starts is not None)
+    if not offer.things and parse.query and parse.query.where:  # an earlier comparison gives way to a new condition
+        looser = with_wish(setting, without_comparisons(setting, after), parse, taste.liked)
+        if len(things := pool.allowed(setting, looser)):
+            applied, offer = looser, _offer(setting, looser, things, walked, limit, starts is not None)
     if hopeless := [] if offer.things else _hopeless(setting, applied, parse):
         applied = with_wish(setting, after, parse, taste.liked, without=hopeless)
     return replace(decision, preferences=applied, offer=replace(offer, dropped=hopeless))

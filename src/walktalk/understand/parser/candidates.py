@@ -18,6 +18,7 @@ from walktalk.link import Linker
 from walktalk.link.index import Form as NameForm
 from walktalk.link.mention import Mention
 from walktalk.text.encoder import Floats
+from walktalk.text.everyday import PERSONAL
 from walktalk.text.names import NameVectors
 from walktalk.text.words import words
 from walktalk.understand.literals import Literal, literals
@@ -33,6 +34,8 @@ ALL_FEW = 2000  # such values in all
 LONGEST_FEW = 40  # characters of one
 NEAR = 0.43  # the cosine from which one is a candidate
 EDGES = 5000  # of an entity that are looked at for the fields that hold it
+FEMININE = {"she", "her", "hers"}
+APART = 0.2  # the difference in `NameVectors.femininity` from which two names are taken for a woman's and a man's
 ORDERED = ("number", "year", "date", "duration")
 _QUOTED = re.compile(r"(?<!\w)[\"'“‘]+([^\"“”]{1,80}?)[\"'”’]+(?!\w)")
 
@@ -45,7 +48,11 @@ class Candidate:
     holders: frozenset[int] = frozenset()  # the fields that have it as a value
     fits: frozenset[int] = frozenset()  # the fields that could: it is of their type, or within their range
     traits: dict[str, float] = field(default_factory=dict)  # by the names in `features.py`
-    femininity: float = 0.0  # of one person who was spoken of; see `NameVectors.femininity`
+
+    @property
+    def is_person(self) -> bool:
+        """Whether it is one person who was spoken of."""
+        return bool(self.traits.get("referent")) and not self.traits["several"] and self.traits["person"] > 0
 
 
 class Candidates:
@@ -81,13 +88,24 @@ class Candidates:
             if capitals.isdisjoint((one.span[0] - 1, one.span[1]))
         ]
 
-    def referred(self, referent: Referent) -> Candidate:
+    def referents(self, message: Message, referents: Sequence[Referent]) -> list[Candidate]:
+        """Of two people who were spoken of, "she" does not mean the one whose name sounds far more like a man's."""
+        found = list(map(self._referred, referents))
+        signs = {1 if word in FEMININE else -1 for word in message.folded if word in PERSONAL}
+        fits = {
+            at: min(signs) * self._names.femininity(own.known.entities[0])
+            for at, (one, own) in enumerate(zip(found, referents, strict=True))
+            if len(signs) == 1 and one.is_person
+        }
+        families = {at: [self.catalog.family[name] for name in found[at].types[:1]] for at in fits}
+        unfit = {at for at in fits for to in fits if families[at] == families[to] and fits[to] - fits[at] > APART}
+        return [one for at, one in enumerate(found) if at not in unfit]
+
+    def _referred(self, referent: Referent) -> Candidate:
         candidate = self.things(referent.known)
         count = len(referent.known.entities or referent.known.cells)
         candidate.traits = dict.fromkeys(referent.roles, 1.0) | {"referent": 1, "several": count > 1}
         candidate.traits["person"] = self._personhood(referent.known.entities)
-        if count == 1 and candidate.traits["person"] > 0:
-            candidate.femininity = self._names.femininity(referent.known.entities[0])
         return candidate
 
     def _personhood(self, entities: Sequence[int]) -> float:

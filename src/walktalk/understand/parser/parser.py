@@ -32,8 +32,10 @@ from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
 from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.parser.readings import readings_of
+from walktalk.understand.parser.refusals import is_contrary, passed_over
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
+from walktalk.understand.parser.subtypes import as_said
 from walktalk.understand.parser.to_query import query_of
 
 WEIGHTS = Path(__file__).with_name("parser.safetensors")  # written by `python -m walktalk.training.parser`
@@ -137,7 +139,10 @@ class Parser:
             chance = min(1.0, chances[found.label.intent])
             if found.actions[0] not in (*OPEN, *ABOUT):
                 ranked.append((chance, _without_query(found, chance, grammar), None))
-            elif opinion := _with_taste(found, max(chance, found.chances[0]), grammar, scope, now):
+                continue
+            # Tastes can be spelled in more ways than the beam holds, so the first action says how likely they are.
+            chance = found.probability if is_contrary(found, grammar) else max(chance, found.chances[0])
+            if opinion := _with_taste(found, chance, grammar, scope, now):
                 ranked.append((opinion.confidence, opinion, None))
         ranked.sort(key=lambda one: -one[0])
         if not ranked or (ranked[0][0] < 0.2 and not readings):  # the likely labels did not run
@@ -152,6 +157,7 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
         tuple(entity for own, known in label.stances if own == stance for entity in known.entities)
         for stance in ("like", "dislike", "seen")
     )
+    disliked += passed_over(found, grammar)
     parse = Parse(
         cast(Intent, label.intent),
         chance,
@@ -162,7 +168,8 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
     if label.form is None:
         return parse
     try:
-        result = run(scope.graph, query_of(label.form, grammar.catalog), scope, now)
+        form = as_said(label.form, grammar.scene, grammar.catalog, True)
+        result = run(scope.graph, query_of(form, grammar.catalog), scope, now)
     except (NoForm, WalktalkError):
         return None
     return replace(parse, query=result.query, result=result)

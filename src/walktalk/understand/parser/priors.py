@@ -14,7 +14,8 @@ from walktalk.understand.literals import Literal
 from walktalk.understand.parser.candidates import EDGES, Candidate
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
-from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM
+from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE
+from walktalk.understand.parser.refusals import is_contrary
 from walktalk.understand.parser.search import Found
 
 TRUST = 0.6  # the power of a label's coverage, against that of the best
@@ -22,8 +23,6 @@ UNLIKELY = 0.1  # the factor for each fault
 NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
 FAINT = 0.3  # the linker's confidence in a name
-FEMININE = {"she", "her", "hers"}
-APART = 0.25  # the difference in `femininity` from which two names are taken for a woman's and a man's
 SAID = 0.5  # the match from which a word stands for a link
 
 
@@ -92,7 +91,7 @@ def _usual(found: Found, grammar: Grammar) -> float:
 def _faults(found: Found, grammar: Grammar) -> int:
     form = found.label.form
     if found.label.intent == "suggestion":
-        return bool(left_out(found, grammar))
+        return bool(left_out(found, grammar)) + 3 * is_contrary(found, grammar) + 2 * _changes_kind(found, grammar)
     if form is None:
         return 2 * (found.label.intent == "missing" and _is_there(found, grammar))
     names = [one.traits["confidence"] for one in used_candidates(found, grammar) if "confidence" in one.traits]
@@ -109,13 +108,31 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + 2 * _drops_a_negation(found, grammar)
         + _is_reversed(found, grammar)
         + _drops_a_person(found, grammar)
-        + 2 * _mistakes_a_person(found, grammar)
+        + 2 * _drops_else(found, grammar)
     )
 
 
+def _changes_kind(found: Found, grammar: Grammar) -> bool:
+    """A wish keeps to the kind of thing that was offered, unless the message has a word for another."""
+    scene, family, form = grammar.scene, grammar.catalog.family, found.label.form
+    if not (scene.context.suggested and scene.context.form and form) or form.start not in scene.types:
+        return False
+    is_said = scene.matches[:, scene.types.index(form.start), [WHOLE, MEANING, RELATED]].max() >= SAID
+    return family[form.start] != family[scene.context.form.start] and not is_said
+
+
+def _drops_else(found: Found, grammar: Grammar) -> bool:
+    """ "Who else?" leaves out what was just said, by a condition or by a path that goes out and back."""
+    scene = grammar.scene
+    says_else = "else" in scene.message.folded and scene.context.form is not None and found.label.intent == "question"
+    return says_else and {K.NOT, K.IS_NOT, K.VIA}.isdisjoint(found.actions)
+
+
 def _is_there(found: Found, grammar: Grammar) -> bool:
-    """No graph lacks a "like" or a "the", or a name that it clearly has."""
+    """No graph lacks a "like" or a "the", one of its types, or a name that it clearly has."""
     at = found.actions[0] - KEYWORDS
+    if (grammar.scene.matches[at, : len(grammar.scene.types), WHOLE] == 1).any():
+        return True
     names = [one for one in grammar.scene.candidates if one.traits.get("whole") and one.traits["confidence"] >= CLEAR]
     return found.label.words.lower() in FUNCTION or any(one.types and at in range(*one.span) for one in names)
 
@@ -140,18 +157,6 @@ def _drops_a_person(found: Found, grammar: Grammar) -> bool:
     if found.label.again or not people or PERSONAL.isdisjoint(scene.message.folded):
         return False
     return not any(one.traits.get("person", 0) > 0 or (one.span[1] and one.types) for one in used)
-
-
-def _mistakes_a_person(found: Found, grammar: Grammar) -> bool:
-    """Of two people who were spoken of, "she" means the one whose name sounds far more like a woman's."""
-    scene = grammar.scene
-    signs = {1 if word in FEMININE else -1 for word in scene.message.folded if word in PERSONAL}
-    people = [one for one in scene.candidates if one.femininity]
-    used = [one for one in used_candidates(found, grammar) if one.traits.get("referent")]
-    if len(signs) != 1 or len(used) != 1 or not used[0].femininity:
-        return False
-    sign, rivals = signs.pop(), [one for one in people if one.types[:1] == used[0].types[:1]]
-    return any(sign * (one.femininity - used[0].femininity) > APART for one in rivals if one is not used[0])
 
 
 def _is_reversed(found: Found, grammar: Grammar) -> bool:

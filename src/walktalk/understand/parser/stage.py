@@ -55,7 +55,7 @@ class Stage:
     def candidates(
         self, message: Message, context: Context, now: datetime, chosen: frozenset[int] = frozenset()
     ) -> list[Candidate]:
-        return [*self.values.of(message, now, chosen), *map(self.values.referred, context.referents)]
+        return [*self.values.of(message, now, chosen), *self.values.referents(message, context.referents)]
 
     def scene(
         self,
