@@ -99,11 +99,14 @@ def look_up(keys: Ints, values: NDArray[Any], wanted: Ints) -> NDArray[Any]:
 def is_in(values: ArrayLike, wanted: ArrayLike) -> NDArray[np.bool_]:
     """`np.isin`, without the fixed cost that is nearly all of its time on a turn's short arrays.
 
+    Nor does it hash a long `wanted` to find a few integers there, which takes many times as long as sorting it.
+
     >>> is_in([1, 5, 9], [5, 0]).tolist(), is_in([1], []).tolist()
     ([False, True, False], [False])
     """
     values, wanted = np.asarray(values), np.asarray(wanted)
-    if values.size + wanted.size > SHORT:
+    are_fewer = values.dtype.kind == wanted.dtype.kind == "i" and values.size < wanted.size
+    if values.size + wanted.size > SHORT and not are_fewer:
         return np.isin(values, wanted)
     wanted = np.sort(wanted, axis=None)
     found: NDArray[np.bool_] = wanted.searchsorted(values, "left") < wanted.searchsorted(values, "right")
