@@ -32,7 +32,7 @@ def _after(keyword: K, found: Found) -> set[int]:
 
 
 def _refused(found: Found, grammar: Grammar) -> list[int]:
-    """The pointers at each name that closely follows a refusal. A "him" or a "her" is the one other person in the talk."""
+    """The pointers at each name that closely follows a refusal. "Him" is the one other person in the talk."""
     message, candidates = grammar.scene.message, grammar.candidates
     places = [
         (action, one.span[0])
