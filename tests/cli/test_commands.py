@@ -34,7 +34,7 @@ def test_ask_prints_what_predict_does(run, model, tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_predict_goes_on_after_a_bad_line(run, model, tmp_path, encoding):
-    lines = ["{oops", line("a", "hi", starts=["Jaws"]), "", '{"id": 3}', "[" * 100_000, line("z", "Who made Ponyo?")]
+    lines = ["{oops", line("a", "hi", starts=["Jaws"]), "", '{"id": 3}', "[" * 100_000, line("z", "Who wrote Ponyo?")]
     (tmp_path / "in.jsonl").write_text("\r\n".join(lines), encoding)
     code, out, _ = run("predict", model, tmp_path / "in.jsonl")
     answers = [json.loads(text) for text in out.splitlines()]

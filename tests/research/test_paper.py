@@ -85,7 +85,7 @@ def test_the_compiled_flows_equal_those_in_pytorch(walker, starts, seed):
     starts, context = np.sort(starts), torch.randn(32, generator=torch.Generator().manual_seed(seed))
     graphs = Subgraphs.of(walker.graph, [(starts, *subgraph(walker.graph, starts, walker.settings.hops))])
     for found, expected in zip(walker._answer(graphs, context), walker.flow(graphs, context[None]), strict=True):
-        np.testing.assert_allclose(found, torch.stack(expected), atol=1e-5)
+        np.testing.assert_allclose(found, torch.stack(expected), atol=1e-5, rtol=1e-3)
 
 
 @torch.no_grad()

@@ -137,7 +137,7 @@ def test_numpy_and_torch_agree_on_what_a_label_accounts_for(source, stage, encod
     for _, scene in list(scenes(source, stage))[:20]:
         memory, examples = ready.encode(scene), Examples(source, stage, 0)
         labels = [found.actions for found in search(ready, memory, Grammar(scene, source.catalog, NOW))]
-        items = [(examples.packed(scene, labels[0][:1], ()), examples.table())]
+        items = [(examples.packed(scene, labels[0], ()), examples.table())]
         words, actions = coverage(batch_of(items), *usages(items, [labels]))
         ours += [own.total for own in accounts(scene, memory.pairs, labels)]
         theirs += (words.sum(-1) + actions.sum(-1))[0].tolist()

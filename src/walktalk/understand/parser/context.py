@@ -31,19 +31,22 @@ class Context:
     rows: int = 0  # of that turn
     referents: tuple[Referent, ...] = ()
     suggested: bool = False  # the last turn's things were offered
+    offered: tuple[str, ...] = ()  # the types of what was last offered, whatever has been asked since
 
 
 def context_of(history: Sequence[Exchange], catalog: Catalog, named: Callable[[str], list[Known]]) -> Context:
     """After a message with no answer, only single things are still clear: those it named, or was going on about."""
     if not history:
         return Context()
-    last, context = history[-1], _of_answers(history, catalog)
+    offers = [one.result.entities[:1].tolist() for one in history if one.suggested and one.result]
+    offered = catalog.types_of(offers[-1]) if offers else ()
+    last, context = history[-1], replace(_of_answers(history, catalog), offered=offered)
     if last.query:
         return replace(context, text=last.text, suggested=is_about_offer(history))
     referents = [Referent(known, 0, {"things0", "name0"}) for known in named(last.text)[:2]]
     if not referents and not PRONOUNS.isdisjoint(words(last.text)):
         referents = [one for one in context.referents if len(one.known.entities) == 1]
-    return Context(last.text, True, referents=tuple(referents))
+    return Context(last.text, True, referents=tuple(referents), offered=offered)
 
 
 def _of_answers(history: Sequence[Exchange], catalog: Catalog) -> Context:

@@ -41,6 +41,7 @@ from walktalk.understand.parser.to_query import query_of
 WEIGHTS = Path(__file__).with_name("parser.safetensors")  # written by `python -m walktalk.training.parser`
 CALIBRATION = "calibration"  # among the weights
 QUERIES = ("question", "profile")
+GUESSED = 0.03  # the probability below which a wish's conditions are a guess, and are not applied
 DECLINES = ("missing", "unknown", "unsupported")
 
 
@@ -165,7 +166,7 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
         taste=Taste(liked, disliked, seen, tuple(field.name for field in label.lifted)),
         subjects=tuple(dict.fromkeys(entity for known in label.subjects for entity in known.entities)),
     )
-    if label.form is None:
+    if label.form is None or found.probability < GUESSED:
         return parse
     try:
         form = as_said(label.form, grammar.scene, grammar.catalog, True)

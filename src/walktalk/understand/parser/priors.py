@@ -115,10 +115,10 @@ def _faults(found: Found, grammar: Grammar) -> int:
 def _changes_kind(found: Found, grammar: Grammar) -> bool:
     """A wish keeps to the kind of thing that was offered, unless the message has a word for another."""
     scene, family, form = grammar.scene, grammar.catalog.family, found.label.form
-    if not (scene.context.suggested and scene.context.form and form) or form.start not in scene.types:
+    if not (scene.context.offered and form) or form.start not in scene.types:
         return False
     is_said = scene.matches[:, scene.types.index(form.start), [WHOLE, MEANING, RELATED]].max() >= SAID
-    return family[form.start] != family[scene.context.form.start] and not is_said
+    return family[form.start] != family[scene.context.offered[0]] and not is_said
 
 
 def _drops_else(found: Found, grammar: Grammar) -> bool:
