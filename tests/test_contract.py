@@ -80,7 +80,9 @@ def on_new_turns(quick, graph, parts, encoder, tmp_path_factory):
         learner.fit_statistics(taught, store)
         fit(learner, learner.examples(taught, store, True), [], learner.settings, 0, tmp_path_factory.mktemp("r") / "w")
         walks = ((turn, learner.exported().walk(turn.history, turn.labels[0].starts, 1)) for turn in held)
-        return sum(ranks(graph, turn.labels, [walk.routes[0][0]]).tgt for turn, walk in walks) / len(held)
+        return sum(ranks(graph, turn.labels, [route for route, _ in walk.routes]).tgt for turn, walk in walks) / len(
+            held
+        )
 
     return accuracy
 

@@ -33,6 +33,7 @@ from walktalk.understand.vocabulary import Vocabulary
 READINGS = 4
 RIVAL = 0.3  # the share of the likeliest namesake's chance from which another may be meant as well
 REMEMBERED = 6  # earlier turns in which a subject is looked for
+CONFIDENCE = (0, 0.5, 0.6, 1), (0, 0.5, 0.7, 1)  # by a look-up's chance: one of 0.6 is enough at the default setting
 FADING = 0.3  # of a subject's weight, with each turn
 LIKELY = 0.5
 KEYWORDS = 6  # the most words, besides names, of a question with no sign of being one
@@ -282,7 +283,8 @@ class Matcher:
             )
             with suppress(WalktalkError):  # the relation never leads to that type
                 result = run(self._graph, query, scope, now)
-                yield Parse("question", sum(lookup.chance for lookup in alike), query, result, tuple(used))
+                confidence = float(np.interp(sum(lookup.chance for lookup in alike), *CONFIDENCE))
+                yield Parse("question", confidence, query, result, tuple(used))
 
     def _other(self, intent: Intent, chance: float, names: tuple[Name, ...], scope: Scope, now: datetime) -> Parse:
         if intent == "suggestion" or (intent != "profile" and not names):

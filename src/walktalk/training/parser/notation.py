@@ -325,7 +325,7 @@ class _Reader:
         found = [one for one in literals(self.text, self.now) if one.start < at + len(words) and at < one.end]
         alone = [(one.number, one.days) for one in literals(words, self.now)]
         same = [one for one in literals(self.text, self.now) if (one.number, one.days) in alone]
-        implicit = [one for one in implied(self.now) if (one.number, one.days) in alone]
+        implicit = [one for one in implied(self.now) if (one.number, one.days) in alone and " " not in words]
         if not (fitting := [one for one in same if one in found] or same or implicit or (found if at >= 0 else [])):
             raise NoForm(f"{words!r} is not a number, date or period that the message spells out")
         return max(fitting, key=lambda one: one.end - one.start)

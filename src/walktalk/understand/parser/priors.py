@@ -109,6 +109,7 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + _is_reversed(found, grammar)
         + _drops_a_person(found, grammar)
         + 2 * _drops_else(found, grammar)
+        + 2 * _takes_a_namesake(found, grammar)
     )
 
 
@@ -119,6 +120,18 @@ def _changes_kind(found: Found, grammar: Grammar) -> bool:
         return False
     is_said = scene.matches[:, scene.types.index(form.start), [WHOLE, MEANING, RELATED]].max() >= SAID
     return family[form.start] != family[scene.context.offered[0]] and not is_said
+
+
+def _takes_a_namesake(found: Found, grammar: Grammar) -> bool:
+    """The word before a shared name may give its type: "the element Mercury" is not the planet."""
+    scene = grammar.scene
+
+    def is_typed(one: Candidate) -> bool:
+        places = [at for at, name in enumerate(scene.types) if name in one.types]
+        return one.span[0] > 0 and bool((scene.matches[one.span[0] - 1, places, WHOLE] == 1).any())
+
+    spans = {one.span for one in used_candidates(found, grammar) if one.types and not is_typed(one)}
+    return any(one.span in spans and one.traits.get("whole") and is_typed(one) for one in scene.candidates)
 
 
 def _drops_else(found: Found, grammar: Grammar) -> bool:
