@@ -76,6 +76,8 @@ def on_new_turns(quick, graph, parts, encoder, tmp_path_factory):
 
     def accuracy(name, **settings):
         kind = walker_class(name)
+        if "encoder" in quick(name):  # over this many steps, the quick rate saturates the flows' attention
+            settings |= {"learning_rate": 0.003}
         learner = stages.learner_for(kind(*parts, kind.Settings(**quick(name) | {"epochs": 6} | settings)), 0)
         learner.fit_statistics(taught, store)
         fit(learner, learner.examples(taught, store, True), [], learner.settings, 0, tmp_path_factory.mktemp("r") / "w")
