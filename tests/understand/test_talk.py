@@ -127,3 +127,8 @@ def test_word_order_gives_the_direction(staff):
     assert names(staff("Who does Bo report to?")) == {"Cy"}
     assert names(staff("Who reports to Bo?")) == {"Ann", "Di"}
     assert staff("Who reports to Ann?").status == "unknown"
+
+
+def test_a_question_may_follow_a_remark_in_one_message(untrained):
+    answer = untrained.reply(alternating(["Ponyo sounds interesting. Can you tell me who directed it?"]))
+    assert names(answer) == {"Hayao Miyazaki"}

@@ -75,6 +75,11 @@ class Decision:
     preferences: Preferences = field(default_factory=Preferences)  # as the message leaves them
     offer: Offer | None = None  # if the message calls for suggestions
 
+    @property
+    def is_decline(self) -> bool:
+        """Whether the message was not understood, or is taken to ask for something that the graph lacks."""
+        return self.parse.intent == "missing" if self.parse else self.choice is None
+
 
 def decide(setting: Setting, context: Context, text: str, starts: Sequence[int] | None = None) -> Decision:
     """`starts` are what the caller says that the message is about."""

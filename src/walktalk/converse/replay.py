@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
@@ -42,6 +43,7 @@ MOST_SUBJECTS = 20
 CACHED_ROWS = 200_000  # a model's cache holds results of about this many rows in all,
 OVERHEAD = 200  # and each decision counts for this many more
 
+_LAST_SENTENCE = re.compile(r"(.{0,500}\w\w\w[.!?]+)\s+([^.!?]{1,200}\?)", re.DOTALL)
 _caches: WeakKeyDictionary[object, LRUCache[bytes, Decision]] = WeakKeyDictionary()
 _lock = threading.Lock()
 
@@ -73,10 +75,29 @@ def _decision(setting: Setting, context: Context, history: Sequence[Message], st
         decide(setting, context, text, starts) if query is None else decide_on_query(setting, context, text, query)
     )
     decision = with_benefit_of_doubt(context, decision)
+    if query is None and starts is None and decision.is_decline:
+        decision = _after_its_remark(setting, context, text) or decision
     if (parse := decision.parse) is not None and parse.intent in RELATING:
         subjects = subjects_of(setting, context, parse, decision.text, starts)
         decision = replace(decision, parse=replace(parse, subjects=subjects))
     return with_offer(setting, context, decision, history, starts)
+
+
+def _after_its_remark(setting: Setting, context: Context, text: str) -> Decision | None:
+    """A question that follows a remark in one message, read as if each had its own: "I like Emma. Who wrote it?"
+
+    The remark must not be a condition in disguise: it has no number, and the query uses something that it names.
+    """
+    if not (parts := _LAST_SENTENCE.fullmatch(text.strip())) or any(map(str.isdigit, parts[1])):
+        return None
+    context = replace(context, pending=None)
+    if not (remark := decide(setting, context, parts[1]).parse) or remark.intent not in ("remark", "courtesy"):
+        return None
+    decision = decide(setting, _after_remark(setting, context, parts[1], remark.taste, ""), parts[2])
+    if not (parse := decision.parse) or not parse.result or parse.intent not in ("question", "profile"):
+        return None
+    named = plainly_named(setting, parts[1])
+    return None if named and named_in(parse.result.plan).isdisjoint(named) else replace(decision, text=text)
 
 
 def _extended(key: bytes, values: object) -> bytes:
