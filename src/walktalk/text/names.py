@@ -112,7 +112,8 @@ class NameVectors:
     @cached_property
     def _she(self) -> Floats:
         direction = self._mean(["she"]) - self._mean(["he"])
-        return direction / np.sqrt(direction @ direction)
+        unit: Floats = direction / np.sqrt(direction @ direction)
+        return unit
 
     def _mean(self, texts: Sequence[str]) -> Floats:
         mean: Floats = self._encoder.vectors(texts, tile=1).mean(axis=0)
