@@ -29,7 +29,8 @@ def plain(cell):
     if text.lstrip("+-")[:1].isdigit() and not (text.isalnum() and not text.isdigit()):
         with suppress(ValueError):
             return round(float(text.replace(",", "")), 2)
-    return text.removesuffix(".0").removesuffix(" 00:00:00") if " 00:00:00" in text else text
+    day, _, clock = text.partition(" 00:00:00")
+    return text if clock.strip(".0") else day
 
 
 def has_rows(shown, wanted, ordered):
