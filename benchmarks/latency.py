@@ -58,10 +58,11 @@ def baseline_row(folder, turns):
     walker = load_model(folder).walker
     albert, baseline, clock, ranked = Albert(walker.settings.encoder), Baseline(walker.graph), Clock(), []
     baseline.load_state_dict(walker.state_dict())
+    mean, gain = map(baseline.inflow.w_h.weight.new_tensor, (walker.listener._mean, walker.listener._gain))
     albert(["Who wrote The Hobbit?"])
     for turn in turns:
         with clock("encode"):
-            context = albert([text_of(turn.history)])[0]
+            context = (albert([text_of(turn.history)])[0] - mean) * gain
         with clock("walk"):
             ranked.append([route for route, _ in baseline.walk(turn.labels[0].starts[0], context, K)])
     show("baseline, given the start", clock.percentiles(), accuracy(walker.graph, turns, ranked))
