@@ -73,8 +73,6 @@ def find_routes(
     decision = _decision(setting, history, starts)
     walk = _walk(setting, history, starts, decision, max(k, TARGETS))
     ranked: Ranked = walk.routes
-    if decision and decision.offer and decision.offer.ranked:
-        ranked = decision.offer.ranked
     if decision and (parse := decision.parse) and parse.intent == "question":
         ranked = _answers_first(answer(setting, parse, decision.skip), parse.confidence, ranked, max(k, TARGETS))
     return Walk(walk.starts, list(_leading(model, ranked, k, targets)))
