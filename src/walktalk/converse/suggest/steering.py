@@ -3,6 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 
+import numpy as np
+from numpy.typing import NDArray
+
 from walktalk.converse.decide import Setting
 from walktalk.converse.suggest.conditions import (
     is_relative,
@@ -94,12 +97,17 @@ def with_brought_up(before: Preferences, entities: Sequence[int]) -> Preferences
 def _kind_meant(setting: Setting, named: str, current: str | None, parse: Parse) -> str:
     """A category that a condition says is left to that condition, and one that was named holds until another is."""
     whole = whole_kind(setting, named)
-    if whole == named and (current in (None, named) or whole_kind(setting, current or named) != named):
-        return named
-    things = fitting(setting, whole, [own for own in _conditions(parse) if plan_for(setting, whole, own)])
+
+    def belong_to(category: str) -> NDArray[np.bool_]:
+        """For each thing that meets the message's conditions."""
+        things = fitting(setting, whole, [own for own in _conditions(parse) if plan_for(setting, whole, own)])
+        return setting.graph.schema.is_member(category)[things]
+
     if whole != named:
-        return whole if setting.graph.schema.is_member(named)[things].all() else named
-    return current if current and setting.graph.schema.is_member(current)[things].any() else named
+        return whole if belong_to(named).all() else named
+    if current is not None and current != named and whole_kind(setting, current) == named:
+        return current if belong_to(current).any() else named
+    return named
 
 
 def without_comparisons(setting: Setting, before: Preferences) -> Preferences:
