@@ -137,7 +137,7 @@ def cost(file):
 
 
 def apart(function, *arguments):
-    """In a new process, so that this one stays small: a child's peak of memory counts its parent's."""
+    """In a new process, with empty caches. This one stays small: a child's peak of memory counts its parent's."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 

@@ -9,21 +9,15 @@ profile, which are "the replies". A remark, which takes a walk, is timed apart f
 
 import subprocess
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from importing import FACTS_AN_ENTITY, HUB, RELATIONS, SYLLABLES, apart
 from timing import PERCENTILES, Clock, parser_of, show, show_heading, time_replies, users_turns
 
-FACTS_AN_ENTITY = 5
-HUB = 100_000
 CONVERSATIONS = 100
 TARGET = 2  # times as long as a reply of the reference, at p50
-RELATIONS = """author, director, founder, owner, designer, sponsor, supplier, mentor, publisher, manager, editor, coach,
-architect, producer, composer, distributor, auditor, curator, inventor, operator""".replace("\n", " ").split(", ")
-SYLLABLES = [a + b + c for a in "bdfghklmnprstvz" for b in "aeiou" for c in ("", "", "n", "r", "l", "s")]
 
 
 def generate(file, facts, seed=0, hub=HUB):
@@ -78,12 +72,6 @@ def own_turns(model, dialogues):
     times = np.percentile(time_replies(bot, users_turns(dialogues, bot.model.graph))[0], PERCENTILES)
     show("its own dialogues", times)
     return times[0]
-
-
-def apart(function, *arguments):
-    """In a new process, so that it starts with empty caches and leaves no memory in use."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(function, *arguments).result()
 
 
 if __name__ == "__main__":
