@@ -35,6 +35,14 @@ def test_a_question_walks_once_and_only_if_its_paths_are_read(untrained, walks):
     assert not hasattr(answer, "path")
 
 
+def test_a_trained_talker_words_a_question_with_no_walk(bot, walks):
+    answer = bot.reply(ASKED)
+    assert bot.model.settings.talker == "mocha"
+    assert "Hayao Miyazaki" in answer.text
+    assert not walks
+    assert len(answer.paths) > 1
+
+
 @pytest.mark.parametrize("use", [copy.copy, copy.deepcopy, replace, asdict, repr, lambda answer: answer])
 def test_an_unread_answer_is_like_one_that_was_read(untrained, use):
     read = untrained.reply(ASKED)

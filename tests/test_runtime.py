@@ -72,7 +72,8 @@ print(json.dumps(said))
     assert ["with its [train] extra" in message for message in said[2:]] == [True] * 3
 
 
-def test_asking_a_question_imports_neither_numba_nor_torch_and_encodes_only_its_own_words(model):
+@pytest.mark.parametrize("talker", ["plain", "mocha"])
+def test_asking_a_question_imports_neither_numba_nor_torch_and_encodes_only_its_own_words(model, talker):
     script = """
 import json, sys
 from walktalk.cli import main
@@ -85,10 +86,10 @@ finally:
     print(json.dumps([encoded, [name for name in ("numba", "torch", "onnx", "ml_dtypes") if name in sys.modules]]))
 """
     question = "Who directed Ponyo?"
-    command = [sys.executable, "-c", script, "ask", model, question, "--talker", "plain"]
+    command = [sys.executable, "-c", script, "ask", model, question, "--talker", talker]
     reply, path, *_, last = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
     encoded, imported = json.loads(last)
-    assert reply == "Ponyo was directed by Hayao Miyazaki."
+    assert reply == "Ponyo was directed by Hayao Miyazaki." if talker == "plain" else "Hayao Miyazaki" in reply
     assert path.startswith("  Ponyo ─directed by→ Hayao Miyazaki   ")
     assert imported == []
     assert encoded.count(question) == 1

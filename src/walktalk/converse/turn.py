@@ -266,14 +266,10 @@ def _worded(setting: Setting, history: Sequence[Message], outcome: Outcome, talk
     is_plain = isinstance(model.talker, PlainTalker)
     if not response.for_talker or (is_plain and response.exact):
         return replace(outcome, draft=Draft(response.text, _stated(response)))
-    near = [one for one in outcome.ranked if len(one[0]) <= model.walker.settings.hops or not response.is_offer]
-    brief = Brief(
-        history,
-        near,
-        response.routes,
-        also=response.also,
-        specific=bool(response.exact) and not response.is_offer,
-    )
+    is_question = bool(response.exact) and not response.is_offer
+    ranked = () if is_question else outcome.ranked
+    near = [one for one in ranked if len(one[0]) <= model.walker.settings.hops or not response.is_offer]
+    brief = Brief(history, near, response.routes, also=response.also, specific=is_question)
     grounding = Grounding(model.graph, model.linker, model.understanding.vocabulary)
     faults: list[str] = []
     for draft in model.talker.drafts(brief):

@@ -23,7 +23,7 @@ class Brief:
     """A turn to be written."""
 
     history: Sequence[Message]
-    ranked: Ranked
+    ranked: Ranked  # empty for a question, which takes no walk
     answer: Sequence[Route] = ()  # a route to each entity that answers the turn
     also: bool = False  # other answers were given earlier
     specific: bool = False  # the turn asks for `answer`, so a reply must name it

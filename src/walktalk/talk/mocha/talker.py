@@ -13,7 +13,7 @@ from walktalk.graph.relations import directed_count
 from walktalk.link import Linker
 from walktalk.read.dialogue import Message
 from walktalk.talk import meta_paths
-from walktalk.talk.mocha.candidates import Candidates
+from walktalk.talk.mocha.candidates import ROUTES, Candidates
 from walktalk.talk.mocha.decoder import Context, Decoder, Weights
 from walktalk.talk.mocha.inputs import TurnInputs
 from walktalk.talk.mocha.language import Language
@@ -28,11 +28,13 @@ from walktalk.text.words import readable
 
 DRAFTS = 12
 LISTED = 3  # a specific question with no more answers than this gets them all
+ANSWERS_SHARE = 0.9  # of the belief, as a walker gives the routes that it is sure of
 CATCH_ALL = "any type"
 _GENDERED = ({"he", "him", "his", "he's"}, {"she", "her", "hers", "she's"})
 _VERDICTS = {"yes", "yeah", "yep", "yup", "no", "nope"}
 _OPEN = {"who", "what", "which", "when", "where", "why", "how", "if", "whether"}  # "yes" would not answer these
 _DENIALS = {"not", "never", "no", "nope", "only", "sorry", "unfortunately"}
+_VAGUE = {"many", "more", "few", "others"}  # a look-up names all of its answers, or counts the rest
 
 
 class Mocha(TrainedTalker):
@@ -91,7 +93,8 @@ class Mocha(TrainedTalker):
         starts = {self.graph.head(route[0]) for route in brief.answer[:LISTED]}
         if len(starts) > 1:  # no reply that it learned from joins answers
             return
-        table = self.candidates(brief.history, brief.ranked, brief.answer[:LISTED])
+        ranked = self._best_known(brief.answer) if brief.specific else brief.ranked
+        table = self.candidates(brief.history, ranked, brief.answer[:LISTED])
         goal = self._goal(brief, table)
         encoded = self.embeddings.messages([brief.history[-1].content])[0]
         context = self.decoder.encode(TurnInputs.of(brief.history, table, encoded, table.relation(brief.answer[0][-1])))
@@ -103,6 +106,13 @@ class Mocha(TrainedTalker):
                 more = f" There {'is' if left_out == 1 else 'are'} {left_out} more."
             yield Draft(story.text(table) + more, story.evidence(table)), story, table, context
 
+    def _best_known(self, answer: Sequence[Route]) -> Ranked:
+        """A question's routes in place of the walker's: an answer is believed in by the number of facts about it."""
+        degrees = self.graph.degree(self.graph.edge_tail[[route[-1] for route in answer]])
+        best = np.argsort(-degrees, kind="stable")[:ROUTES]
+        shares = ANSWERS_SHARE * degrees[best] / degrees[best].sum()
+        return [(answer[at], share) for at, share in zip(best.tolist(), shares.tolist(), strict=True)]
+
     def _goal(self, brief: Brief, table: Candidates) -> Goal:
         ends = self.graph.edge_tail[[route[-1] for route in brief.answer]].tolist()
         topic = table.place.get(self.graph.head(brief.answer[0][-1]))
@@ -111,8 +121,8 @@ class Mocha(TrainedTalker):
         gendered = {word for group in _GENDERED for word in group}
         echoed = {word for group in _GENDERED if said & group for word in group}
         banned = (gendered - echoed) | _DENIALS | (set() if "you" in said and said.isdisjoint(_OPEN) else _VERDICTS)
-        if brief.specific and not brief.also:
-            banned |= {"also", "too"}
+        if brief.specific:
+            banned |= _VAGUE if brief.also else {*_VAGUE, "also", "too"}
         return Goal(
             topic=topic if topic is not None and table.old[topic] else None,  # no pronoun can mean the unnamed
             answers=[table.place[end] for end in ends if end in table.place],
