@@ -1,6 +1,7 @@
 """Named arrays in a folder, and index arithmetic on them."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,29 +9,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from walktalk.graph.spill import release_pages
+
 Ints = NDArray[np.integer[Any]]
 
 SHORT = 1000
-MAPPED = 256 << 20
+MAPPED = 256 << 20  # bytes of arrays in one folder, past which they are not read into memory
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
+        release_pages()
 
 
 def load_arrays(folder: Path) -> dict[str, NDArray[Any]]:
-    """Every array of a folder, read-only.
-
-    Only one of over `MAPPED` bytes is memory-mapped: a map changes, or kills the process, if its file is overwritten.
-    """
-    arrays = {}
-    for file in folder.glob("*.npy"):
-        array = np.load(file, mmap_mode="r" if file.stat().st_size > MAPPED else None, allow_pickle=False)
+    """Every array of a folder, read-only."""
+    arrays, sizes = {}, {file: file.stat().st_size for file in folder.glob("*.npy")}
+    mapped = mapped_files(sizes)
+    for file in sizes:
+        array = np.load(file, mmap_mode="r" if file in mapped else None, allow_pickle=False)
         array.flags.writeable = False
         arrays[file.stem] = np.asarray(array)
     return arrays
+
+
+def mapped_files(sizes: Mapping[Path, int]) -> set[Path]:
+    """Which of these files `load_arrays` memory-maps: all but the small arrays of a folder whose arrays are large.
+
+    Others are read, since a map changes, or kills the process, if its file is overwritten.
+    """
+    arrays, totals = {file: size for file, size in sizes.items() if file.suffix == ".npy"}, Counter[Path]()
+    for file, size in arrays.items():
+        totals[file.parent] += size
+    return {file for file, size in arrays.items() if totals[file.parent] > MAPPED and size > MAPPED // 32}
 
 
 def ranges(starts: Ints, stops: Ints) -> tuple[Ints, Ints]:

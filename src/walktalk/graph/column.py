@@ -21,6 +21,7 @@ from walktalk.graph.kinds.numbers import LARGEST_EXACT, PLAIN
 from walktalk.graph.kinds.parsed import Floats, Format, Mask, Parsed, Span, Texts, floats, without_noise
 from walktalk.graph.kinds.units import converted
 from walktalk.graph.property import Property
+from walktalk.graph.spill import slices
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "=": operator.eq,
@@ -254,7 +255,10 @@ class Column:
 
     @cached_property
     def _shown(self) -> pl.Series:
-        return pl.Series(self.facts.texts(self.facts.distinct.firsts), dtype=pl.String)
+        firsts, shown = self.facts.distinct.firsts, pl.Series(dtype=pl.String)
+        for part in slices(len(firsts)):  # Python's own strings take five times the memory
+            shown.append(pl.Series(self.facts.texts(firsts[part]), dtype=pl.String))
+        return shown.rechunk()
 
     @cached_property
     def _lowered(self) -> pl.Series:

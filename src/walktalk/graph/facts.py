@@ -156,8 +156,8 @@ class Facts:
         keys = self.nodes.astype(np.int64)
         in_cells = self.places >= 0
         keys[in_cells] = self.graph.size + self.cells.text_of[self.places[in_cells]]
-        if len(self.graph.details.edge_exact) or in_cells.any():  # one shown text may stand for several exact values
-            exact = self._from_both(self.graph.details.edge_exact, self.cells.exact_of)
+        if len(self.graph.details.exacts) > 1 or in_cells.any():  # one shown text may stand for several exact values
+            exact = self._exacts()
             keys = np.unique(keys << 31 | exact, return_inverse=True)[1] if exact.any() else keys
         # With each row's number in its key's low bits, a plain sort does what `argsort` does, several times quicker.
         keys <<= 31
@@ -183,10 +183,17 @@ class Facts:
     def exact_values(self, distinct_rows: Ints) -> pl.Series:
         """The same for the exact values that the source gives, with "" for none."""
         details, is_node = self.graph.details, self.nodes[distinct_rows] >= 0
-        exact = self._from_both(details.edge_exact, self.cells.exact_of)[distinct_rows]
+        exact = self._exacts()[distinct_rows]
         if not exact.any():
             return pl.Series([""]).new_from_index(0, len(exact))
         return pl.Series(details.exacts.take(exact[is_node]) + self.cells.texts.take(exact[~is_node]))
+
+    def _exacts(self) -> Ints:
+        """[rows]: each exact value's place among its sort's texts. The edges' are not read if they are all empty."""
+        details = self.graph.details
+        return self._from_both(
+            details.edge_exact if len(details.exacts) > 1 else details.edge_exact[:0], self.cells.exact_of
+        )
 
     def _from_both(self, by_edge: Ints, by_cell: Ints) -> Ints:
         """[rows]: each row's entry in the array for its sort, or 0 if that array is empty."""

@@ -17,6 +17,7 @@ from walktalk.graph.arrays import Ints, load_arrays, ranges, save_arrays
 from walktalk.graph.details import Details
 from walktalk.graph.labels import NameFinder
 from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
+from walktalk.graph.spill import release_pages
 from walktalk.graph.strings import Strings, tidy
 
 if TYPE_CHECKING:
@@ -85,6 +86,7 @@ class Graph:
             digest.update(json.dumps([described, list(detail_arrays)]).encode())
         for array in (self._arrays() | detail_arrays).values():
             digest.update(np.ascontiguousarray(array).data)
+            release_pages()
         return digest.hexdigest()[:16]
 
     @cached_property

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from walktalk.graph.arrays import Ints, distinct
+from walktalk.graph.arrays import Ints, distinct, run_starts
 from walktalk.graph.column import Column
 from walktalk.graph.details import Cells, Conventions
 from walktalk.graph.difference import Difference
@@ -20,7 +20,7 @@ from walktalk.graph.labels import NameFinder, spoken
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import Property
 from walktalk.graph.relations import directed_count, is_backwards, undirected
-from walktalk.graph.spill import is_spilling, spilling
+from walktalk.graph.spill import is_spilling, release_pages, spilling
 from walktalk.graph.statements import StatementIndex
 
 WITNESSES = 2000  # cells of each column that are asked how a table writes its dates and numbers
@@ -63,7 +63,9 @@ class Table(ABC):
         name = name if name in self._saved else self._finder.find(name, self._what)
         if (found := self._columns.get(name)) is None:
             found = self._new_column(name)
-            if not self._keeps_nothing:
+            if self._keeps_nothing:
+                release_pages()
+            else:
                 self._columns[name] = found
         return found
 
@@ -309,5 +311,6 @@ def qualifier_cells(statements: StatementIndex, relation: int) -> dict[str, Ints
 
 def _by_name(cells: Cells, places: Ints) -> dict[str, Ints]:
     """Sorted places of cells, split by the cells' names."""
-    names, starts = np.unique(cells.name_of[places], return_index=True)
-    return {cells.names[at]: own for at, own in zip(names.tolist(), np.split(places, starts[1:]), strict=False)}
+    starts = np.flatnonzero(run_starts(cells.name_of[places]))
+    names = cells.name_of[places[starts]].tolist()
+    return {cells.names[at]: own for at, own in zip(names, np.split(places, starts[1:]), strict=False)}

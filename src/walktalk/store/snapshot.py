@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from walktalk.graph.arrays import MAPPED
+from walktalk.graph.arrays import mapped_files
 from walktalk.store.folder import MANIFEST, current_parts
 
 
@@ -32,7 +32,8 @@ class Snapshot:
 
     def mapped(self) -> "Snapshot":
         """Only the arrays that a loaded model maps into memory, and so goes on reading from the disk."""
-        return Snapshot({file: was for file, was in self.files.items() if file.suffix == ".npy" and was.size > MAPPED})
+        mapped = mapped_files({file: was.size for file, was in self.files.items()})
+        return Snapshot({file: self.files[file] for file in mapped})
 
     def overwritten(self) -> bool:
         """Whether a file has since been written in place, as `cp` does. Deleting or replacing one harms no reader."""

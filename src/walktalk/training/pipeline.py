@@ -1,5 +1,6 @@
 """Read, train, and save in one call. With nothing to learn (no dialogues, and no epochs), it needs no torch."""
 
+import gc
 import hashlib
 import json
 import logging
@@ -99,7 +100,7 @@ def train_with(
         raise WalktalkError(f"process {processes.rank} has other files or settings than the first")
     if processes.broadcast(resume and not run_folder(out).exists() and _finished(out, whole_run)):
         log.info("%s is already trained", out)
-        return _opened(out, model, processes)
+        return Bot.load(out) if _is_here(out, processes) else Bot(model)
 
     with running(out, identity, resume) if processes.is_main else scratch() as folder, model.linker.remembering():
         data = labelled_turns(transcripts, model.graph, model.linker, model.settings, model.walker.settings.hops)
@@ -115,7 +116,11 @@ def train_with(
             with staging(out) as staged:
                 save_model(model, out, staged, whole_run)
     log.info("saved %s", out)
-    return _opened(out, model, processes)
+    if not _is_here(out, processes):
+        return Bot(model)
+    del model, data, store  # a large graph may not fit in memory twice
+    gc.collect()
+    return Bot.load(out)
 
 
 def _starting_model(
@@ -133,10 +138,10 @@ def _starting_model(
     return donor.with_aliases(aliases).with_talker(settings).with_selection(layout)
 
 
-def _opened(out: Path, model: Model, processes: ProcessGroup) -> Bot:
-    """Wait for rank 0 to save, then load. A process on another machine may not see the folder, and uses its own."""
+def _is_here(out: Path, processes: ProcessGroup) -> bool:
+    """Wait for rank 0 to save. A process on another machine may not see the folder, and then uses its own model."""
     processes.broadcast(None)
-    return Bot.load(out) if processes.is_main or (out / MANIFEST).exists() else Bot(model)
+    return processes.is_main or (out / MANIFEST).exists()
 
 
 def training_settings(values: dict[str, Any], epochs: int | None = None) -> Settings:

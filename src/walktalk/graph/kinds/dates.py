@@ -9,6 +9,7 @@ import polars as pl
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
+from walktalk.graph.batches import sliced
 from walktalk.graph.details import DECLARED_KINDS
 from walktalk.graph.kinds.parsed import Floats, Format, Parsed, Texts, floats, matching, settled
 
@@ -128,14 +129,15 @@ def _numeric(shown: pl.Series) -> _Numeric:
         return pl.when(fits).then(iso.str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64) * DAY + time)
 
     zone = (3600 * number("zone_hours") + 60 * number("zone_minutes")) * (1 - 2 * pl.col("side").eq_missing("-"))
-    parts = shown.str.extract_groups(_IN_DIGITS).struct.unnest()
-    found = parts.select(
-        day_first=moment(b, a),
-        month_first=moment(a, b),
-        lengths=pl.when(pl.col("hour").is_null()).then(DAY).when(pl.col("second").is_null()).then(60).otherwise(0),
-        offsets=zone,
-        short_year=(short & fits).fill_null(False),
-    )
+    read = {
+        "day_first": moment(b, a),
+        "month_first": moment(a, b),
+        "lengths": pl.when(pl.col("hour").is_null()).then(DAY).when(pl.col("second").is_null()).then(60).otherwise(0),
+        "offsets": zone,
+        "short_year": (short & fits).fill_null(False),
+    }
+    parts = (part.to_series().str.extract_groups(_IN_DIGITS).struct.unnest() for part in sliced(shown.to_frame()))
+    found = pl.concat(part.select(**read) for part in parts)
     day_first, month_first, lengths, offsets = (floats(found[name]) for name in _Numeric._fields[:4])
     return _Numeric(day_first, month_first, lengths, offsets, found["short_year"].any())
 
