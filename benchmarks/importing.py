@@ -1,10 +1,12 @@
 """Import seeded sources of growing size, and print each import's time and peak of memory.
 
-python benchmarks/importing.py FOLDER [--facts 10000000 50000000] [--kind triples.csv]
-python benchmarks/importing.py FOLDER --costs [--facts 300000] [--kind triples.json]
+python benchmarks/importing.py FOLDER [--facts 10000000 50000000] [--kind triples.csv] [--cap GB]
 
-An import is `walktalk train --graph G --epochs 0`, in a process of its own. FOLDER keeps the sources and the models.
-With --costs each source is only read, and the memory that this adds is shown beside what graph/memory.py expects.
+An import is `walktalk train --graph G --epochs 0`. A second process then opens the folder, and replies to a question
+and to a remark. FOLDER keeps the sources and the models.
+
+With --cap, walktalk is told of so much memory, and Linux allows each process no more (RLIMIT_DATA). Like a container's
+limit, that leaves out the mapped files, whose pages the system can take back. Unlike it, it counts untouched pages too.
 """
 
 import argparse
@@ -40,20 +42,20 @@ def names(rng, size):
     syllables = pl.Series(SYLLABLES)
     first, second, third = (syllables[rng.integers(len(syllables), size=size // 4)] for _ in range(3))
     words = (first + second + third).str.to_titlecase()
-    given, family = (words[(len(words) * rng.random(size * 5 // 4) ** 2).astype(int)] for _ in range(2))
+    given, family = (words[(len(words) * rng.random(2 * size) ** 2).astype(int)] for _ in range(2))
     return (given + " " + family).unique(maintain_order=True)[:size]
 
 
-def triples(rng, facts):
-    """An entity's share of the tails falls as its rank to the power -0.7, and the first has `HUB` edges more."""
-    entities = names(rng, facts // FACTS_AN_ENTITY)
+def triples(rng, facts, hub=HUB):
+    """An entity's share of the tails falls as its rank to the power -0.7, and the first has `hub` edges more."""
+    entities = names(rng, size := facts // FACTS_AN_ENTITY)
+    heads, tails = rng.integers(size, size=facts), (size * rng.random(facts) ** (1 / 0.3)).astype(int)
+    if size > hub:
+        heads[:hub], tails[:hub] = 1 + rng.permutation(size - 1)[:hub], 0
     for start in range(0, facts, PART):
-        count = min(PART, facts - start)
-        heads, tails = rng.integers(len(entities), size=count), len(entities) * rng.random(count) ** (1 / 0.3)
-        if not start and len(entities) > HUB:
-            heads[:HUB], tails[:HUB] = 1 + rng.choice(len(entities) - 1, HUB, replace=False), 0
-        relations = pl.Series(RELATIONS)[(len(RELATIONS) * rng.random(count) ** 2).astype(int)]
-        yield pl.DataFrame({"head": entities[heads], "relation": relations, "tail": entities[tails.astype(int)]})
+        head, tail = (entities[ends[start : start + PART]] for ends in (heads, tails))
+        relation = pl.Series(RELATIONS)[(len(RELATIONS) * rng.random(len(head)) ** 2).astype(int)]
+        yield pl.DataFrame({"head": head, "relation": relation, "tail": tail})
 
 
 def short(rng, facts):
@@ -69,7 +71,7 @@ def dated(rng, facts):
 
 
 def wide(rng, facts):
-    """People with a key, a name, a link to another row, and texts, numbers and dates."""
+    """People with a key, a name, a link to another row, and texts, numbers and dates. A salary is one of a million."""
     people = names(rng, facts // FACTS_A_ROW)
     for start in range(0, len(people), PART):
         count = min(PART, len(people) - start)
@@ -81,7 +83,7 @@ def wide(rng, facts):
                 "role": pl.Series(RELATIONS)[rng.integers(len(RELATIONS), size=count)],
                 "city": pl.Series(SYLLABLES)[rng.integers(len(SYLLABLES), size=count)] + "ville",
                 "age": rng.integers(18, 70, count),
-                "salary": rng.integers(2_000_000, 2_100_000, count) / 100,
+                "salary": rng.integers(2_000_000, 3_000_000, count) / 100,
                 "hired": pl.Series(rng.integers(20_000, size=count), dtype=pl.Int32).cast(pl.Date).cast(pl.String),
                 "rating": rng.integers(10, 50, count) / 10,
                 "remote": pl.Series(["yes", "no"])[rng.integers(2, size=count)],
@@ -89,11 +91,10 @@ def wide(rng, facts):
         )
 
 
-def generate(file, facts, kind="triples.csv", seed=0):
+def generate(file, facts, kind="triples.csv", **options):
     shape, form = kind.split(".")
-    parts = {"triples": triples, "short": short, "dated": dated, "wide": wide}[shape](
-        np.random.default_rng(seed), facts
-    )
+    make = {"triples": triples, "short": short, "dated": dated, "wide": wide}[shape]
+    parts = make(np.random.default_rng(0), facts, **options)
     if form in ("csv", "tsv"):
         with open(file, "wb") as out:
             for at, part in enumerate(parts):
@@ -115,25 +116,35 @@ def generate(file, facts, kind="triples.csv", seed=0):
 
 
 def imported(file, model):
-    """Seconds, seconds of CPU time, and the peak of resident memory in GB."""
+    """Seconds, seconds of CPU time, the peak of resident memory in GB, and whether the source was refused."""
     began = time.perf_counter()
     command = [sys.executable, "-m", "walktalk", "train", "--graph", file, "--epochs", "0", "--out", model]
-    _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-    if status:
-        sys.exit("the import failed")
-    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        said = process.stderr.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    refused = "GB of memory" in said
+    if status and not refused:
+        sys.exit(f"the import failed:\n{said}")
+    return time.perf_counter() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9, refused
 
 
-def cost(file):
-    """The GB that reading adds to a process, the GB that walktalk expects besides its base, and what it counted."""
-    from walktalk.graph import memory
-    from walktalk.read import formats, rdf, read_graph  # noqa: F401  (so that importing them is not measured)
+def answered(model):
+    """The replies to a question and to a remark about one fact, and the peak of resident memory in GB."""
+    from walktalk import Bot
 
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    with memory.budgeted(str(file)) as counts:
-        read_graph(file)
-    added = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) * 1024
-    return added / 1e9, (memory.needed(counts) - memory.BASE) / 1e9, dict(counts)
+    bot = Bot.load(model)
+    graph = bot.model.graph
+    head, relation, _ = graph.fact(int(graph.offsets[graph.size // 2]))
+    texts = f"What is the {graph.relations[relation]} of {graph.names[head]}?", f"I like {graph.names[head]}."
+    replies = [bot.reply([{"role": "user", "content": text}]).text[:100] for text in texts]
+    return replies, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+
+
+def cap(gigabytes):
+    """For this process and those that it starts."""
+    os.environ["WALKTALK_MEMORY_GB"] = str(gigabytes)
+    os.environ["_RJEM_MALLOC_CONF"] = "retain:false"  # or Polars keeps the addresses that it has freed, and they count
+    resource.setrlimit(resource.RLIMIT_DATA, (int(gigabytes * 1e9),) * 2)
 
 
 def apart(function, *arguments):
@@ -147,24 +158,25 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--facts", type=int, nargs="+", default=[10_000_000, 50_000_000])
     parser.add_argument("--kind", choices=KINDS, default=KINDS[0])
-    parser.add_argument("--costs", action="store_true")
+    parser.add_argument("--cap", type=float, metavar="GB")
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    rows = []
-    for facts in arguments.facts:
-        file = arguments.folder / f"{facts}-{arguments.kind}"
+    files, rows = {facts: arguments.folder / f"{facts}-{arguments.kind}" for facts in arguments.facts}, []
+    for facts, file in files.items():
         if not file.exists():
             apart(generate, file, facts, arguments.kind)
-        what = f"{facts:,} facts, {arguments.kind} of {file.stat().st_size / 1e6:,.0f} MB:"
-        if arguments.costs:
-            print(what, "reading adds {:.2f} GB, and {:.2f} GB is expected for {}".format(*apart(cost, file)))
-            continue
-        seconds, cpu, memory = imported(file, model := file.with_name(file.name + ".model"))
-        disk = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
-        print(
-            f"{what} {seconds:.0f} s, {cpu:.0f} s of CPU, {memory:.2f} GB, a folder of {disk / 1e6:,.0f} MB", flush=True
-        )
-        rows.append((facts, seconds, cpu, memory))
+    if arguments.cap:
+        cap(arguments.cap)
+    for facts, file in files.items():
+        seconds, cpu, memory, refused = imported(file, model := file.with_name(file.name + ".model"))
+        print(f"{facts:,} facts, {arguments.kind} of {file.stat().st_size / 1e6:,.0f} MB:", end=" ")
+        outcome = "refused" if refused else "imported"
+        print(f"{outcome} in {seconds:.0f} s, {cpu:.0f} s of CPU and {memory:.2f} GB", flush=True)
+        if not refused:
+            disk = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
+            replies, answering = apart(answered, model)
+            print(f"  a folder of {disk / 1e6:,.0f} MB, which replies in {answering:.2f} GB: {replies}", flush=True)
+            rows.append((facts, seconds, cpu, memory))
     if len(rows) > 1:
         ratios = np.divide(rows[-1], rows[0])
         print("last against first: facts {:.1f}, time {:.2f}, CPU time {:.2f}, memory {:.2f}".format(*ratios))

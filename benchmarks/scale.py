@@ -12,28 +12,11 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import polars as pl
-from importing import FACTS_AN_ENTITY, HUB, RELATIONS, SYLLABLES, apart
+from importing import apart, generate
 from timing import PERCENTILES, Clock, parser_of, show, show_heading, time_replies, users_turns
 
 CONVERSATIONS = 100
 TARGET = 2  # times as long as a reply of the reference, at p50
-
-
-def generate(file, facts, seed=0, hub=HUB):
-    """An entity's share of the tails falls as its rank to the power -0.7, and the first has `hub` edges more."""
-    rng, size = np.random.default_rng(seed), facts // FACTS_AN_ENTITY
-    syllables = pl.Series(SYLLABLES)
-    words = sum(
-        (syllables.gather(rng.integers(len(syllables), size=size // 4)) for _ in range(3)), start=pl.Series([""])
-    )
-    words = words.str.to_titlecase()
-    first, second = (words.gather((len(words) * rng.random(2 * size) ** 2).astype(int)) for _ in range(2))
-    names = (first + " " + second).unique(maintain_order=True)[:size]
-    heads, tails = rng.integers(size, size=facts), (size * rng.random(facts) ** (1 / 0.3)).astype(int)
-    heads[:hub], tails[:hub] = 1 + rng.permutation(size - 1)[:hub], 0
-    relations = pl.Series(RELATIONS).gather((len(RELATIONS) * rng.random(facts) ** 2).astype(int))
-    pl.DataFrame({"head": names.gather(heads), "relation": relations, "tail": names.gather(tails)}).write_csv(file)
 
 
 def made_up_turns(model):
