@@ -14,8 +14,10 @@ import polars as pl
 import pytest
 
 from walktalk.errors import WalktalkError
-from walktalk.graph import Entity, build_graph, spill
+from walktalk.graph import Entity, build_graph, memory, spill
+from walktalk.graph.arrays import load_arrays, save_arrays
 from walktalk.link import NameIndex
+from walktalk.read.databases.values import as_texts, declaration_of, text_of
 from walktalk.read.graphs import read_described
 
 TRIPLES = (
@@ -70,21 +72,88 @@ def file(tmp_path):
     return tmp_path / "staff.csv"
 
 
+def outcome(source, folder, caplog, layout=None):
+    caplog.clear()
+    graph, notes = read_described(source, None, layout)
+    graph.save(folder)
+    saved = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
+    warned = [record.message for record in caplog.records if record.levelno >= logging.WARNING]
+    return saved, notes, warned, [graph.schema.types_of(entity) for entity in range(graph.size)]
+
+
 @pytest.mark.parametrize("source", SOURCES)
 def test_batches_change_nothing(source, file, monkeypatch, caplog):
-    def outcome(folder):
-        caplog.clear()
-        graph, notes = read_described(file, None, None)
-        graph.save(folder)
-        saved = {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.*")}
-        warned = [record.message for record in caplog.records if record.levelno >= logging.WARNING]
-        return saved, notes, warned, [graph.schema.types_of(entity) for entity in range(graph.size)]
-
     monkeypatch.setattr(logging.getLogger("walktalk"), "propagate", True)
     file.write_bytes(SOURCES[source]())
-    whole = outcome(file.with_name("whole"))
+    whole = outcome(file, file.with_name("whole"), caplog)
     shrink(monkeypatch)
-    assert outcome(file.with_name("batches")) == whole
+    assert outcome(file, file.with_name("batches"), caplog) == whole
+
+
+def random_tables(rng):
+    """Staff, their departments and a junction table, with gaps, namesakes, lists, and keys that repeat or dangle."""
+
+    def drawn(choices, size=12):
+        return [None if rng.random() < 0.1 else choices[at] for at in rng.integers(len(choices), size=size)]
+
+    people = [f"{first} {last}" for first in ("Ann", "Bob", "Cyd", "Dag", "Eve") for last in ("Lee", "Ray", "Moss")]
+    names, departments = [*rng.choice(people, 10, replace=False).tolist(), *drawn(people, 2)], ["Sales", "Legal", "Art"]
+    staff = {
+        "id": [*range(1, 12), int(rng.choice([3, 12]))],
+        "name": names,
+        "manager": drawn([names, [*range(1, 14)], [*names[:10], 1, 2]][rng.integers(3)]),
+        "department_id": drawn([1, 2, 3, 3, "2.0", 9]),
+        "age": drawn([2, 3, 40.5, 51]),
+        "skills": drawn(["welding", "welding;first aid", "Art"]),
+    }
+    staff = {name: cells for name, cells in staff.items() if name in ("name", "age") or rng.random() < 0.8}
+    return {
+        "staff": staff,
+        "departments": {"id": [1, 2, 3], "name": departments, "head": drawn(names, 3)},
+        "staff_departments": {"staff_id": drawn(range(1, 14)), "department_id": drawn([1, 2, 3])},
+    }
+
+
+def random_source(seed, folder):
+    """Those tables as a folder of CSV files or as a database, and the flags to read them with."""
+    tables, source = random_tables(rng := np.random.default_rng(seed)), folder / "source"
+    layout = {"split": ";" * (rng.random() < 0.5)}
+    if seed % 2:
+        source.mkdir()
+        for name, columns in tables.items():
+            pl.DataFrame(columns, dict.fromkeys(columns, pl.String), strict=False).write_csv(source / f"{name}.csv")
+        return source, layout | {"id_column": "id" * (rng.random() < 0.5)}
+    declared = {"department_id": "REFERENCES departments(id)", "head": "REFERENCES staff(name)"}
+    with closing(sqlite3.connect(source)) as database, database:
+        for name, columns in tables.items():
+            headings = [f"{heading} {declared.get(heading, '') * (rng.random() < 0.7)}" for heading in columns]
+            database.execute(f"CREATE TABLE {name} ({', '.join(headings)})")
+            rows = zip(*columns.values(), strict=True)
+            database.executemany(f"INSERT INTO {name} VALUES ({', '.join('?' * len(columns))})", rows)
+    return source, layout
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_batches_change_no_key_name_or_type(seed, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("walktalk"), "propagate", True)
+    source, layout = random_source(seed, tmp_path)
+    whole = outcome(source, tmp_path / "whole", caplog, layout)
+    assert any(note["links"] for note in whole[1].values())
+    shrink(monkeypatch)
+    monkeypatch.setattr(spill, "BATCH", 5)
+    assert outcome(source, tmp_path / "batches", caplog, layout) == whole
+
+
+@pytest.mark.parametrize(
+    "values",
+    [(1, None, -7), (2**70, 1), ("a\0b", None, "é"), ("\ud800",), (1.5, 2.0, None, 1e22, 1e-7, -0.0, np.nan, np.inf)],
+    ids=ascii,
+)
+def test_a_database_s_column_is_read_as_its_values_are_one_by_one(values):
+    texts, kinds, exacts = as_texts(values)
+    assert texts.fill_null("").to_list() == list(map(text_of, values))
+    kinds = [None] * len(values) if kinds is None else kinds
+    assert [(kind, exacts) for kind in kinds] == list(map(declaration_of, values))
 
 
 def test_a_fact_keeps_each_source_once_and_in_order(file, monkeypatch):
@@ -136,7 +205,7 @@ def test_a_full_disk_is_named_and_nothing_is_left(file, tmp_path, monkeypatch):
 
 
 TOO_LARGE = {
-    "entities": "head,relation,tail\n" + "".join(f"a{at},p,b{at}\n" for at in range(20)),
+    "entities, values and aliases": "head,relation,tail\n" + "".join(f"a{at},p,b{at}\n" for at in range(20)),
     "rows of entities": STAFF,
     "JSON values": json.dumps([["a", "p", "b"]] * 5),
     "XML tags": '<graphml><graph><edge source="a" target="b"/></graph></graphml>',
@@ -153,6 +222,39 @@ def test_what_would_not_fit_in_memory_is_refused(what, file, monkeypatch):
     monkeypatch.setenv("WALKTALK_MEMORY_GB", "lots")
     with pytest.raises(WalktalkError, match="is a number of gigabytes"):
         read_described(file, None, None)
+
+
+def test_steps_that_follow_each_other_share_their_memory(monkeypatch):
+    monkeypatch.setenv("WALKTALK_MEMORY_GB", "2")
+    with memory.budgeted("it"):
+        for what in ("rows of entities", "entities, values and aliases"):
+            memory.reserve(memory.room_for(what), what)
+        with pytest.raises(WalktalkError, match="too large"):
+            memory.reserve(10, "JSON values")
+
+
+def test_the_limits_of_control_groups_above_a_process_count_too(tmp_path):
+    files = {
+        "proc/self/cgroup": "4:memory:/jobs/7\n3:cpu:/\n0::/user/own\n",
+        "sys/fs/cgroup/memory/jobs/7/memory.limit_in_bytes": "7\n",
+        "sys/fs/cgroup/user/own/memory.max": "max\n",
+        "sys/fs/cgroup/user/memory.max": "5\n",
+        "sys/fs/cgroup/other/memory.max": "1\n",
+        "sys/fs/cgroup/memory.max": "9\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert sorted(memory.cgroup_limits(tmp_path)) == [5, 7, 9]
+    assert not list(memory.cgroup_limits(tmp_path / "sys"))
+
+
+def test_arrays_that_are_large_together_are_mapped(tmp_path, monkeypatch):
+    monkeypatch.setattr("walktalk.graph.arrays.MAPPED", 10_000)
+    save_arrays(tmp_path, {"a": np.zeros(1000), "small": np.zeros(3)})
+    assert not isinstance(load_arrays(tmp_path)["a"].base, np.memmap)
+    save_arrays(tmp_path, {"b": np.zeros(1000)})
+    assert {name for name, array in load_arrays(tmp_path).items() if isinstance(array.base, np.memmap)} == {"a", "b"}
 
 
 def test_a_line_with_no_end_is_refused(file, monkeypatch):

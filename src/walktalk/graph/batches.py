@@ -101,6 +101,10 @@ class Batches:
         """All the rows in memory, so first select the few columns that are needed."""
         return _concatenated([_detached(batch()) if callable(batch) else batch for batch in self._batches])
 
+    def series(self, column: str | pl.Expr) -> pl.Series:
+        """One column in memory."""
+        return self.select(column).collect().to_series().rechunk()
+
 
 def _then(batch: pl.DataFrame | Callable[[], pl.DataFrame], step: Step) -> pl.DataFrame | Callable[[], pl.DataFrame]:
     return (lambda: step(batch())) if callable(batch) else step(batch)

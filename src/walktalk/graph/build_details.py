@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints, distinct, ranges
+from walktalk.graph.arrays import Ints, distinct, ranges, run_starts
 from walktalk.graph.details import DECLARED_KINDS, Cells, Details
-from walktalk.graph.spill import stowed
+from walktalk.graph.spill import ArrayWriter, Buckets, stowed
 
 if TYPE_CHECKING:
     import polars as pl
@@ -73,30 +73,34 @@ def with_statements(details: Details, stated: "pl.DataFrame", qualifiers: "Batch
 
 
 def cells_of(batches: Iterable["pl.DataFrame"]) -> Cells:
-    """From the columns `owner`, `name` and `value`, and perhaps `kind` and `exact`. A repeated cell counts once."""
+    """From the columns `owner`, `name` and `value`, and perhaps `kind` and `exact`. A repeated cell counts once.
+
+    One name's cells are in memory at a time.
+    """
     import polars as pl
 
-    from walktalk.graph.numbering import Numbering, packed
+    from walktalk.graph.numbering import Numbering
 
-    names, texts, exacts = Numbering(), Numbering(empty_first=True), Numbering(empty_first=True)
-    parts: dict[str, list[Ints]] = {name: [] for name in ("name", "owner", "text", "kind", "exact")}
+    names, exacts, by_name = Numbering(), Numbering(empty_first=True), Buckets()
+    texts = Numbering("keys, names and qualifiers", empty_first=True)
     for batch in batches:
         kinds, exact = declarations(batch)
-        owners = batch["owner"].to_numpy().astype(np.int32)
-        numbers = names.of(batch["name"]), owners, texts.of(batch["value"]), kinds, exacts.of(exact)
-        for own, column in zip(parts.values(), numbers, strict=True):
-            own.append(column)
-    cells = {name: np.concatenate(parts.pop(name)) for name in [*parts]}
-    keys = cells["name"].astype(np.int64) << 32 | cells["owner"]
-    order = np.argsort(keys, kind="stable")
-    keys = keys[order]
-    if len(again := np.flatnonzero(keys[1:] == keys[:-1])):  # only cells that share a name and an owner can repeat
-        at = distinct(np.r_[again, again + 1])
-        shared = pl.DataFrame({"key": keys[at], "text": cells["text"][order[at]], "at": at})
-        order = np.delete(order, shared.filter(~pl.struct("key", "text").is_first_distinct())["at"].to_numpy())
-    del keys
-    if len(exacts) > 1:  # they are numbered after the texts
-        rows = np.sort(order)
-        cells["exact"][rows] = texts.of(exacts.texts().gather(cells["exact"][rows]))
-    columns = [stowed(cells.pop(name)[order]) for name in [*cells]]
-    return Cells(tuple(names.texts().to_list()), packed(texts.texts()), *columns)
+        cells = {"owners": batch["owner"].to_numpy().astype(np.int32), "text_of": texts.of(batch["value"])}
+        by_name.deal(cells | {"kind_of": kinds, "exact_of": exacts.of(exact)}, names.of(batch["name"]))
+    exact_texts = texts.of(exacts.texts())  # they are numbered after the others
+    stored = texts.packed()
+    del texts, exacts
+    arrays = {name: ArrayWriter(np.int32) for name in ("name_of", "owners", "text_of", "exact_of")}
+    arrays["kind_of"] = ArrayWriter(np.int8)
+    for number, cells in by_name.drained():
+        order = np.argsort(cells["owners"], kind="stable")
+        if not run_starts(cells["owners"][order]).all():  # only the cells of one owner can repeat
+            pairs = cells["owners"][order].astype(np.int64) << 32 | cells["text_of"][order]
+            order = order[pl.Series(pairs).is_first_distinct().to_numpy()]
+        cells |= {
+            "name_of": np.full(len(cells["owners"]), number, np.int32),
+            "exact_of": exact_texts[cells["exact_of"]],
+        }
+        for name, array in arrays.items():
+            array.extend(cells.pop(name)[order])
+    return Cells(tuple(names.texts().to_list()), stored, **{name: array.finished() for name, array in arrays.items()})

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -13,10 +12,8 @@ from walktalk.graph.arrays import Ints, run_starts
 from walktalk.graph.details import DECLARED_KINDS
 from walktalk.graph.numbering import Numbering, packed
 from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
+from walktalk.graph.spill import Columns
 from walktalk.graph.strings import Strings
-from walktalk.progress import track
-
-Columns = dict[str, NDArray[Any]]  # `h`, `r` and `t`, then perhaps `source` and `row`, and `kind` and `exact`
 
 BUCKET = 8  # batches of edges that are sorted at a time
 _BIN_BITS = 16  # heads are counted in up to so many bits' worth of bins, to choose the buckets
@@ -42,11 +39,11 @@ def sorted_edges(
 ) -> Edges:
     """Each distinct fact both ways. `facts` is called twice.
 
-    They have `source` and `row` if there are `sources`, and `kind` and `exact` if they are `declared`.
+    They have `h`, `r` and `t`; `source` and `row` if there are `sources`; and `kind` and `exact` if `declared`.
     """
     tail_bits, relation_bits = size.bit_length(), (2 * relations).bit_length()
     head_shift = tail_bits + relation_bits
-    types = {"relation": np.int32, "tail": np.int32, "fanout": np.int32, "kind": np.int8, "exact": np.int32}
+    types = dict.fromkeys(("relation", "tail", "fanout", "source", "exact"), np.int32) | {"kind": np.int8}
     arrays = {name: spill.ArrayWriter(dtype) for name, dtype in types.items()}
     merged = None if sources is None else _Sources(sources)
     offsets = np.zeros(size + 1, dtype=np.int64)
@@ -55,7 +52,8 @@ def sorted_edges(
             rows["key"].sort()
         else:  # a fact's repeats stay in the order of the file
             order = np.argsort(rows["key"], kind="stable")
-            rows = {name: column[order] for name, column in rows.items()}
+            for name in rows:
+                rows[name] = rows[name][order]
         opens = run_starts(rows["key"])
         keys = rows["key"][opens]
         degrees = np.bincount(keys >> head_shift)
@@ -66,6 +64,8 @@ def sorted_edges(
         arrays["fanout"].extend(np.repeat(runs, runs))
         if merged:
             merged.extend(opens, rows["source"], rows["row"])
+        else:
+            arrays["source"].extend(np.zeros(len(keys), dtype=np.int32))
         if declared:  # the first row that declares anything decides
             at = np.flatnonzero(rows["kind"])
             edges = opens.cumsum()[at] - 1
@@ -74,8 +74,10 @@ def sorted_edges(
                 column[edges[run_starts(edges)]] = rows[name][at[run_starts(edges)]]
                 arrays[name].extend(column)
     offsets = spill.stowed(offsets.cumsum(out=offsets))
-    source, texts = merged.finished() if merged else (np.zeros(offsets[-1], dtype=np.int32), Strings.pack([""]))
-    return Edges(offsets, source=source, sources=texts, **{name: array.finished() for name, array in arrays.items()})
+    finished, texts = {name: array.finished() for name, array in arrays.items()}, Strings.pack([""])
+    if merged:
+        finished["source"], texts = merged.finished()
+    return Edges(offsets, sources=texts, **finished)
 
 
 def _buckets(
@@ -93,26 +95,17 @@ def _buckets(
     starts = {part.start << bin_bits for part in spill.slices_by_size(counts, BUCKET)}
     firsts = np.array(sorted(starts.union(range(0, size, 1 << head_bits))))
     bucket_of = firsts.searchsorted(np.arange(len(counts)) << bin_bits, "right") - 1
-    bucket_of = bucket_of.astype(np.min_scalar_type(len(firsts)))  # NumPy radix-sorts up to 16 bits
 
-    buckets: list[list[Columns | Callable[[], Columns]]] = [[] for _ in firsts]
+    buckets = spill.Buckets()
     for batch in facts():
         heads, tails = np.r_[batch["h"], batch["t"]], np.r_[batch["t"], batch["h"]]
         relation = np.r_[directed(batch["r"]), directed(batch["r"], backwards=True)].astype(np.int64)
         bucket = bucket_of[heads >> bin_bits]
         rows = {name: np.r_[column, column] for name, column in batch.items() if name not in ("h", "r", "t")}
         rows["key"] = (heads - firsts[bucket]) << head_shift | relation << tail_bits | tails
-        for number, at in enumerate(np.split(np.argsort(bucket, kind="stable"), np.bincount(bucket).cumsum()[:-1])):
-            if len(at):
-                part = {name: column[at] for name, column in rows.items()}
-                buckets[number].append(spill.kept(part, sum(column.nbytes for column in part.values())))
-    for number in track(range(len(firsts)), "sorting facts" if len(firsts) > 1 else None):
-        parts, buckets[number] = [spill.fetched(part) for part in buckets[number]], []
-        if parts:
-            yield (
-                int(firsts[number]),
-                {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]},
-            )
+        buckets.deal(rows, bucket)
+    for number, rows in buckets.drained("sorting facts" if len(firsts) > 1 else None):
+        yield int(firsts[number]), rows
 
 
 class _Sources:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from walktalk.graph import spill
 from walktalk.graph.arrays import Ints
+from walktalk.graph.batches import Batches
 from walktalk.graph.details import Details
 from walktalk.graph.memory import reserve
 from walktalk.graph.numbering import folded_order, numbered, packed
@@ -27,9 +28,9 @@ _MAY_BE_VALUE = r"\d|^.{2,5}$"  # a value has a digit, or is as short as "false"
 class Described(NamedTuple):
     """`Entity`s as tables."""
 
-    entities: pl.DataFrame  # as `ENTITY`, with each id once
-    aliases: pl.DataFrame  # as `LISTED`, in which a row is a place in `entities`
-    types: pl.DataFrame  # the same, for types besides the main one
+    entities: Batches  # as `ENTITY`, with each id once
+    aliases: Batches  # as `LISTED`, in which a row is a place in `entities`
+    types: Batches  # the same, for types besides the main one
 
     @classmethod
     def of(cls, entities: Mapping[str, "Entity"]) -> "Described":
@@ -38,8 +39,8 @@ class Described(NamedTuple):
         aliases = [(row, text) for row, one in enumerate(own) for text in one.aliases]
         types = [(row, text) for row, one in enumerate(own) for text in one.types]
         return cls(
-            pl.DataFrame(dict(zip(ENTITY, columns, strict=True)), ENTITY),
-            *(pl.DataFrame(pairs, LISTED, orient="row") for pairs in (aliases, types)),
+            Batches([pl.DataFrame(dict(zip(ENTITY, columns, strict=True)), ENTITY)]),
+            *(Batches([pl.DataFrame(pairs, LISTED, orient="row")]) for pairs in (aliases, types)),
         )
 
 
@@ -66,23 +67,25 @@ def entities_of(ids: pl.Series, described: Described, numbers: Ints) -> Entities
     type_of, declared = np.full(len(ids), -1, dtype=np.int32), np.full(len(ids), -1, dtype=np.int8)
     types: list[str] = []
     if table.height:
-        named = ((table["name"] != "") & (table["name"] != table["id"])).to_numpy()
-        typed = (table["type"] != "").to_numpy()
+        name, said = pl.col("name"), pl.col("value").cast(pl.Int8).fill_null(-1)
+        flags = table.select(named=(name != "") & (name != pl.col("id")), typed=pl.col("type") != "", said=said)
+        named, typed, said_of = (column.to_numpy() for column in flags.collect())
+        rows = np.flatnonzero(typed)[np.argsort(numbers[typed])]
+        types, type_of[numbers[rows]] = numbered(table.series("type")[rows])
         if named.any():
             places = np.arange(len(ids), dtype=np.uint32)
             places[numbers[named]] = len(ids) + np.flatnonzero(named)
-            names = pl.concat([ids, table["name"]])[places]
-        rows = np.flatnonzero(typed)[np.argsort(numbers[typed])]
-        types, type_of[numbers[rows]] = numbered(table["type"][rows])
+            given = table.series("name")
+            reserve(0, "entities, values and aliases", int(given.estimated_size()))
+            names = pl.concat([ids, given])[places]
         is_entity = named | typed
-        is_entity[described.types["row"].to_numpy()] = True
-        said = table["value"].cast(pl.Int8).fill_null(-1).to_numpy()
-        declared[numbers] = np.where((said < 0) & is_entity, 0, said)
+        is_entity[described.types.series("row").to_numpy()] = True
+        declared[numbers] = np.where((said_of < 0) & is_entity, 0, said_of)
     if described.aliases.height:
-        alias_of, texts = _listed(described.aliases, numbers)
+        reserve(described.aliases.height, "entities, values and aliases", described.aliases.appended_bytes)
+        alias_of, texts = _listed(described.aliases.collect(), numbers)
         differs = texts != names[alias_of]
         aliases, alias_of = packed(texts.filter(differs)), alias_of[differs.to_numpy()]
-        reserve(len(aliases), "distinct texts")
     stored, by_id = packed(ids), folded_order(ids)
     shown, by_name = (stored, by_id) if names is ids else (packed(names), folded_order(names))
     shaped = (declared == 1) | look_like_values(ids, declared < 0)
@@ -91,10 +94,11 @@ def entities_of(ids: pl.Series, described: Described, numbers: Ints) -> Entities
 
 def with_types(details: Details, described: Described, numbers: Ints) -> Details:
     """The details with the entities' types besides their main ones."""
-    if not (listed := described.types).height:
+    if not described.types.height:
         return details
-    main = described.entities["type"][listed["row"]]
-    typed, texts = _listed(listed.filter((listed["text"] != "") & (listed["text"] != main)), numbers)
+    main, text = described.entities.series("type"), pl.col("text")
+    further = Batches(listed.filter(text != "", text != main[listed["row"]]) for listed in described.types)
+    typed, texts = _listed(further.collect(), numbers)
     names, type_of = numbered(texts)
     return replace(details, further_types=tuple(names), typed=typed, further_type_of=type_of)
 

@@ -15,12 +15,13 @@ from walktalk.graph import spill
 from walktalk.graph.arrays import Ints
 from walktalk.graph.batches import Batches, regrouped, sliced
 from walktalk.graph.build_details import cells_of, declarations, with_statements
-from walktalk.graph.build_edges import Columns, sorted_edges, value_edges
+from walktalk.graph.build_edges import sorted_edges, value_edges
 from walktalk.graph.build_entities import Described, entities_of, with_types
 from walktalk.graph.details import Conventions, Details
 from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.memory import reserve
-from walktalk.graph.numbering import Numbering, packed
+from walktalk.graph.numbering import Numbering
+from walktalk.graph.spill import Columns
 
 FACT = dict.fromkeys(("head", "relation", "tail", "source"), pl.String)
 MAX_FACTS = 1_000_000_000  # so that an edge's number fits 32 bits
@@ -31,7 +32,7 @@ class GraphBuilder:
     """Each table that is added may also have the columns `kind` and `exact`, which are as in `Value`, or null."""
 
     def __init__(self) -> None:
-        self._ids, self._relations = Numbering("entities"), Numbering()
+        self._ids, self._relations = Numbering("entities, values and aliases"), Numbering()
         self._sources, self._exacts = Numbering(empty_first=True), Numbering(empty_first=True)
         self._waiting: list[pl.DataFrame] = []  # small tables are numbered together
         self._facts: list[Columns | Callable[[], Columns]] = []
@@ -50,13 +51,11 @@ class GraphBuilder:
 
     def add_attributes(self, cells: pl.DataFrame) -> None:
         """Cells that can be queried but are no nodes: `head` is an id, `relation` the heading and `tail` the text."""
-        reserve(cells.height, "keys, names and qualifiers")
         for batch in sliced(cells):
             self._attributes.append(batch)
 
     def add_qualifiers(self, cells: pl.DataFrame) -> None:
         """The columns `statement`, `name` and `value`."""
-        reserve(cells.height, "keys, names and qualifiers")
         self._qualifiers.append(cells)
 
     def relation_counts(self) -> dict[str, int]:
@@ -83,21 +82,21 @@ class GraphBuilder:
         relation_of = np.array([relations[name] for name in bare], dtype=np.int32)
         backwards = np.array([(len(a) - len(b)) % 2 for a, b in zip(written, bare, strict=True)], dtype=bool)
 
-        numbers = self._ids.of(described.entities["id"])
-        details = Details(conventions or Conventions(), tuple((t, *names) for t, names in (tables or {}).items() if t))
-        details = with_types(details, described, numbers)
-        if self._attributes.height:
-            name = pl.col("relation").replace(respelled) if respelled else pl.col("relation")
-            cells = (
-                batch.with_columns(owner=self._ids.of(batch["head"]), name=name, value="tail")
-                for batch in regrouped(self._attributes)
-            )
-            details = replace(details, attributes=cells_of(cells))
+        # The ids, the names and the attributes' texts are in memory one after another.
+        numbers = np.concatenate([self._ids.of(batch["id"]) for batch in described.entities])
+        name = pl.col("relation").replace(respelled) if respelled else pl.col("relation")
+        attributes = Batches(
+            batch.select(pl.exclude(*FACT), owner=self._ids.of(batch["head"]), name=name, value="tail")
+            for batch in regrouped(self._attributes.tracked("numbering keys"))
+        )
         ids = self._ids.texts()
         del self._ids, self._attributes
         entities = entities_of(ids, described, numbers)
-        del ids, described
-
+        del ids
+        details = Details(conventions or Conventions(), tuple((t, *names) for t, names in (tables or {}).items() if t))
+        details = with_types(details, described, numbers)
+        if attributes.height:
+            details = replace(details, attributes=cells_of(attributes.tracked("storing keys and names")))
         if self._qualifiers.height:
             stated = pl.concat(
                 pl.DataFrame({name: batch[name] for name in (*"hrt", "statement")}).filter(pl.col("statement") >= 0)
@@ -117,9 +116,7 @@ class GraphBuilder:
             self._is_declared,
         )
         if self._is_declared:
-            details = replace(
-                details, exacts=packed(self._exacts.texts()), edge_kind=edges.kind, edge_exact=edges.exact
-            )
+            details = replace(details, exacts=self._exacts.packed(), edge_kind=edges.kind, edge_exact=edges.exact)
         return Graph(
             relations=tuple(relations),
             types=entities.types,

@@ -1,7 +1,7 @@
 """An estimate of the memory that an import needs, so that one which cannot fit is refused and not killed.
 
 Facts and cells pass through temporary files. What stays in memory is counted here before it is made. The costs are
-checked by `benchmarks/importing.py --costs`, and docs/formats.md lists them.
+checked by `benchmarks/importing.py --cap`, and docs/formats.md lists them.
 """
 
 import os
@@ -9,68 +9,86 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from walktalk.errors import WalktalkError
 
 SETTING = "WALKTALK_MEMORY_GB"
 BASE = 1_200_000_000  # bytes: the libraries, the encoder, the batches being worked on, and opening the saved folder
 _LEAST = BASE + 50_000_000  # so a small source is read on any machine
-# Bytes for each of these:
-COSTS = {
-    "entities": 130,
-    "distinct texts": 130,  # keys, names, sources, qualifiers and exact values
-    "bytes of text": 5,  # of those two, and of a file that is read whole
-    "facts of the commonest relation": 30,
-    "facts with qualifiers": 150,
-    "keys, names and qualifiers": 50,
-    "rows of entities": 450,
-    "bytes of a table's largest column": 2,
-    "JSON values": 200,
-    "XML tags": 1200,
-    "RDF statements": 1000,
-    "cells of a workbook": 600,
-}
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
-_current: ContextVar[tuple[str, Counter[str]] | None] = ContextVar("memory", default=None)
+
+class Cost(NamedTuple):
+    each: int  # bytes
+    per_byte: int = 0  # of their text
+    step: str | None = None  # each step frees its memory for the next; None is for what may last through them all
+
+
+COSTS = {
+    "rows of entities": Cost(350, 2, "linking tables"),  # the text is that of a table's largest column
+    "keys, names and qualifiers": Cost(110, 2, "storing cells"),  # distinct ones
+    "entities, values and aliases": Cost(130, 5, "indexing"),
+    "facts of the commonest relation": Cost(30, step="indexing"),
+    "facts with qualifiers": Cost(150),
+    "other distinct texts": Cost(130, 5),  # sources and exact values, mostly
+    "bytes to parse at once": Cost(5),
+    "JSON values": Cost(200),
+    "XML tags": Cost(1200),
+    "RDF statements": Cost(1000),
+    "cells of a workbook": Cost(600),
+}
+
+
+@dataclass
+class Budget:
+    """What `reserve` has been told, by the names of `COSTS`."""
+
+    source: str
+    counts: Counter[str] = field(default_factory=Counter)
+    sizes: Counter[str] = field(default_factory=Counter)  # bytes of memory
+
+    def in_step(self, step: str | None) -> Counter[str]:
+        return Counter({what: size for what, size in self.sizes.items() if COSTS[what].step in (step, None)})
+
+    def needed(self) -> int:
+        return BASE + max(self.in_step(cost.step).total() for cost in COSTS.values())
+
+
+_current: ContextVar[Budget | None] = ContextVar("memory", default=None)
 
 
 @contextmanager
-def budgeted(source: str) -> Iterator[Counter[str]]:
-    """Yields the sums of what `reserve` is told in this block, or in one around it. `source` is for the refusal."""
-    counts = outer[1] if (outer := _current.get()) else Counter[str]()
-    token = _current.set((source, counts))
+def budgeted(source: str) -> Iterator[Budget]:
+    """Yields the budget of this block, which is that of one around it if there is any. `source` is for the refusal."""
+    token = _current.set(budget := _current.get() or Budget(source))
     try:
-        yield counts
+        yield budget
     finally:
         _current.reset(token)
 
 
-def reserve(count: int, what: str) -> None:
-    """Count so many more of one of the `COSTS`, and refuse the source if they do not fit."""
-    if not (current := _current.get()):
+def reserve(count: int, what: str, text: int = 0) -> None:
+    """Count so many more of one of the `COSTS`, and bytes of their `text`. Refuse the source if they do not fit."""
+    if not (budget := _current.get()):
         return
-    source, counts = current
-    counts[what] += count
-    if (total := needed(counts)) > _LEAST and total > _limit():
-        most = max(counts, key=lambda what: counts[what] * COSTS[what])
+    cost = COSTS[what]
+    budget.counts[what] += count
+    budget.sizes[what] += count * cost.each + text * cost.per_byte
+    if (total := budget.needed()) > _LEAST and total > _limit():
+        most = (budget.in_step(cost.step) if cost.step else budget.sizes).most_common(1)[0][0]
         raise WalktalkError(
-            f"{source} is too large for {_limit() / 1e9:.3g} GB of memory: it has at least {counts[most]:,} {most}. "
-            "Choose tables and columns with --include or --exclude, or use a larger machine. Triples in CSV, TSV or "
-            f"Parquet need the least. {SETTING} sets another limit."
+            f"{budget.source} is too large for {_limit() / 1e9:.3g} GB of memory: it has at least "
+            f"{budget.counts[most]:,} {most}. Choose tables and columns with --include or --exclude, or use a larger "
+            f"machine. CSV, TSV, Parquet and databases need the least. {SETTING} sets another limit."
         )
 
 
 def room_for(what: str) -> int:
-    """How many more of one of the `COSTS` would fit."""
-    current = _current.get()
-    return max(0, max(_limit(), _LEAST) - needed(current[1] if current else Counter())) // COSTS[what]
-
-
-def needed(counts: Counter[str]) -> int:
-    return BASE + sum(count * COSTS[what] for what, count in counts.items())
+    """How many of one of the `COSTS` would fit, with nothing else."""
+    return (max(_limit(), _LEAST) - BASE) // COSTS[what].each
 
 
 def _limit() -> int:
@@ -87,8 +105,15 @@ def _installed() -> int:
     """The machine's memory, or its container's if that is less."""
     import psutil  # type: ignore[import-untyped]
 
-    limits: list[int] = [psutil.virtual_memory().total]
-    for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError):  # there is no container, or it says "max"
-            limits.append(int(Path(path).read_text()))
-    return min(limits)
+    return min([int(psutil.virtual_memory().total), *cgroup_limits(Path("/"))])
+
+
+def cgroup_limits(root: Path) -> Iterator[int]:
+    """The limits of this process's control group and of those above it, as Docker, systemd and Slurm set them."""
+    with suppress(OSError):  # this is not Linux
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controller, path = line.split(":", 2)
+            name = {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller)  # versions 2 and 1
+            for group in [own := Path(path.lstrip("/")), *own.parents] if name else []:
+                with suppress(OSError, ValueError):  # a container hides the group, or it says "max"
+                    yield int((root / "sys/fs/cgroup" / controller / group / str(name)).read_text())

@@ -7,6 +7,7 @@ Outside a `spilling` block everything stays in memory, so answering never writes
 import mmap
 import pickle
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from contextvars import ContextVar
@@ -17,11 +18,13 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from walktalk.errors import WalktalkError
+from walktalk.progress import track
 
 HELD = 64 << 20  # bytes that stay in memory: of all batches together, and of each array
 BATCH = 250_000  # rows, names or edges that are worked on at a time
 
 T = TypeVar("T")
+Columns = dict[str, NDArray[Any]]  # of equal length
 
 
 class _Spill:
@@ -111,6 +114,26 @@ def kept(batch: T, size: int) -> T | Callable[[], T]:
 def fetched(batch: T | Callable[[], T]) -> T:
     """The inverse of `kept`."""
     return batch() if callable(batch) else batch
+
+
+class Buckets:
+    """Rows that are dealt out by a number, so that each number's can be in memory alone. They keep their order."""
+
+    def __init__(self) -> None:
+        self._parts: dict[int, list[Columns | Callable[[], Columns]]] = defaultdict(list)
+
+    def deal(self, rows: Columns, numbers: NDArray[Any]) -> None:
+        narrow = numbers.astype(np.min_scalar_type(numbers.max(initial=0)))  # NumPy radix-sorts up to 16 bits
+        for number, at in enumerate(np.split(np.argsort(narrow, kind="stable"), np.bincount(numbers).cumsum()[:-1])):
+            if len(at):
+                part = {name: column[at] for name, column in rows.items()}
+                self._parts[number].append(kept(part, sum(column.nbytes for column in part.values())))
+
+    def drained(self, label: str | None = None) -> Iterator[tuple[int, Columns]]:
+        """Each number that has rows, in order, with its rows. `label` is a progress bar's."""
+        for number in track(sorted(self._parts), label):
+            parts = list(map(fetched, self._parts.pop(number)))
+            yield number, {name: np.concatenate([part.pop(name) for part in parts]) for name in [*parts[0]]}
 
 
 class ArrayWriter:

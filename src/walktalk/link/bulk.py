@@ -10,7 +10,7 @@ import polars as pl
 from walktalk.graph import Graph, spill
 from walktalk.graph.arrays import Ints
 from walktalk.graph.batches import Batches
-from walktalk.graph.numbering import Numbering, packed
+from walktalk.graph.numbering import Numbering
 from walktalk.link.index import LONGEST_NAME, SUFFIXES, Form, label_rows, word_weight
 from walktalk.link.postings import Postings, Rows
 from walktalk.progress import track
@@ -43,10 +43,8 @@ def _postings(rows: Batches, graph: Graph) -> Postings:
         parts = numbering.of(batch["key"]), batch["label"].to_numpy(), batch["value"].to_numpy()
         for column, part in zip(columns, parts, strict=True):
             column.extend(part)
-    texts = numbering.texts()
+    keys = numbering.packed()
     del numbering
-    keys = packed(texts)
-    del texts
     spill.release_pages()
     key_of, labels, values = (column.finished() for column in columns)
     return Postings.of(keys, key_of, labels, values, graph)

@@ -57,7 +57,7 @@ def read_bytes(path: Path, blocks: Iterable[bytes] | None = None) -> bytes:
     found, size = [], 0
     for block in read_blocks(path) if blocks is None else blocks:
         check_size(path, size := size + len(block))
-        reserve(len(block), "bytes of text")
+        reserve(len(block), "bytes to parse at once")
         found.append(block)
     return b"".join(found)
 

@@ -88,7 +88,8 @@ def test_a_cell_is_read_as_shown_with_its_exact_value(value, code, text, kind, e
 
     found = grid(saved([], change=write, date_1904=from_1904))
     rows = found.rows.collect()
-    assert rows.select("cells", **found.declarations(0, rows)).rows() == [([text], kind, exact)]
+    [row] = rows.select("cells", **found.declarations(0, rows)).to_dicts()
+    assert (row["cells"], row.get("kind"), row.get("exact")) == ([text], kind, exact)
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False), st.text('0#?.,%/E+-;"\\_*[]$ ymdhs<=@', max_size=12))

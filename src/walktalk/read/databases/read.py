@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from walktalk.graph.strings import tidy
 from walktalk.progress import counting
 from walktalk.read.databases.catalog import BATCH, Catalog, Table
 from walktalk.read.databases.sqlite import open_sqlite
-from walktalk.read.databases.values import declaration_of, text_of
+from walktalk.read.databases.values import as_texts
 from walktalk.read.formats.grid import Grid, Origin
 from walktalk.read.formats.headings import ID, marks_key, noun
 from walktalk.read.formats.naming import Columns
@@ -138,16 +138,17 @@ def _grid(catalog: Catalog, table: Table, advance: Callable[[int], object]) -> G
     def frames() -> Iterator[pl.DataFrame]:
         is_empty = True
         for batch in catalog.rows(table, table.columns):
-            columns: dict[str, Sequence[str | None]] = {}
+            columns: dict[str, pl.Series] = {}
             for at, values in enumerate(zip(*batch, strict=True)):
                 if at not in vectors and any(map(is_vector, [*filter(None, values[:100])][:5])):
                     vectors.add(at)
-                columns[str(at)] = [""] * len(values) if at in vectors else list(map(text_of, values))
-                if not {*map(type, values)} <= {int, str, type(None)}:
-                    columns[f"kind {at}"], columns[f"exact {at}"] = zip(*map(declaration_of, values), strict=True)
+                parts = zip(
+                    ("", "kind ", "exact "), as_texts([None] * len(values) if at in vectors else values), strict=True
+                )
+                columns |= {f"{prefix}{at}": part for prefix, part in parts if part is not None}
             advance(len(batch))
             is_empty = False
-            yield pl.DataFrame(columns, dict.fromkeys(columns, pl.String))
+            yield pl.DataFrame(columns)
         if is_empty:
             yield pl.DataFrame(schema={str(at): pl.String for at in range(len(table.columns))})
 

@@ -2,12 +2,33 @@
 
 import datetime as dt
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
-from walktalk.read.formats.cells import cell
+import polars as pl
+
+from walktalk.read.formats.cells import SEVERAL, cell
 
 MAX_SHOWN_BYTES = 32  # as many as a binary key has
+
+
+def as_texts(values: Sequence[Any]) -> tuple[pl.Series, pl.Series | None, pl.Series | None]:
+    """A column's `text_of`, and its two parts of `declaration_of` if it has any. Polars does the usual types."""
+    types = {*map(type, values)} - {type(None)}
+    with suppress(OverflowError, TypeError, UnicodeError):  # over 64 bits, or half a character
+        if types <= {int}:
+            return pl.Series(values, dtype=pl.Int64).cast(pl.String), None, None
+        if types == {str}:
+            return pl.Series(values, dtype=pl.String).str.replace_all(SEVERAL, "", literal=True), None, None
+    if types == {float}:
+        numbers = pl.Series(values, dtype=pl.Float64).fill_nan(None)
+        texts = pl.Series(list(map(str, values))).str.strip_suffix(".0").set(numbers.is_null(), None)
+        return texts, pl.select(pl.when(numbers != numbers.floor()).then(pl.lit("number"))).to_series(), None
+    texts = pl.Series(list(map(text_of, values)), dtype=pl.String)
+    kinds, exacts = (pl.Series(part, dtype=pl.String) for part in zip(*map(declaration_of, values), strict=True))
+    return texts, kinds if kinds.count() else None, exacts if exacts.count() else None
 
 
 def text_of(value: Any) -> str:
@@ -17,10 +38,6 @@ def text_of(value: Any) -> str:
     """
     if type(value) is int:
         return str(value)
-    if type(value) is str or value is None:
-        return cell(value or "")
-    if type(value) is float:
-        return "" if math.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, bytes | memoryview):
         data = bytes(value)
         if (text := data.decode(errors="replace")).isprintable() and "\ufffd" not in text:

@@ -2,17 +2,20 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 import polars as pl
 
-from walktalk.graph.batches import sliced
+from walktalk.graph.batches import Batches, sliced
 from walktalk.graph.build_entities import look_like_values
 from walktalk.graph.builder import GraphBuilder
 from walktalk.graph.details import Conventions
 from walktalk.graph.graph import Graph, relation_key
 from walktalk.graph.labels import spoken
-from walktalk.graph.numbering import Numbering, TextSet
+from walktalk.graph.numbering import Numbering, TextIndex, repeated
 from walktalk.graph.spill import BATCH
 from walktalk.progress import track
 from walktalk.read.formats.describe import describe
@@ -39,8 +42,8 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
         if start := f"{table.space}/" if table.prefixed else prefix[table.space]:
             name = pl.col("name").replace("", None).fill_null(pl.col("id"))
             table.entities = table.entities.with_columns(id=start + pl.col("id"), name=name)
-    described = describe(tables)
-    made = _Facts(described.entities["id"])
+    made = _Facts(tables)
+    described = describe(tables, made.row_ids)
     for number, part in enumerate(parts):
         if isinstance(part, Links):
             made.add_links(part, number, prefix, bool(tables))
@@ -60,29 +63,36 @@ def assemble(parts: list[Links | Nodes], layout: Layout) -> Graph:
         note["relations"] = {name: spelled.get(relation, relation) for name, relation in note["relations"].items()}
         for link in note["links"]:
             link["relation"] = spelled.get(link["relation"], link["relation"])
-    if made.quoted:
-        values = pl.concat(made.quoted).unique("id", keep="last", maintain_order=True)
-        described = described._replace(entities=pl.concat([described.entities, values]))
+    for values in made.quoted_values():
+        described.entities.append(values)
     builder, conventions = made.builder, Conventions(layout.get("dates"), layout.get("decimal"))
-    del made
-    for table in tables:  # the builder needs the memory
-        table.entities = table.entities.clear()
+    del made  # the builder needs the memory
     return builder.graph(described, conventions, {type_: list(names) for type_, names in declared.items()}, spelled)
 
 
 def _prefixes(tables: list[Nodes]) -> dict[str, str]:
     """What the ids of each space start with: its name if two spaces use one id, and else nothing."""
-    ids = [table.entities.select("id", space=pl.lit(table.space)) for table in tables if not table.prefixed]
-    clash = len(ids) > 1 and not pl.concat(ids).unique()["id"].is_unique().all()
+    spaces = defaultdict(list)
+    for table in (table for table in tables if not table.prefixed):
+        spaces[table.space].append(table.entities)
+    ids = (Batches.joined(*own).series("id").unique() for own in spaces.values())
+    clash = len(spaces) > 1 and repeated(pl.concat(ids)).any()
     return defaultdict(str, {table.space: f"{table.space}/" for table in tables if table.space and clash})
 
 
 class _Facts:
     """Hands the facts, attributes and qualifiers of each table to a `GraphBuilder`."""
 
-    def __init__(self, ids: pl.Series):
-        self.rows, self.builder = TextSet(ids), GraphBuilder()
-        self.quoted: list[pl.DataFrame] = []  # values whose ids are in quotes, as entities
+    def __init__(self, tables: list[Nodes]):
+        rows = Batches.joined(*(table.entities for table in tables))
+        self.row_ids = rows.series("id") if tables else pl.Series(dtype=pl.String)
+        starts = accumulate((table.entities.height for table in tables), initial=0)
+        self._ids = {
+            table: self.row_ids.slice(at, table.entities.height) for table, at in zip(tables, starts, strict=False)
+        }
+        self._rows, self.builder = TextIndex(self.row_ids), GraphBuilder()
+        self._sources = lru_cache(maxsize=1)(lambda table: table.entities.series("source"))
+        self._quoted = Numbering()  # the values that are also some row's id
         self.attribute_counts: Counter[str] = Counter()
         self.relations: dict[Nodes, list[str]] = defaultdict(list)
 
@@ -100,7 +110,7 @@ class _Facts:
         for facts in links.facts.tracked("numbering entities"):
             self.builder.add_facts(facts := facts.with_columns(changes) if changes else facts)
             for end, found in strangers.items():
-                found.of(facts[end].filter(~self.rows.has(facts[end])))
+                found.of(facts[end].filter(~self._rows.has(facts[end])))
         if any(map(len, strangers.values())):
             _warn_of_strangers(links.origin, pl.concat(found.texts() for found in strangers.values()))
 
@@ -122,10 +132,9 @@ class _Facts:
                     relations[name] = _unused(f"{spoken(name, link=True)} key", taken)  # the heading names the link
                     self._add(table, relations[name], cells, walked=False)
                 if not table.in_database:  # a cell that stands for no row still says something
-                    strays = cells.join(found.pairs, on=["row", "text"], how="anti", maintain_order="left")
-                    self._add(table, name, self._as_nodes(strays))
+                    self._add(table, name, map(self._as_nodes, found.strays))
             elif table.columns[name].walked:
-                self._add(table, name, self._as_nodes(cells))
+                self._add(table, name, map(self._as_nodes, cells))
             else:
                 self._add(table, name, cells, walked=False)
         for name in [name for name in linked if name not in table.columns]:
@@ -141,41 +150,49 @@ class _Facts:
         taken = {spoken(name, link=True) for name in self.relations[first.target]}
         if found := direct_link(table, first, second, taken):
             name, pairs = found
-            tails = second.target.entities["id"].gather(pairs["tail"])
-            facts = pairs.select(row="head", text=tails, source=table.entities["source"].gather(pairs["row"]))
+            tails, sources = self._ids[second.target], self._sources(table)
+            facts = (
+                part.select(row="head", text=tails[part["tail"]], source=sources[part["row"]]) for part in sliced(pairs)
+            )
             self._add(first.target, name, facts)
             table.note["direct_link"] = f"{first.target.type}, {name}, {second.target.type}"
 
-    def _add_link(self, table: Nodes, relation: str, link: Reference) -> None:
-        pairs = link.pairs
-        self._add(table, relation, pairs.select("row", text=link.target.entities["id"].gather(pairs["target"])))
+    def quoted_values(self) -> Iterator[pl.DataFrame]:
+        """The values whose ids are in quotes, as entities."""
+        names = self._quoted.texts()
+        values = pl.DataFrame({"id": self._unlike_rows(names), "name": names}).with_columns(type=pl.lit(""))
+        for part in sliced(values.unique("id", keep="last", maintain_order=True)):
+            yield part.with_columns(value=look_like_values(part["name"], np.ones(part.height, dtype=bool)))
 
-    def _add(self, table: Nodes, relation: str, cells: pl.DataFrame, walked: bool = True) -> None:
+    def _add_link(self, table: Nodes, relation: str, link: Reference) -> None:
+        ids = self._ids[link.target]
+        self._add(table, relation, (pairs.select("row", text=ids[pairs["target"]]) for pairs in link.pairs))
+
+    def _add(self, table: Nodes, relation: str, cells: Iterable[pl.DataFrame], walked: bool = True) -> None:
         self.relations[table].append(relation)
-        if not cells.height:
-            return
-        for batch in sliced(cells):
+        for batch in filter(len, cells):
             columns = batch.to_dict()
             rows, columns["tail"] = columns.pop("row"), columns.pop("text")
-            columns["head"] = table.entities["id"][rows]
+            columns["head"] = self._ids[table][rows]
             columns["relation"] = pl.Series([relation]).new_from_index(0, batch.height)
             if walked and "source" not in columns:
-                columns["source"] = table.entities["source"][rows]
+                columns["source"] = self._sources(table)[rows]
             (self.builder.add_facts if walked else self.builder.add_attributes)(pl.DataFrame(columns))
-        if not walked:
-            self.attribute_counts[relation] += cells.height
+            if not walked:
+                self.attribute_counts[relation] += batch.height
 
     def _as_nodes(self, cells: pl.DataFrame) -> pl.DataFrame:
         """A value's id is its text, in quotes if a row has that id: an age of 2 is not row 2."""
-        ids = texts = cells["text"]
-        while (is_row := self.rows.has(ids)).any():
-            ids = ('"' + ids + '"').zip_with(is_row, ids)
-        if ids is texts:
+        texts = cells["text"]
+        if (ids := self._unlike_rows(texts)) is texts:
             return cells
-        quoted = pl.DataFrame({"id": ids, "name": texts}).filter(ids != texts).unique(maintain_order=True)
-        are_values = look_like_values(quoted["name"], np.ones(quoted.height, dtype=bool))
-        self.quoted.append(quoted.with_columns(type=pl.lit(""), value=are_values))
+        self._quoted.of(texts.filter(ids != texts))
         return cells.with_columns(text=ids)
+
+    def _unlike_rows(self, ids: pl.Series) -> pl.Series:
+        while (is_row := self._rows.has(ids)).any():
+            ids = ('"' + ids + '"').zip_with(is_row, ids)
+        return ids
 
 
 def _unused(name: str, taken: set[str]) -> str:
@@ -187,14 +204,14 @@ def _unused(name: str, taken: set[str]) -> str:
 
 
 def _note_of(table: Nodes, link: Reference, relation: str) -> dict[str, object]:
-    filled = min(table.columns[name].cells["row"].n_unique() for name in link.columns)
+    filled = min(table.columns[name].cells.series("row").n_unique() for name in link.columns)
     return {
         "columns": list(link.columns),
         "table": link.target.origin.title,
         "to": list(link.to),
         "relation": relation,
         "declared": link.declared,
-        "dangling": filled - link.pairs["row"].n_unique(),
+        "dangling": filled - link.pairs.series("row").n_unique(),
     }
 
 

@@ -1,59 +1,72 @@
 """What the tables of entities say of each id. One table may say more about a row of another."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import polars as pl
 
 from walktalk.errors import WalktalkError
+from walktalk.graph.batches import Batches
 from walktalk.graph.build_entities import ENTITY, Described
+from walktalk.graph.numbering import repeated
 from walktalk.read.formats.cells import SEVERAL
 from walktalk.read.formats.parts import Nodes
 
-_ROWS = pl.Schema({"table": pl.UInt32, "line": pl.Int64, **ENTITY, "types": pl.String, "aliases": pl.String})
+_SAYS = ("place", "table", "name", "type")
+_FILLED = pl.col("text") != ""
 
 
-def describe(tables: list[Nodes]) -> Described:
-    """The entities, in the order of their first rows."""
-    own = [
-        table.entities.with_columns(
-            table=pl.lit(number, pl.UInt32), value=pl.lit(False if table.wide else None, pl.Boolean)
-        ).select(*_ROWS)
-        for number, table in enumerate(tables)
-    ]
-    if not own:
+def describe(tables: list[Nodes], ids: pl.Series) -> Described:
+    """The entities, in the order of their first rows. `ids` are those of all the tables' rows."""
+    if not tables:
         return Described.of({})
-    rows = pl.concat(own, rechunk=False)
-    entities, places = rows.select(*ENTITY), pl.int_range(rows.height, dtype=pl.UInt32, eager=True)
-    if rows["id"].n_unique() < rows.height:
-        entities, places = _merged(rows, tables)
-    return Described(entities, *(_listed(rows[name], places) for name in ("aliases", "types")))
+    places = _places(ids)
+
+    def rows() -> Iterator[pl.DataFrame]:
+        start = 0
+        for number, table in enumerate(tables):
+            value = pl.lit(False if table.wide else None, pl.Boolean)
+            for batch in table.entities:
+                yield batch.with_columns(*places.slice(start, batch.height), table=number, value=value)
+                start += batch.height
+
+    merged = _merged(rows(), tables) if places["repeats"].any() else None
+    described = Described(Batches(), Batches(), Batches())
+    for batch in rows():
+        entities = batch if merged is None else batch.filter("first").update(merged, on="place")
+        described.entities.append(entities.select(*ENTITY))
+        described.aliases.append(_listed(batch, "aliases"))
+        described.types.append(_listed(batch, "types"))
+    return described
 
 
-def _listed(cells: pl.Series, places: pl.Series) -> pl.DataFrame:
-    filled = pl.col("text") != ""
-    listed = pl.DataFrame({"row": places, "text": cells}).filter(filled)
+def _places(ids: pl.Series) -> pl.DataFrame:
+    """Each id's `place` among the distinct ones, whether it `repeats`, and whether this is its `first` time."""
+    rows, repeats = np.arange(len(ids), dtype=np.uint32), repeated(ids)
+    firsts, again = rows.copy(), pl.DataFrame({"id": ids.filter(repeats), "row": rows[repeats]})
+    firsts[repeats] = again.select(pl.col("row").first().over("id")).to_series().to_numpy()
+    places = (firsts == rows).cumsum(dtype=np.uint32)[firsts] - 1
+    return pl.DataFrame({"place": places, "repeats": repeats, "first": firsts == rows})
+
+
+def _listed(rows: pl.DataFrame, name: str) -> pl.DataFrame:
+    listed = rows.select(row="place", text=name).filter(_FILLED)
     if not listed["text"].str.contains(SEVERAL, literal=True).any():
         return listed
-    return listed.with_columns(pl.col("text").str.split(SEVERAL)).explode("text").filter(filled)
+    return listed.with_columns(pl.col("text").str.split(SEVERAL)).explode("text").filter(_FILLED)
 
 
-def _merged(rows: pl.DataFrame, tables: list[Nodes]) -> tuple[pl.DataFrame, pl.Series]:
-    """One entity for each id, and each row's place among them. Only a row that says something new is looked at."""
-    first = pl.col("id").is_first_distinct()
-    entities = rows.filter(first).select(*ENTITY).with_row_index("place")
-    rows = rows.join(entities.select("id", "place"), on="id", maintain_order="left")
-    later = rows.filter(~first & pl.struct("place", "table", "name", "type").is_first_distinct())
-    changed = entities.filter(pl.col("place").is_in(later["place"].implode()))
-    found = {place: (name, type_, value) for place, _, name, type_, value in changed.iter_rows()}
-    for place, number, line, id_, name, type_ in later.select(
-        "place", "table", "line", "id", "name", "type"
-    ).iter_rows():
-        table, (old_name, old_type, value) = tables[number], found[place]
+def _merged(rows: Iterator[pl.DataFrame], tables: list[Nodes]) -> pl.DataFrame:
+    """The `name` and `type` of each `place` that a later row says something new of."""
+    is_new = pl.struct(_SAYS).is_first_distinct()
+    said = Batches(batch.filter("repeats").filter(is_new).select(*_SAYS, "line", "id", "value") for batch in rows)
+    changing = said.collect().filter(is_new).filter(pl.col("place").is_duplicated())
+    found: dict[int, tuple[str, str, bool | None]] = {}
+    for place, number, name, type_, line, id_, value in changing.iter_rows():
+        table, (old_name, old_type, value) = tables[number], found.get(place, (name, type_, value))
         retyped = type_ and old_type not in ("", type_) and not table.wide and value is None
         if (name and old_name not in ("", name, id_)) or retyped:
             raise WalktalkError(f"{table.origin.at(line)}: the id {id_!r} already has another name or type")
         found[place] = name or old_name, (old_type or type_) if table.wide else (type_ or old_type), value
-    if found:
-        names, types, _ = zip(*found.values(), strict=True)
-        entities = entities.with_columns(
-            entities[name].scatter(changed["place"], list(texts)) for name, texts in (("name", names), ("type", types))
-        )
-    return entities.drop("place"), rows["place"]
+    schema = {"place": pl.UInt32, "name": pl.String, "type": pl.String}
+    return pl.DataFrame([(place, *own[:2]) for place, own in found.items()], schema, orient="row")

@@ -176,12 +176,12 @@ class Grid:
                 raise WalktalkError(f"{self.origin.name} cannot be read without {text!r}, which --exclude names")
 
     def declarations(self, at: int | None, rows: pl.DataFrame) -> dict[str, pl.Expr]:
-        """For a batch of rows, the `kind` and `exact` that the source gives one column's cells, or null."""
-        kind, exact = pl.lit(None if at is None else self.kinds.get(at), pl.String), pl.lit(None, pl.String)
-        return {
-            "kind": pl.col(f"kind {at}").fill_null(kind) if f"kind {at}" in rows else kind,
-            "exact": pl.col(f"exact {at}") if f"exact {at}" in rows else exact,
-        }
+        """For a batch of rows, the `kind` and `exact` of one column's cells, if the source gives any."""
+        found = {name: pl.col(f"{name} {at}") for name in ("kind", "exact") if f"{name} {at}" in rows}
+        if at is not None and at in self.kinds:
+            kind = pl.lit(self.kinds[at])
+            found["kind"] = found["kind"].fill_null(kind) if "kind" in found else kind
+        return found
 
     def has(self, header: list[str], wanted: str) -> bool:
         return wanted == "0" or place(header, wanted) is not None

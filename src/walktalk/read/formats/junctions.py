@@ -37,7 +37,7 @@ def direct_link(table: Nodes, first: Reference, second: Reference, taken: set[st
     names = [" ".join(role)] * plain + [" ".join(title), f"{table.type} {second.target.type}"]
     if not (name := next((name for name in names if name and name not in taken), "")):
         return None
-    heads, tails = first.pairs.select("row", head="target"), second.pairs.select("row", tail="target")
+    heads, tails = first.pairs.collect().rename({"target": "head"}), second.pairs.collect().rename({"target": "tail"})
     if not (heads["row"].is_unique().all() or tails["row"].is_unique().all()):
         return None  # lists on both sides would multiply
     return name, heads.join(tails, on="row", maintain_order="left_right")

@@ -95,13 +95,13 @@ def _names(name: str, type_: str) -> bool:
 def _counts(table: Nodes, name: str) -> bool:
     """Whether a column of numbers says how many, as `rooms` and `num_child` do. A list under a plural refers."""
     found = words(name) or [""]
-    plural = singular(found[-1]) != found[-1] and table.columns[name].cells["row"].is_unique().all()
+    plural = singular(found[-1]) != found[-1] and table.columns[name].cells.series("row").is_unique().all()
     return plural or not _COUNTING.isdisjoint(found)
 
 
 def _is_lookup(table: Nodes, name: str, target: Nodes) -> bool:
     """Whether numbers under a bare noun pick a table's rows: `department` does, and a `rating` of 1 to 5 does not."""
-    return bool(target.names) or 2 * table.columns[name].cells["text"].n_unique() >= target.entities.height
+    return bool(target.names) or 2 * len(table.columns[name].distinct()) >= target.entities.height
 
 
 def _is_staff(table: Nodes) -> bool:

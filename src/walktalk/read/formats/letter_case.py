@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 import polars as pl
 
-from walktalk.graph.arrays import run_starts
 from walktalk.graph.graph import REVERSE, Graph, relation_key
+from walktalk.graph.numbering import repeated_hashes
 from walktalk.graph.spill import slices
 from walktalk.graph.values import looks_like_value
 
@@ -35,8 +35,7 @@ def warn_of_twins(source: str, graph: Graph) -> None:
     for part in slices(graph.size):
         ids = pl.Series(graph.ids.take(np.arange(part.start, part.stop)), dtype=pl.String)
         hashes[part] = ids.str.to_lowercase().hash().to_numpy().view(np.int64)
-    in_order = np.sort(hashes)
-    alike = np.flatnonzero(np.isin(hashes, in_order[~run_starts(in_order)]))
+    alike = np.flatnonzero(repeated_hashes(hashes))
     twins = defaultdict(list)
     for entity, id_ in zip(alike.tolist(), graph.ids.take(alike), strict=True):
         if graph.names[entity] == id_ and not looks_like_value(id_):

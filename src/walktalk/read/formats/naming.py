@@ -3,6 +3,7 @@
 import logging
 
 from walktalk.graph.batches import Batches
+from walktalk.graph.numbering import repeated
 from walktalk.graph.values import looks_like_value
 from walktalk.read.formats.grid import Grid, column
 from walktalk.read.formats.headings import (
@@ -47,8 +48,8 @@ class Columns:
         if self.distinct[at] < self.filled[at]:
             return False
         if at not in self._unique:
-            texts = self.body.select(column(at)).collect().to_series()
-            self._unique[at] = (texts := texts.filter(texts != "")).n_unique() == len(texts)
+            texts = self.body.series(column(at))
+            self._unique[at] = not repeated(texts.filter(texts != "")).any()
         return self._unique[at]
 
     def varies(self, at: int, share: float) -> bool:

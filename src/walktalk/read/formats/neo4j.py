@@ -184,8 +184,9 @@ def with_composite_ids(parts: list[Links | Nodes]) -> list[Links | Nodes]:
     tables = [part for part in parts if isinstance(part, Nodes)]
     if not any(_COMPOSITE in table.note for table in tables):
         return parts
-    known = pl.concat(table.entities.select("id", space=pl.lit(table.space)) for table in tables).unique()
-    ids = pl.concat(t.entities.select("id", space=pl.lit(t.space)) for t in tables if _COMPOSITE in t.note).unique()
+    spaced = {table: table.entities.select("id", space=pl.lit(table.space)).collect() for table in tables}
+    known = pl.concat(spaced.values()).unique()
+    ids = pl.concat(spaced[table] for table in tables if _COMPOSITE in table.note).unique()
     ids = ids.with_columns(run=pl.col("id").str.replace_all(r"\\(.)|/", "$1"))
     ids = ids.join(known, left_on=["space", "run"], right_on=["space", "id"], how="anti")
 

@@ -113,7 +113,7 @@ def _is_too_small(body: Batches, last: list[str]) -> bool:
     """Whether no number of the last row can be its column's sum, as with a firm that is called Total."""
     for at, text in enumerate(last):
         if looks_like_value(text):
-            numbers = body.select(column(at).cast(pl.Float64, strict=False)).collect().to_series()
+            numbers = body.series(column(at).cast(pl.Float64, strict=False))
             if numbers[-1] is None or (numbers < 0).any() or not (numbers > numbers[-1]).any():
                 return False
     return True
@@ -166,7 +166,7 @@ def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
     entities, skipped = Batches(), []
     for batch in body.tracked("reading columns"):
         rows, lacking = _whole_rows(batch.with_columns(**described), plan, first := entities.height)
-        entities.append(rows.select("line", *described))
+        entities.append(rows.select("row", "line", *described))
         skipped.append(lacking)
         for at, own in cells.items():
             found = rows.select("row", text=texts[at], **grid.declarations(at, rows))
@@ -174,14 +174,14 @@ def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
             if at in unlike_name:
                 unlike_name[at].append(found.filter(found["text"] != rows["name"][found["row"] - first]))
 
-    reserve(max((own.appended_bytes for own in cells.values()), default=0), "bytes of a table's largest column")
+    reserve(0, "rows of entities", max((own.appended_bytes for own in cells.values()), default=0))
     columns: dict[str, Column] = {}
     for at, own in cells.items():
         walked = at not in held
         if at in unlike_name:
             own, walked = (unlike_name[at], True) if unlike_name[at].height else (own, False)
         if old := columns.get(labels[at]):  # columns with one heading hold several values of one relation
-            own, walked = Batches.joined(old.batches, own), walked and old.walked
+            own, walked = Batches.joined(old.cells, own), walked and old.walked
         columns[labels[at]] = Column(own, walked)
 
     roles = {"id": plan.id, "type": plan.type, "aliases": aliases, "source": source}
@@ -191,7 +191,7 @@ def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
     note = {
         "read_as": plan.read_as,
         "columns": {role: text for role, text in shown.items() if text},
-        "properties": [label for label, found in columns.items() if found.walked and found.batches.height],
+        "properties": [label for label, found in columns.items() if found.walked and found.cells.height],
         "rows": body.height,
         "skipped": grid.origin.report(pl.concat(skipped), "an empty cell", layout),
     }
@@ -199,7 +199,7 @@ def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
     return Nodes(
         grid.origin,
         note,
-        entities.collect(),
+        entities,
         columns,
         plan.space,
         key=tuple(filter(None, (labels[at] for at in key_columns if at is not None))),

@@ -8,6 +8,8 @@ import polars as pl
 from walktalk.graph.batches import Batches
 from walktalk.read.formats.grid import Origin
 
+_TEXTS = pl.col("text").unique(maintain_order=True)
+
 
 class Links(NamedTuple):
     origin: Origin
@@ -18,13 +20,12 @@ class Links(NamedTuple):
 
 
 class Column(NamedTuple):
-    batches: Batches  # row, text, kind and exact: one for each value, and none for an empty cell
+    cells: Batches  # row and text, then perhaps kind and exact: one for each value, and none for an empty cell
     walked: bool = True  # False for a key or a name, which can be queried but is no node
 
-    @property
-    def cells(self) -> pl.DataFrame:
-        """A large table's columns are in memory one at a time, so each use of this reads the column again."""
-        return self.batches.collect()
+    def distinct(self) -> pl.Series:
+        """The texts, in order of first appearance."""
+        return self.cells.map(lambda batch: batch.select(_TEXTS)).collect().select(_TEXTS).to_series()
 
 
 class ForeignKey(NamedTuple):
@@ -41,7 +42,7 @@ class Nodes:
 
     origin: Origin
     note: dict[str, Any]
-    entities: pl.DataFrame  # line, id, name, type, types, aliases and source
+    entities: Batches  # row, line, id, name, type, types, aliases and source
     columns: dict[str, Column]  # by heading
     space: str = ""  # within which an id is unique
     key: tuple[str, ...] = ()  # the headings of the columns that identify a row
@@ -69,10 +70,7 @@ class Reference(NamedTuple):
     columns: tuple[str, ...]
     target: Nodes
     to: tuple[str, ...]  # the target's columns that hold the same values
-    found: Batches  # row, text and target: the row that each cell stands for, where there is one
+    pairs: Batches  # row and target: the row that each cell stands for, where there is one
+    strays: Batches  # the other cells, as in `Column`; none if the key is declared
     declared: bool = False
     by_name: bool = False  # the cells are the rows' names, so the link says all that they do
-
-    @property
-    def pairs(self) -> pl.DataFrame:
-        return self.found.collect()

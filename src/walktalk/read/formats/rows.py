@@ -1,7 +1,10 @@
 """An id and a name for every row of a wide table. Rows stay apart even if they look the same."""
 
+import numpy as np
 import polars as pl
 
+from walktalk.graph.batches import Batches
+from walktalk.graph.numbering import TextIndex, repeated
 from walktalk.read.formats.headings import stem
 from walktalk.read.formats.parts import Column, Nodes
 
@@ -16,6 +19,8 @@ def identify_rows(tables: list[Nodes]) -> None:
     for table in wide:
         _unname_if_linked(table)
         _name_rows(table)
+        if not table.merges:
+            _number_repeats(table)
         _type_rows(table, types - {table.type})
     _separate_spaces(wide)
 
@@ -23,7 +28,7 @@ def identify_rows(tables: list[Nodes]) -> None:
 def _unname_if_linked(table: Nodes) -> None:
     """In a table of orders, a column of customers names the customers and not the orders."""
     if any(link.columns == table.names and link.target is not table for link in table.links):
-        table.columns |= {name: Column(table.columns[name].batches) for name in table.names}
+        table.columns |= {name: Column(table.columns[name].cells) for name in table.names}
         keyless = not table.key
         table.entities = table.entities.with_columns(name=pl.lit(""), id=pl.lit("") if keyless else "id")
         table.names = ()
@@ -35,37 +40,48 @@ def _name_rows(table: Nodes) -> None:
     if not table.key and not table.names and not table.in_database:
         table.key = _natural_key(table)
     table.prefixed |= len(table.key) > 1 or not (table.key or table.names)
-    place = pl.int_range(1, pl.len() + 1).cast(pl.String)
-    key = pl.lit(_key_texts(table, table.key)) if table.key else pl.lit(None, pl.String)
+    place, key, keys = (pl.col("row") + 1).cast(pl.String), pl.col("key"), _key_texts(table, table.key)
     label = pl.lit(table.type + " ") + pl.coalesce(
         key, pl.lit("row " * (table.type != "row" and bool(table.key))) + place
     )
     name, id_ = pl.col("name").replace("", None), pl.col("id").replace("", None)
     code = pl.when(name.is_null() & key.str.contains(r"^\S*\p{L}\S*$") & (len(table.key) == 1)).then(key)
-    rows = table.entities.with_columns(
-        id=pl.coalesce(key if table.key else id_, place if table.prefixed and not table.key else label),
-        name=pl.coalesce(name, label),
-        aliases=pl.concat_str("aliases", code, separator="\0", ignore_nulls=True),  # people say "A7" for "order A7"
+    named = {
+        "id": pl.coalesce(key if table.key else id_, place if table.prefixed and not table.key else label),
+        "name": pl.coalesce(name, label),
+        "aliases": pl.concat_str("aliases", code, separator="\0", ignore_nulls=True),  # people say "A7" for "order A7"
+    }
+    table.entities = Batches(
+        rows.with_columns(key=keys[rows["row"]]).with_columns(**named).drop("key")
+        for rows in table.entities.tracked("naming rows")
     )
-    if not table.merges:
-        while rows["id"].n_unique() < rows.height:
-            again = pl.int_range(1, pl.len() + 1).over("id")
-            rows = rows.with_columns(id=pl.when(again > 1).then(pl.format("{} #{}", "id", again)).otherwise("id"))
-    table.entities = rows
+
+
+def _number_repeats(table: Nodes) -> None:
+    """The second `Ann` gets the id `Ann #2`."""
+    ids = given = table.entities.series("id")
+    again = pl.int_range(1, pl.len() + 1).over("id")
+    while len(at := np.flatnonzero(repeated(ids))):
+        numbered = ids[at].to_frame().select(pl.when(again > 1).then(pl.format("{} #{}", "id", again)).otherwise("id"))
+        ids = ids.clone().scatter(at, numbered.to_series())
+    if ids is not given:
+        table.entities = Batches(rows.with_columns(id=ids[rows["row"]]) for rows in table.entities)
 
 
 def _key_texts(table: Nodes, key: tuple[str, ...]) -> pl.Series:
     """Each row's key as one text, or null if it has none."""
+    if not key:
+        return pl.repeat(None, table.entities.height, dtype=pl.String, eager=True)
     rows = pl.select(row=pl.int_range(table.entities.height, dtype=pl.UInt32))
     for at, name in enumerate(key):
-        cells = table.columns[name].cells
+        cells = table.columns[name].cells.select("row", "text").collect()
         if cells.height == rows.height and (cells["row"] == rows["row"]).all():  # as nearly always, one in each row
             rows = rows.with_columns(cells["text"].alias(str(at)))
         else:
             cells = cells.group_by("row").agg(pl.col("text").str.join(", ").alias(str(at)))
             rows = rows.join(cells, on="row", how="left", maintain_order="left")
     joined = pl.concat_str(pl.exclude("row"), separator=", ", ignore_nulls=True)
-    return rows.select(joined.replace("", None)).to_series()
+    return rows.select(joined.replace("", None)).to_series().rechunk()
 
 
 def _natural_key(table: Nodes) -> tuple[str, ...]:
@@ -73,13 +89,14 @@ def _natural_key(table: Nodes) -> tuple[str, ...]:
     linked = {link.columns[0] for link in table.links}
     key: tuple[str, ...] = ()
     for name, column in list(table.columns.items())[:MAX_KEY_COLUMNS]:
-        texts = column.cells["text"]
-        amounts = name not in linked and texts.str.contains(r"^[-+]?\d[\d,]*\.\d+$").any()
+        cells, text = column.cells, pl.col("text")
         last = len(key) + 1 == len(table.columns) and name not in linked
-        if len(texts) != table.entities.height or amounts or last or (texts.str.len_chars() > MAX_KEY_LENGTH).any():
+        if cells.height != table.entities.height or last or cells.any(text.str.len_chars() > MAX_KEY_LENGTH):
+            break
+        if name not in linked and cells.any(text.str.contains(r"^[-+]?\d[\d,]*\.\d+$")):
             break
         key += (name,)
-        if _key_texts(table, key).is_unique().all() and (len(key) > 1 or name not in linked):
+        if (len(key) > 1 or name not in linked) and not repeated(_key_texts(table, key)).any():
             return key
     return ()
 
@@ -88,7 +105,7 @@ def _type_rows(table: Nodes, other_tables: set[str]) -> None:
     """A column of types gives the main type, unless it links or would mix the rows with another table's."""
     given = pl.col("type")
     linked = any(link.columns == (table.note["columns"].get("type"),) for link in table.links)
-    if linked or table.entities["type"].str.to_lowercase().is_in(list(other_tables)).any():
+    if linked or table.entities.any(given.str.to_lowercase().is_in(list(other_tables))):
         given = pl.lit("")
     further = [table.type, *[table.other_type] * (table.other_type not in other_tables)]
     table.entities = table.entities.with_columns(type=given.replace("", table.type), types=pl.lit("\0".join(further)))
@@ -96,13 +113,17 @@ def _type_rows(table: Nodes, other_tables: set[str]) -> None:
 
 def _separate_spaces(tables: list[Nodes]) -> None:
     """Give tables spaces of their own where they would otherwise share ids."""
-    used: dict[str, pl.Series] = {}
+    used: dict[str, list[Batches]] = {}
     for table in sorted(tables, key=lambda table: table.space != stem(table.origin.title)):
-        ids = table.entities["id"]
-        shares = not table.space and "" in used and ids.is_in(used[""].implode()).any()
+        shares = not table.space and "" in used and _share_an_id(Batches.joined(*used[""]), table.entities)
         if shares or (table.space and table.space in used) or (table.prefixed and not table.space):
             wanted = stem(table.origin.title) if table.type == "row" else table.type
             spaces = (f"{wanted or table.type} {n}".removesuffix(" 1") for n in range(1, len(tables) + 2))
             table.space = next(space for space in spaces if space not in used)
             table.prefixed |= shares
-        used[table.space] = pl.concat([used.get(table.space, ids.clear()), ids])
+        used.setdefault(table.space, []).append(table.entities)
+
+
+def _share_an_id(rows: Batches, others: Batches) -> bool:
+    ids = TextIndex(rows.series("id"))
+    return any(ids.has(batch["id"]).any() for batch in others)

@@ -100,7 +100,7 @@ def _whole(path: Path, text: Iterable[str], marks: str, what: str) -> str:
     found, size = [], 0
     for block in text:
         check_size(path, size := size + len(block))
-        reserve(len(block), "bytes of text")
+        reserve(len(block), "bytes to parse at once")
         reserve(sum(map(block.count, marks)), what)
         found.append(block)
     return "".join(found)

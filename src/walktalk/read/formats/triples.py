@@ -43,7 +43,6 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
     whole = (pl.col("head") != "") & (pl.col("tail") != "") & (pl.col("relation").str.strip_chars(REVERSE) != "")
 
     def rows_of(batch: pl.DataFrame) -> pl.DataFrame:
-        declared = grid.declarations(places[2], batch)
         rows = batch.select(
             "line",
             head=head,
@@ -51,7 +50,7 @@ def read_triples(grid: Grid, columns: Columns, layout: Layout, spaces: tuple[str
             tail=tail,
             source=single(column(source)),
             short=CELLS.list.len() < 3,
-            **(declared if places[2] in grid.kinds or f"kind {places[2]}" in batch else {}),
+            **grid.declarations(places[2], batch),
         )
         return rows if grid.delimited and not spaces else one_each(one_each(rows, "head"), "tail")
 

@@ -186,7 +186,7 @@ class Workbook:
             raise ValueError(f"it lacks {part}")
         self._allowance.count_bytes(member.file_size)  # zipfile unpacks no more than is declared
         check_size(self._allowance.name, self._allowance.bytes)
-        reserve(member.file_size, "bytes of text")
+        reserve(member.file_size, "bytes to parse at once")
         texts: list[str] = []
         depth = 0
 
