@@ -15,7 +15,7 @@ OPSET, IR_VERSION = 17, 8
 LARGEST_WEIGHT = 63  # at 127, a pair of products overflows on processors without VNNI
 
 
-class _Builder:
+class GraphBuilder:
     """Collects an ONNX graph's nodes and constants, and names them."""
 
     def __init__(self) -> None:
@@ -26,14 +26,27 @@ class _Builder:
         self._constants.append(numpy_helper.from_array(np.asarray(value), f"c{len(self._constants)}"))
         return self._constants[-1].name
 
+    def external(self, name: str, shape: Sequence[int]) -> None:
+        """Declare a float32 constant whose value is given when a session is opened."""
+        tensor = TensorProto(name=name, dims=shape, data_type=TensorProto.FLOAT, data_location=TensorProto.EXTERNAL)
+        tensor.external_data.add(key="location", value=name)
+        self._constants.append(tensor)
+
     def node(self, operator: str, *inputs: str, **options: Any) -> str:
         """Add an operator, and return its output's name."""
-        self._nodes.append(helper.make_node(operator, inputs, [f"n{len(self._nodes)}"], **options))
-        return str(self._nodes[-1].output[0])
+        return self.nodes(operator, 1, *inputs, **options)[0]
 
-    def serialised(self, source: str, results: Sequence[str]) -> bytes:
-        first, *last = (helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in (source, *results))
-        graph = helper.make_graph(self._nodes, "encoder", [first], last, self._constants)
+    def nodes(self, operator: str, count: int, *inputs: str, **options: Any) -> list[str]:
+        """Add an operator with several outputs, and return their names."""
+        names = [f"n{len(self._nodes)}" + "'" * at for at in range(count)]
+        self._nodes.append(helper.make_node(operator, inputs, names, **options))
+        return names
+
+    def serialised(self, sources: Mapping[str, int], results: Sequence[str]) -> bytes:
+        """`sources` are the inputs, each with its `TensorProto` type."""
+        first = [helper.make_tensor_value_info(name, kind, None) for name, kind in sources.items()]
+        last = [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in results]
+        graph = helper.make_graph(self._nodes, "encoder", first, last, self._constants)
         opsets = [helper.make_opsetid("", OPSET), helper.make_opsetid(CONTRIB, 1)]
         return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION).SerializeToString())
 
@@ -44,7 +57,7 @@ def to_onnx(checkpoint: Checkpoint, adapter: Mapping[str, Floats], int8: bool) -
     With `int8`, the linear layers use int8 matrix multiplication. Each token is scaled by itself, and sums of
     integers are exact, so a text's states do not depend on its batch.
     """
-    graph, config, weights = _Builder(), checkpoint.config, checkpoint.adapted_weights(adapter)
+    graph, config, weights = GraphBuilder(), checkpoint.config, checkpoint.adapted_weights(adapter)
     node, constant = graph.node, graph.constant
     one, zero_point, per_step = constant(np.float32(1)), constant(np.uint8(128)), constant(np.float32(1 / 127))
 
@@ -84,4 +97,4 @@ def to_onnx(checkpoint: Checkpoint, adapter: Mapping[str, Floats], int8: bool) -
         wide = node("FastGelu" if config.hidden_act == "gelu_new" else "Gelu", linear(x, block.up), domain=CONTRIB)
         x = norm(node("Add", x, linear(wide, block.down)), block.down_norm)
         layers.append(x)
-    return graph.serialised("x", layers)
+    return graph.serialised({"x": TensorProto.FLOAT}, layers)

@@ -37,7 +37,7 @@ class OnnxBert:
     def layers(self, ids: list[list[int]]) -> list[Floats]:
         """Token ids of texts of one length, to each layer's states [texts, tokens, hidden]."""
         with self._opening:
-            self._session = self._session or _open_session(self.onnx_model())
+            self._session = self._session or open_session(self.onnx_model(), _threads())
         embedded = self._words[np.array(ids)] + self._positions[: len(ids[0])]
         found: list[Floats] = self._session.run(None, {"x": embedded})
         return found
@@ -85,14 +85,20 @@ def _write_cached(folder: Path, key: str, model: bytes) -> None:
             file.unlink()
 
 
-def _open_session(model: bytes) -> Any:
+def open_session(model: bytes, threads: int, weights: Mapping[str, Floats] | None = None) -> Any:
+    """`weights` are those that the model declares as external."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read on import; by default it reports to its makers
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = _threads(), 3
+    options.intra_op_num_threads, options.log_severity_level = threads, 3
     options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores free between runs
-    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    values = [onnxruntime.OrtValue.ortvalue_from_numpy(value) for value in (weights or {}).values()]
+    if weights:
+        options.add_external_initializers(list(weights), values)
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    session.weights = values  # they must live as long as it does
+    return session
 
 
 def _threads() -> int:

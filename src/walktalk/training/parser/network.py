@@ -1,4 +1,4 @@
-"""The parser's network in torch. `understand/parser/network.py` runs the same weights in NumPy.
+"""The parser's network in torch. `understand/parser/network.py` runs the same weights, by `to_onnx.py`.
 
 An encoder of relation-aware attention (Shaw and others, NAACL 2018; RAT-SQL) reads the scene's nodes. An LSTM reads the
 actions so far, attends to the nodes, and scores the keywords and a pointer at each node.

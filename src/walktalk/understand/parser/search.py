@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import exp
 
 import numpy as np
 
 from walktalk.text.encoder import Floats
 from walktalk.understand.parser.coverage import Accounts
 from walktalk.understand.parser.form import Label, NoForm
-from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K, Steps
-from walktalk.understand.parser.network import WIDTH, Memory, Network, Trail, softmax
+from walktalk.understand.parser.grammar import Grammar, K, Steps
+from walktalk.understand.parser.network import WIDTH, Memory, Network, Trail
 
 BEAM = 6
 LONGEST = 40  # actions
@@ -47,14 +48,13 @@ class _Partial:
 def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:
     """The likeliest labels first. The pointers at words count as one: the likeliest word, with the chance of all."""
     steps = grammar.label()
-    beam = [
-        _Partial((), (), 1.0, np.zeros((2, WIDTH), dtype=np.float32), Trail.empty(len(memory.keys)), next(steps), steps)
-    ]
+    state, trail = np.zeros(2 * WIDTH, dtype=np.float32), Trail.empty(len(memory.pairs))
+    beam = [_Partial((), (), 1.0, state, trail, next(steps), steps)]
     found: list[Found] = []
     for _ in range(LONGEST):
         if not beam:
             break
-        last = [partial.actions[-1] if partial.actions else K.BEGIN for partial in beam]
+        last = [partial.actions[-1] if partial.actions else K.BEGIN.value for partial in beam]
         states, seen = np.array([one.state for one in beam]), np.array([one.trail.seen for one in beam])
         scores, states = network.step(memory, last, states, seen)
         choices = _choices(beam, scores, grammar)
@@ -80,15 +80,17 @@ def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:
 
 
 def _choices(beam: Sequence[_Partial], scores: Floats, grammar: Grammar) -> list[tuple[float, int, int]]:
-    """The best few actions for each of the beam, as (probability, place in the beam, action), the likeliest first."""
-    masked = np.full_like(scores, -np.inf)
-    for at, partial in enumerate(beam):
-        allowed = np.fromiter(partial.allowed, np.intp)
-        masked[at, allowed] = scores[at, allowed]
-    chances = softmax(masked) * np.array([[partial.probability] for partial in beam], dtype=np.float32)
-    if not beam[0].actions:
-        words = chances[0, KEYWORDS : grammar.words.stop]
-        likeliest, total = words.argmax(), words.sum()
-        words[:], words[likeliest] = 0, total
-    best = chances.argpartition(-BEAM)[:, -BEAM:].tolist()
-    return sorted(((chances.item(at, own), at, own) for at, row in enumerate(best) for own in row), reverse=True)
+    """The best few actions for each of the beam, as (probability, place in the beam, action), the likeliest first.
+
+    Few actions are allowed at a time, and on so few, plain Python is quicker than NumPy.
+    """
+    choices = []
+    for at, (partial, row) in enumerate(zip(beam, scores.tolist(), strict=True)):
+        top = max(map(row.__getitem__, partial.allowed))
+        odds = {action: exp(row[action] - top) for action in partial.allowed}
+        scale = partial.probability / sum(odds.values())
+        if not partial.actions:
+            words = {action: odds.pop(action) for action in grammar.words}
+            odds[max(words, key=words.__getitem__)] = sum(words.values())
+        choices += [(odds[own] * scale, at, int(own)) for own in sorted(odds, key=odds.__getitem__)[-BEAM:]]
+    return sorted(choices, reverse=True)
