@@ -2,6 +2,7 @@
 
 from walktalk.converse.model import Model
 from walktalk.converse.turn import take_turn
+from walktalk.graph.table import LARGE
 from walktalk.read.dialogue import Message
 
 LONGEST_NAME = 200  # characters of a name that go into a warming message
@@ -15,5 +16,7 @@ def warm_up(model: Model) -> None:
     talk = not model.settings.talk.get("base_url")  # an LLM endpoint may charge for each call
     if model.understanding.parser is not None:
         model.understanding.parser.stage.prepare()
+    if graph.schema.membership.induced and len(graph.edge_tail) <= LARGE:
+        graph.schema.properties(None)  # induced types overlap, so their queries read the columns of all entities
     for text in (f"I like {name}.", *questions):
         take_turn(model, [Message(role="user", content=text)], None, talk).ranking()

@@ -4,8 +4,9 @@ import hashlib
 import json
 import unicodedata
 from bisect import bisect_left
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints, load_arrays, ranges, save_arrays
+from walktalk.graph.arrays import Ints, load_arrays, ranges, run_of, save_arrays
 from walktalk.graph.details import Details
 from walktalk.graph.labels import NameFinder
 from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
@@ -28,6 +29,7 @@ Route = tuple[int, ...]  # a walk as edge numbers
 Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
 FEW_EDITS = 100  # past these and a tenth of the facts, an edit leaves little of a schema to keep
+RECENT = 256  # look-ups of an id, and of a name, that are kept
 _DESCRIBED = "described"  # the folder that `Schema.save` writes
 _STRINGS = ("ids", "names", "aliases", "sources")
 
@@ -155,6 +157,9 @@ class Graph:
 
         One binary search finds both ends of every entity's run, so a hub's other edges are not read.
         """
+        if len(entities) == 1:
+            start, stop = run_of(self.edge_relation, relation, *self.offsets[entities[0] :][:2].tolist())
+            return np.arange(start, stop), np.zeros(stop - start, dtype=np.int64)
         low, high = np.tile(self.offsets[entities], 2), np.tile(self.offsets[entities + 1], 2)
         wanted = np.repeat([relation, relation + 1], len(entities))
         while len(searching := np.flatnonzero(low < high)):
@@ -232,7 +237,7 @@ class Graph:
 
     def find(self, key: str) -> list[int]:
         """The entity with this id, or else those with this name; failing both, the same in any letter case."""
-        ids, names = _equal_folded(self.ids, self.by_id, key), _equal_folded(self.names, self.by_name, key)
+        ids, names = self._with_id(key), self._with_name(key)
         return (
             [entity for entity in ids if self.ids[entity] == key]
             or [entity for entity in names if self.names[entity] == key]
@@ -242,10 +247,20 @@ class Graph:
 
     def find_id(self, key: str) -> int | None:
         """The entity with exactly this id."""
-        return next((entity for entity in _equal_folded(self.ids, self.by_id, key) if self.ids[entity] == key), None)
+        return next((entity for entity in self._with_id(key) if self.ids[entity] == key), None)
 
     def find_any_case(self, name: str) -> list[int]:
-        return _equal_folded(self.names, self.by_name, name)
+        return list(self._with_name(name))
+
+    # A message's readings look the same few names up again and again.
+
+    @cached_property
+    def _with_id(self) -> Callable[[str], Sequence[int]]:
+        return lru_cache(maxsize=RECENT)(partial(_equal_folded, self.ids, self.by_id))
+
+    @cached_property
+    def _with_name(self) -> Callable[[str], Sequence[int]]:
+        return lru_cache(maxsize=RECENT)(partial(_equal_folded, self.names, self.by_name))
 
     def find_relation(self, name: str) -> list[int]:
         """The directed relation so spelled; failing that, those so spelled in any letter case."""
@@ -301,9 +316,10 @@ def relation_key(name: str) -> str:
 
 
 def _equal_folded(strings: Strings, order: Ints, key: str) -> list[int]:
-    def folded(at: int) -> str:
-        return strings[int(order[at])].casefold()
+    data, offsets, numbers = strings.data.data, strings.offsets.data, order.data  # these index far faster than arrays
 
-    places, key = range(len(order)), key.casefold()
-    equal = takewhile(lambda at: folded(at) == key, places[bisect_left(places, key, key=folded) :])
-    return [int(order[at]) for at in equal]
+    def folded(number: int) -> str:
+        return str(data[offsets[number] : offsets[number + 1]], "utf-8").casefold()
+
+    key = key.casefold()
+    return list(takewhile(lambda number: folded(number) == key, numbers[bisect_left(numbers, key, key=folded) :]))

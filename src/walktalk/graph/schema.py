@@ -102,6 +102,10 @@ class Schema:
     def find_property(self, type_: str | None, name: str) -> Property:
         return self._table(type_).find(name)
 
+    def property_name(self, type_: str | None, name: str) -> str | None:
+        """The stored name of what `find_property` would find, or None. It costs far less."""
+        return self._table(type_).stored_name(name)
+
     def column(self, type_: str | None, name: str) -> Column:
         return self._table(type_).column(name)
 

@@ -59,6 +59,11 @@ class Table(ABC):
     def find(self, name: str) -> Property:
         return self._saved.get(name) or self.column(name).property
 
+    def stored_name(self, name: str) -> str | None:
+        """That of the one column that a name can mean, if there is one. It reads no cell."""
+        found = [name] if name in self._saved else self._finder.matches(name)
+        return found[0] if len(found) == 1 else None
+
     def column(self, name: str) -> Column:
         name = name if name in self._saved else self._finder.find(name, self._what)
         if (found := self._columns.get(name)) is None:

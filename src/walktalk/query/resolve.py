@@ -49,10 +49,8 @@ class Resolver:
         raise problem(field, f"unknown type {quoted(name)}; {nearest(name, choices)}")
 
     def _has(self, type_name: str | None, relation: str) -> str | None:
-        with suppress(WalktalkError):
-            found = self.schema.find_property(type_name, relation).name
-            return found if self.allows(found) else None
-        return None
+        found = self.schema.property_name(type_name, relation)
+        return found if found is not None and self.allows(found) else None
 
     def having(self, types: Sequence[str], relation: str) -> dict[str, str]:
         """Those of the types that have a relation, each with its own spelling."""
@@ -60,8 +58,8 @@ class Resolver:
 
     def column(self, types: Sequence[str], relation: str, field: str) -> Column:
         """The facts of a relation, for things that may have any of these types."""
-        owners = self.having(types, relation)
-        if len(owners) == 1 and (len(types) == 1 or self.declared(types)):
+        owners = self.having(types, relation) if len(types) == 1 or self.declared(types) else {}
+        if len(owners) == 1:
             return self.schema.column(*next(iter(owners.items())))
         if (owners or not self.declared(types)) and (name := self._has(None, relation)) is not None:
             return self.schema.column(None, name)

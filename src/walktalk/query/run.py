@@ -104,7 +104,8 @@ def _each_once(entities: Ints) -> Ints:
 
 def _cells(graph: Graph, values: Values, kind: Kind) -> list[Cell]:
     if values.entities is not None:
-        return [graph.names[entity] if entity >= 0 else None for entity in values.entities.tolist()]
+        names = iter(graph.names.take(values.entities[values.entities >= 0]))
+        return [next(names) if entity >= 0 else None for entity in values.entities.tolist()]
     if values.numbers is None:
         column, rows = values.cells()
         return [column.cell(row) if row >= 0 else None for row in rows.tolist()]
