@@ -41,6 +41,11 @@ class NameVectors:
         """How many names have their vector."""
         return int((self._rows >= 0).sum())
 
+    @property
+    def is_static(self) -> bool:
+        """Whether its vectors only come near the encoder's."""
+        return self._static is not None
+
     def __getitem__(self, entities: Ints) -> Floats:
         """The names' vectors [entities, dim], encoding any that have none yet."""
         table, rows = self.located(entities)

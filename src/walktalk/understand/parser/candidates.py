@@ -59,6 +59,7 @@ class Candidates:
     def __init__(self, catalog: Catalog, linker: Linker, names: NameVectors, prepared: Prepared) -> None:
         self.catalog, self._linker, self._names, self._prepared = catalog, linker, names, prepared
         self._holders = lru_cache(maxsize=1 << 12)(lambda entity: tuple(self._find_holders(entity)))
+        self._likeness = lru_cache(maxsize=1 << 10)(self._likeness_to_few)
         self._by_name: dict[str, list[Field]] = {}
         self._leading_to: dict[str, set[int]] = {head: set() for head in catalog.family.values()}
         for own in catalog.fields:
@@ -101,6 +102,20 @@ class Candidates:
         unfit = {at for at in fits for to in fits if families[at] == families[to] and fits[to] - fits[at] > APART}
         return [one for at, one in enumerate(found) if at not in unfit]
 
+    def cell_vectors(self, values: Sequence[Known]) -> Floats:
+        """Of the beginning of each one's first cell. An entity's name has its vector already, and is not encoded."""
+        texts, names = [str(own.cells[0])[:LONGEST_FEW] for own in values], self.catalog.graph.names
+        named = {
+            at: own.entities[0]
+            for at, own in enumerate(values)
+            if own.entities and not self._names.is_static and names[own.entities[0]] == texts[at]
+        }
+        others = [at for at in range(len(values)) if at not in named]
+        found = np.empty((len(values), self._prepared.vectors.encoder.dim), dtype=np.float32)
+        found[list(named)] = self._names[np.array(list(named.values()), dtype=np.intp)]
+        found[others] = self._prepared.vectors([texts[at] for at in others])
+        return found
+
     def _referred(self, referent: Referent) -> Candidate:
         candidate = self.things(referent.known)
         count = len(referent.known.entities or referent.known.cells)
@@ -115,7 +130,7 @@ class Candidates:
         catalog, types = self.catalog, self.catalog.types_of(known.entities)
         holders = {number for entity in known.entities[:4] for number in self._holders(entity)}
         holders |= {catalog.itself[name].number for name in types}
-        fits = {number for name in types for number in self._leading_to[catalog.family[name]]}
+        fits = set[int]().union(*(self._leading_to[head] for head in {catalog.family[name] for name in types}))
         return Candidate(known, span, types, frozenset(holders), frozenset(fits - holders))
 
     def _find_holders(self, entity: int) -> Iterator[int]:
@@ -215,26 +230,37 @@ class Candidates:
         entities = np.array(list(nodes), dtype=np.int32)
         return entities, self._names[entities], short, list(codes)[:4]
 
+    def _likeness_to_few(self, word: str) -> Floats:
+        found: Floats = np.vecdot(self._few[1], self._prepared.vectors([word])[0])
+        return found
+
     def _near(self, message: Message, named: Sequence[Candidate]) -> list[Candidate]:
-        graph, (entities, vectors, short, codes) = self.catalog.graph, self._few
-        scores = (message.vectors @ vectors.T) * message.is_content[:, None]
-        shortened = np.zeros_like(scores)
-        for at, word in enumerate(message.folded):
+        graph, (entities, _, short, codes) = self.catalog.graph, self._few
+        sure = {
+            at for one in named if one.traits["whole"] and one.traits["confidence"] > 0.5 for at in range(*one.span)
+        }
+        best: dict[int, tuple[float, int, float, float]] = {}  # by place: a rank, minus its word, and their two traits
+        for at, (word, is_content) in enumerate(zip(message.folded, message.is_content.tolist(), strict=True)):
+            if at in sure:
+                continue
             initials = "".join(later[0] for later in message.folded[at : at + 3])
-            for place, name in short.get(word[0], ()):
-                begins = message.is_content[at] and (word.startswith(name) or (name[1:] and initials.startswith(name)))
-                shortened[at, place] = 1.0 if name == word else 0.5 * bool(begins)
+            shortened = {
+                place: 1.0 if name == word else 0.5
+                for place, name in short.get(word[0], ())
+                if name == word or (is_content and (word.startswith(name) or (name[1:] and initials.startswith(name))))
+            }
+            scores = self._likeness(word) if is_content else None
+            for place in {*shortened, *(() if scores is None else np.flatnonzero(scores >= NEAR).tolist())}:
+                score = 0.0 if scores is None else scores.item(place)
+                rank = max(score, 0.45 + score / 2) if place in shortened else score
+                best[place] = max(best.get(place, (0, 0, 0, 0)), (rank, -at, score, shortened.get(place, 0.0)))
         taken = {entity for one in named if isinstance(one.value, Known) for entity in one.value.entities}
-        sure = [one.span for one in named if one.traits["whole"] and one.traits["confidence"] > 0.5]
-        ranked = np.maximum(scores, np.where(shortened > 0, 0.45 + scores / 2, 0))
-        ranked[[at for span in sure for at in range(*span)]] = 0
-        best = ranked.max(axis=0, initial=0)
         found: list[Candidate] = []
-        for place in np.argsort(-best, kind="stable")[: MOST_NEAR + len(taken)].tolist():
-            if best[place] >= NEAR and (node := int(entities[place])) not in taken and len(found) < MOST_NEAR:
-                at = int(ranked[:, place].argmax())
-                found.append(self.things(Known((node,), (graph.names[node],)), (at, at + 1)))
-                found[-1].traits = {"near": 1, "cosine": float(scores[at, place]), "shortened": shortened[at, place]}
+        for place in sorted(best, key=lambda place: (-best[place][0], place)):
+            rank, back, score, share = best[place]
+            if rank >= NEAR and len(found) < MOST_NEAR and (node := int(entities[place])) not in taken:
+                found.append(self.things(Known((node,), (graph.names[node],)), (-back, 1 - back)))
+                found[-1].traits = {"near": 1, "cosine": score, "shortened": share}
                 taken.add(node)
         for node in codes:
             if node not in taken:

@@ -69,6 +69,8 @@ class Catalog:
         self.type_number = {name: at for at, name in enumerate(self.types)}
         # A family goes by the number of the type that heads it.
         self.family_number = {name: self.type_number[head] for name, head in self.family.items()}
+        self.type_families = np.array(list(self.family_number.values()), dtype=np.intp)
+        self.itself_numbers = np.array(sorted({own.number for own in self.itself.values()}), dtype=np.intp)
         self.owner_families = np.array([self.family_number[own.owners[0]] for own in self.fields], dtype=np.intp)
         targets = [self.family_number[own.targets[0]] if own.targets else -1 for own in self.fields]
         self.target_families = np.array(targets, dtype=np.intp)  # -1 for a field that is no link

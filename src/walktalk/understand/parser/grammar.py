@@ -10,6 +10,7 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from datetime import datetime
 from enum import IntEnum
+from functools import cache
 from typing import TypeVar
 
 from walktalk.understand.literals import Literal
@@ -64,6 +65,7 @@ Steps = Generator[Sequence[int], int, T]
 Follows = Callable[[Term], Sequence[int]]
 
 
+@cache
 def said(keyword: int) -> str:
     return K(keyword).name.lower()
 
@@ -77,6 +79,10 @@ class Grammar:
         self.candidates = dict(enumerate(scene.candidates, KEYWORDS + scene.first_candidate))
         self.implied = dict[int, Literal](zip(IMPLIED, implied(now), strict=True))
         self._things = [action for action, candidate in self.candidates.items() if candidate.types]
+        self._of_family: dict[str, list[int]] = {}  # those of them that have a type of each family
+        for action in self._things:
+            for head in {catalog.family[name] for name in self.candidates[action].types}:
+                self._of_family.setdefault(head, []).append(action)
         self._reached: dict[str, dict[int, Field]] = {}
 
     def label(self) -> Steps[Label]:
@@ -144,8 +150,7 @@ class Grammar:
         return form
 
     def _members(self, start: str) -> list[int]:
-        family = self.catalog.family
-        return [own for own in self._things if family[start] in map(family.get, self.candidates[own].types)]
+        return self._of_family.get(self.catalog.family[start], [])
 
     def _next(self, clauses: Sequence[int], form: Form, again: bool) -> list[int]:
         barred = {K.HAVING} if not (form.group or again) else set()

@@ -1,8 +1,7 @@
 """The words of a schema, and how well each word of a message matches each type and field."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -26,10 +25,14 @@ RELATED, BROADER, CONTRASTED, DEFINED = range(6, 10)
 VALUES, TARGET = 10, 11
 MATCHES = 12
 LABEL_WORDS = 8
+CACHED = 8 << 20  # numbers in the matches that are kept for the latest words
 
 
 class Lexicon:
-    """An item is a type or a field: first the catalog's types, and then its fields."""
+    """An item is a type or a field: first the catalog's types, and then its fields.
+
+    Items with the same label and aliases, as the fields of overlapping types often are, share one entry.
+    """
 
     def __init__(
         self, catalog: Catalog, vectors: TextVectors, glossary: Glossary, renamed: Mapping[int, str] | None = None
@@ -43,51 +46,64 @@ class Lexicon:
         ]
         labels = [(spoken(renamed[at]),) if renamed and at in renamed else own for at, own in enumerate(labels)]
         self.labels = [own[0] for own in labels]
-        phrases = [_label_words(phrase) for own in labels for phrase in own]
+        entries = {own: at for at, own in enumerate(dict.fromkeys(labels))}
+        self.entry_of = np.array([entries[own] for own in labels], dtype=np.intp)  # [items]
+        places = {phrase: at for at, phrase in enumerate(dict.fromkeys(phrase for own in entries for phrase in own))}
+        phrases = list(map(_label_words, places))
         distinct = {word: at for at, word in enumerate(dict.fromkeys(word for phrase in phrases for word in phrase))}
-        self._words, self._phrases = list(distinct), [phrase[:80] for own in labels for phrase in own]
+        self._words, self._phrases = list(distinct), [phrase[:80] for phrase in places]
         self._words_of = _Groups([[distinct[word] for word in phrase] for phrase in phrases])
-        firsts = list(accumulate(map(len, labels), initial=0))
-        self._phrases_of = _Groups([range(first, stop) for first, stop in pairwise(firsts)])
+        self._phrases_of = _Groups([[places[phrase] for phrase in own] for own in entries])
         self._lengths = np.array([len(phrase) for phrase in phrases], dtype=np.float32)
         self._stem_numbers: dict[str, int] = {}
         self._stems = np.array([self._stem_numbers.setdefault(stem(w), len(self._stem_numbers)) for w in distinct])
         self._word_vectors = vectors(self._words)
         self._trigrams = np.array([trigrams(word) for word in distinct])
         self._phrase_vectors = vectors(self._phrases)
-        self.label_vectors = self._phrase_vectors[firsts[:-1]]
+        self.label_vectors = self._phrase_vectors[[places[label] for label in self.labels]]
+        self._alone = lru_cache(maxsize=CACHED // (MATCHES * len(entries) + 1))(self._matches_alone)
+        self.traits: dict[int, Floats] = {}  # by item: those that no message affects, once a scene has had them
+        self._example_text = cache(self._example_text_of)
 
     @cached_property
-    def _kinship(self) -> Callable[[str], Floats]:
-        return lru_cache(maxsize=1 << 10)(Kinship(self._words))
+    def _kinship(self) -> Kinship:
+        return Kinship(self._words)
 
     def texts(self) -> list[str]:
         """All that it may have to encode."""
         return list(dict.fromkeys([*self._words, *self._phrases, *map(self._example_text, range(len(self.labels)))]))
 
     def matches(self, message: Message) -> Floats:
-        """[words, items, MATCHES]"""
-        count = len(message.words)
+        """[words, MATCHES, entries]"""
         if not self.labels:
-            return np.zeros((count, 0, MATCHES), dtype=np.float32)
+            return np.zeros((len(message.words), MATCHES, 0), dtype=np.float32)
+        found = np.array(list(map(self._alone, message.folded, message.is_content.tolist())))
         # A label's word or phrase is the first axis, so that the best of a group is a maximum of whole rows.
-        same = self._stems[:, None] == [self._stem_numbers.get(stem(word), -1) for word in message.folded]
-        by_word = np.zeros((len(same), 3 + CHANNELS, count), dtype=np.float32)
-        by_word[:, 0] = same
-        by_word[:, 1] = (np.array([trigrams(word) for word in message.folded]) @ self._trigrams.T).T
-        by_word[:, 2] = (message.vectors @ self._word_vectors.T).T
-        for at in np.flatnonzero(message.is_content).tolist():
-            by_word[:, 3:, at] = self._kinship(message.folded[at])
-        best = self._words_of.reduced(np.maximum, by_word)
-        share = self._words_of.reduced(np.add, same.any(axis=1).astype(np.float32)) / self._lengths
-        by_phrase = np.zeros((len(best), MATCHES, count), dtype=np.float32)
-        by_phrase[:, STEM], by_phrase[:, WHOLE] = best[:, 0], best[:, 0] * share[:, None]
-        by_phrase[:, SPELLING], by_phrase[:, WORD_MEANING] = best[:, 1] ** 2, best[:, 2]
-        by_phrase[:, MEANING] = (message.vectors @ self._phrase_vectors.T).T
-        by_phrase[:, IN_CONTEXT] = (message.states @ self._phrase_vectors.T).T
-        by_phrase[:, RELATED : RELATED + CHANNELS] = best[:, 3:]
-        by_item = self._phrases_of.reduced(np.maximum, by_phrase)
-        return by_item.clip(0, 1, out=by_item).transpose(2, 0, 1)
+        in_context = self._phrases_of.reduced(np.maximum, self._phrase_vectors @ message.states.T)
+        found[:, IN_CONTEXT] = in_context.clip(0, 1).T
+        stems = {at: number for at, word in enumerate(message.folded) if (number := self._stem_number(word)) >= 0}
+        if stems:
+            same = (self._stems[:, None] == list(stems.values())).astype(np.float32)
+            share = self._words_of.reduced(np.add, same.max(axis=1)) / self._lengths
+            by_phrase = self._words_of.reduced(np.maximum, same) * share[:, None]
+            found[list(stems), WHOLE] = self._phrases_of.reduced(np.maximum, by_phrase).T
+        return found
+
+    def _stem_number(self, word: str) -> int:
+        return self._stem_numbers.get(stem(word), -1)
+
+    def _matches_alone(self, word: str, is_content: bool) -> Floats:
+        """[MATCHES, entries]: those that the rest of the message does not affect."""
+        vector = self._vectors([word])[0]
+        by_word = np.zeros((len(self._words), MATCHES), dtype=np.float32)
+        by_word[:, STEM] = self._stems == self._stem_number(word)
+        by_word[:, SPELLING] = np.vecdot(self._trigrams, trigrams(word)) ** 2
+        by_word[:, WORD_MEANING] = np.vecdot(self._word_vectors, vector)
+        if is_content:
+            by_word[:, RELATED : RELATED + CHANNELS] = self._kinship(word)
+        by_phrase = self._words_of.reduced(np.maximum, by_word)
+        by_phrase[:, MEANING] = np.vecdot(self._phrase_vectors, vector)
+        return np.ascontiguousarray(self._phrases_of.reduced(np.maximum, by_phrase).clip(0, 1).T)
 
     def voice(self, field: Field) -> dict[str, float]:
         """A link's traits. Its owner is the subject in "manages" and "manager of"; its target in "managed by"."""
@@ -99,7 +115,7 @@ class Lexicon:
         """What each item's members or cells are like: people, places, dates."""
         return self._vectors([self._example_text(item) for item in items])
 
-    def _example_text(self, item: int) -> str:
+    def _example_text_of(self, item: int) -> str:
         return ", ".join(str(one)[:24] for one in self._examples(item)[:2])
 
     def _examples(self, item: int) -> Sequence[object]:
@@ -118,17 +134,18 @@ class _Groups:
     """
 
     def __init__(self, groups: Sequence[Sequence[int]]) -> None:
-        self._firsts = np.array([group[0] for group in groups], dtype=np.intp)
-        self._later = [  # for each later place: the groups that are so long, and their rows there
-            np.array([(at, group[place]) for at, group in enumerate(groups) if place < len(group)]).T
-            for place in range(1, max(map(len, groups), default=0))
+        order = sorted(range(len(groups)), key=lambda at: -len(groups[at]))
+        self._places = np.argsort(order).astype(np.intp)
+        self._rows = [  # for each place in a group: the rows there of the groups that are so long, the longest first
+            np.array([groups[at][place] for at in order if place < len(groups[at])], dtype=np.intp)
+            for place in range(max(map(len, groups), default=1))
         ]
 
     def reduced(self, combine: np.ufunc, rows: Floats) -> Floats:
-        found = rows[self._firsts]
-        for groups, members in self._later:
-            found[groups] = combine(found[groups], rows[members])
-        return found
+        found = rows.take(self._rows[0], axis=0)
+        for later in self._rows[1:]:
+            combine(found[: len(later)], rows.take(later, axis=0), out=found[: len(later)])
+        return found.take(self._places, axis=0)
 
 
 @lru_cache(maxsize=1 << 12)

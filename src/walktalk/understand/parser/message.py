@@ -53,9 +53,11 @@ class Message:
         covers = ((encoded.offsets[:, 0] < ends[:, None]) & (starts[:, None] < encoded.offsets[:, 1])).astype(
             np.float32
         )
-        self.states = unit(covers @ encoded.states)  # [words, dim]: the mean of each word's tokens, in context
-        self.inner = np.stack([unit(covers @ states) for states in encoded.inner], axis=1)  # [words, 2, dim]
+        layers = unit(covers @ np.array([encoded.states, *encoded.inner]))  # the mean of each word's tokens
+        self.states = layers[0]  # [words, dim]: in context
+        self.inner = np.ascontiguousarray(layers[1:].transpose(1, 0, 2))  # [words, 2, dim]
         self.vectors = vectors(self.folded)  # [words, dim]
+        self.rarities = list(map(vectors.encoder.rarity, self.folded))
         self.whole = encoded.pooled()
         self.is_content = np.array([word not in FUNCTION and word[0].isalnum() for word in self.folded])
 

@@ -110,11 +110,9 @@ class Parser:
         grammar = Grammar(scene, catalog, now)
         memory = self._network.encode(scene)
         labels = search(self._network, memory, grammar)
-        accounts = self._coverage(scene, memory.pairs, [found.actions for found in labels])
-        labels = [
-            replace(f, accounts=own) if f.label.intent in QUERIES else f
-            for f, own in zip(labels, accounts, strict=True)
-        ]
+        if queries := [found.actions for found in labels if found.label.intent in QUERIES]:
+            accounts = dict(zip(queries, self._coverage(scene, memory.pairs, queries), strict=True))
+            labels = [replace(found, accounts=accounts.get(found.actions)) for found in labels]
         return self._ranked(priors.weighed(labels, grammar), grammar, scope, now)
 
     def _ranked(

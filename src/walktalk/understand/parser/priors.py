@@ -40,11 +40,11 @@ def left_out(found: Found, grammar: Grammar) -> list[Candidate]:
     scene, taken = grammar.scene, words_taken(found, grammar)
     start, family = found.label.form and found.label.form.start, grammar.catalog.family
     parts = [at for at, name in enumerate(scene.types) if name not in (start, family[name])]  # these are conditions
-    is_label = np.delete(scene.matches[..., STEM], parts, axis=1).max(axis=1, initial=0) > 0
+    labels = {word for word, item in scene.same_stems if item not in parts}
     return [
         one
         for one in scene.candidates
-        if one.span[1] and taken.isdisjoint(range(*one.span)) and not is_label[slice(*one.span)].all()
+        if one.span[1] and taken.isdisjoint(range(*one.span)) and not labels.issuperset(range(*one.span))
         if (one.value.number != 1 if isinstance(one.value, Literal) else _is_clear(one))
     ]
 

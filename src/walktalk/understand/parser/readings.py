@@ -16,7 +16,8 @@ from walktalk.understand.parser.subtypes import as_said
 from walktalk.understand.parser.to_query import names_things, query_of
 
 MOST_RUN = 5  # queries for one message
-WORTH_RUNNING = 0.03  # of the likeliest query's probability
+WORTH_RUNNING = 0.03  # of the likeliest query's probability,
+NEGLIGIBLE = 0.01  # and the probability below which only that one is run
 LIKELY = 0.3  # of it, from which a reading may stand for the others
 
 
@@ -33,7 +34,9 @@ class Reading:
 def readings_of(labels: Sequence[Found], grammar: Grammar, scope: Scope, now: datetime) -> list[Reading]:
     ran: list[Reading] = []
     for found in labels:
-        if len(ran) == MOST_RUN or (ran and found.probability < WORTH_RUNNING * ran[0].found.probability):
+        if len(ran) == MOST_RUN or (
+            ran and found.probability < max(WORTH_RUNNING * ran[0].found.probability, NEGLIGIBLE)
+        ):
             break
         try:
             ran.append(_run(found, grammar, scope, now))

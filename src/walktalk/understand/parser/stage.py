@@ -69,4 +69,6 @@ class Stage:
     ) -> Scene:
         earlier = self._messages([context.text])[0].pooled() if context.text else None
         lexicon = lexicon or self.lexicon
-        return scene_of(message, candidates, context, lexicon, self._vectors, earlier, most_fields, hidden, needed)
+        return scene_of(
+            message, candidates, context, lexicon, self.values.cell_vectors, earlier, most_fields, hidden, needed
+        )

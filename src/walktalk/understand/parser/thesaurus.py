@@ -148,9 +148,11 @@ class Kinship:
 
     def __call__(self, word: str) -> Floats:
         """[words, CHANNELS]"""
+        found = np.zeros((self._size, CHANNELS), dtype=np.float32)
+        if next(thesaurus().bases(word), None) is None:  # as for most names
+            return found
         (keys, words, weights), (sought, channels, scales, own) = self._reached, thesaurus().sought(word)
         met, by = ranges(keys.searchsorted(sought, "left"), keys.searchsorted(sought, "right"))
-        found = np.zeros((self._size, CHANNELS), dtype=np.float32)
         np.maximum.at(found, (words[met], channels[by]), (scales[by] * weights[met] * own[by]).astype(np.float32))
         found[:, RELATED] *= found[:, CONTRASTED] <= np.maximum(found[:, RELATED], 0.9)  # to father is to mother
         found[:, 1:] *= found[:, :1] < 1  # a word is neither a kind nor an opposite of itself
