@@ -4,6 +4,7 @@ import gc
 import os
 import pathlib
 import threading
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import Any, Unpack
@@ -18,7 +19,7 @@ from walktalk.converse.turn import Outcome, find_routes, take_turn, trace_turn
 from walktalk.converse.warming import warm_up
 from walktalk.errors import WalktalkError
 from walktalk.graph import Entity as Described
-from walktalk.graph import Statement
+from walktalk.graph import Graph, Statement
 from walktalk.graph.edit import Edits
 from walktalk.graph.scope import Scope
 from walktalk.read import File, Layout, holds_graph_files, read_graph
@@ -30,7 +31,7 @@ from walktalk.talk.english import Wording
 
 __all__ = ["Bot", "Description", "FactPage", "FoundEntity", "K", "Names", "Retrieved", "RetrievedFact"]
 
-UNCOLLECTED = 5_000_000  # edges of replaced graphs, from which their memory is freed at once
+UNCOLLECTED = 5_000_000  # edges of replaced graphs that are still in memory, from which the collector is run
 
 
 class Bot:
@@ -42,7 +43,7 @@ class Bot:
         self._edits = Edits(model.graph)  # those made since, which the next reader merges
         self._editing = threading.Lock()
         self._pending = False
-        self._replaced = 0  # edges of earlier graphs that may not have been freed yet
+        self._replaced = weakref.WeakSet[Graph]()
 
     @classmethod
     def load(
@@ -240,13 +241,16 @@ class Bot:
         with self._editing:
             if not self._pending:
                 return
-            model = self._merged.after(self._edits.merged())
+            old, model = self._merged, self._merged.after(self._edits.merged())
             self._merged, self._browser, self._edits = model, Browser(model), Edits(model.graph)
             self._pending = False
-            self._replaced += len(model.graph.edge_tail)
-            if collect := self._replaced > UNCOLLECTED:
-                self._replaced = 0
-        if collect:  # a model has reference cycles, and Python's collector counts objects, not their sizes
+            if model is old:
+                return
+            weakref.finalize(old, old.graph.forget_schema)  # once the last turn on it has ended
+            if collect := sum(len(graph.edge_tail) for graph in self._replaced) > UNCOLLECTED:
+                self._replaced.clear()
+            self._replaced.add(old.graph)
+        if collect:  # a reference cycle may hold them, and Python's collector counts objects, not their sizes
             gc.collect()
 
     def _browsing(self) -> Browser:

@@ -2,7 +2,9 @@
 
 import random
 from dataclasses import replace
+from itertools import product
 
+import numpy as np
 import polars as pl
 import pytest
 from hypothesis import given
@@ -10,9 +12,10 @@ from hypothesis import strategies as st
 
 from walktalk import WalktalkError
 from walktalk.graph import Entity, Graph, build_graph
-from walktalk.graph.build import Qualified, from_columns
+from walktalk.graph.build import Qualified, Value, from_columns
 from walktalk.graph.change import Change
 from walktalk.graph.edit import Edits
+from walktalk.graph.kinds.parsed import Format, Parsed
 from walktalk.graph.routes import routes_between
 from walktalk.link.index import NameIndex
 
@@ -69,6 +72,16 @@ def test_the_name_index_after_edits_is_the_one_built_anew(first, batches):
     assert rows[0] == rows[1]
 
 
+def test_names_added_one_by_one_make_few_layers(monkeypatch):
+    monkeypatch.setattr("walktalk.link.index.SMALL_LAYER", 1)
+    index, depths = NameIndex.build(graph := build_graph([("Ann Marlow", "r", "b")])), set()
+    for at in range(40):
+        index = index.extended(graph := with_facts(graph, [(f"Zed{at} Marlow", "r", "b")], {}))
+        depths.add(len(index.words.layers))
+    assert depths == {2, 3}
+    assert index.words.row("marlow", 99)[0].tolist() == NameIndex.build(graph).words.row("marlow", 99)[0].tolist()
+
+
 def statements(graph):
     details, cells = graph.details, graph.details.qualifiers
     said = [set() for _ in details.stated_head]
@@ -95,7 +108,23 @@ def test_a_graph_is_the_same_whenever_its_log_is_merged(calls):
         edits.add(facts, {}) if adds else edits.remove(facts)
     once = edits.merged().new
     assert statements(once) == statements(graph)
-    assert replace(once, details=graph.details).version == graph.version
+    assert once.version == graph.version == replace(graph).version
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_statements_that_are_added_and_removed_give_the_version_of_a_build(seed):
+    rng, said = (
+        random.Random(seed),
+        [{}, {"to": "2001"}, {"role": ["cook", "2001"], "to": Value("MMII", "date", "2002")}],
+    )
+    first = [Qualified(head, "r", "b", "x", {"role": "host"}) for head in "abc"] + [Qualified("a", "s", "a")]
+    rows = [Qualified(*fact, rng.choice(["", "x", "y"]), own) for fact in product("abc", "rs", "bc") for own in said]
+    graph, added = build_graph(first), rng.sample(rows, 14)
+    for start in range(0, len(added), 2):
+        graph = with_facts(graph, added[start : start + 2], {})
+    gone = {row[:3] for row in added[:3]} - {row[:3] for row in first}
+    graph, built = without_facts(graph, gone), build_graph(first + [row for row in added if row[:3] not in gone])
+    assert (statements(graph), graph.version) == (statements(built), built.version)
 
 
 def described(graph):
@@ -107,6 +136,11 @@ def described(graph):
             numbers = [] if about.kind in ("link", "text") or about.doubt else column.numbers.tolist()
             found += [about, column.owners.tolist(), column.edges.tolist(), column.texts, str(numbers)]
         found.append(schema.names(type_).ranks.tolist())
+        assert not type_ or schema.owner_counts(type_) == {n: own.owners for n, own in schema.properties(type_).items()}
+    for name in {graph.relations[at] for at in graph.details.stated_relation}:
+        found += [
+            (own.owners.tolist(), own.texts) for own in (schema.qualifier(name, q) for q in schema.qualifiers(name))
+        ]
     return schema.as_json(), found
 
 
@@ -141,6 +175,100 @@ def test_the_schema_after_edits_is_the_one_worked_out_anew(seed, tmp_path):
         assert described(graph) == described(replace(graph))
 
 
+def random_edits(rng, graph, facts, fact, entities=dict):
+    """The graph after a few adds and removes, in one merge. `facts` is kept up to date."""
+    edits = Edits(graph)
+    for _ in range(rng.choice([1, 1, 3])):
+        if facts and rng.random() < 0.45:
+            edits.remove([facts.pop(rng.randrange(len(facts)))])
+        else:
+            facts.append((*(new := entities()), *fact()[len(new) :]))
+            edits.add(facts[-1:], new)
+    return edits.merged().new
+
+
+def outlined(graph):
+    """The types, and the descriptions of all their properties."""
+    schema = graph.schema
+    members = {name: schema.members(name).tolist() for name in schema.types}
+    properties = [list(schema.properties(name).values()) for name in [None, *members]]
+    return list(schema.types.values()), members, properties, [schema.types_of(at) for at in range(graph.size)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_types_and_links_after_random_edits_are_those_worked_out_anew(seed, monkeypatch):
+    monkeypatch.setattr("walktalk.graph.column.parse_column", lambda t: Parsed(Format("text"), t.counts * np.nan))
+    monkeypatch.setattr("walktalk.graph.scans.MOST_EDITED", 30)
+    rng, size = random.Random(seed), 12 + 8 * seed
+    things = [f"thing {at}" for at in range(size)]
+    relations = ["directed by", "starred actors", "likes", "director", "author", "isbn", "is a", "subclass of"]
+
+    def fact():
+        return rng.choice(things), rng.choices(relations, [9, 5, 4, 2, 2, 1, 1, 0.5])[0], rng.choice(things[-8:])
+
+    def entities():
+        if rng.random() < 0.8:
+            return {}
+        things.append(f"thing {len(things)}")
+        return {things[-1]: Entity("", rng.choice(["", "", "film", "actor"]), types=rng.choice([(), (), ("work",)]))}
+
+    facts = [fact() for _ in range(2 * size)]
+    typed = {thing: Entity("", rng.choice(["film", "book"])) for thing in things[: seed % 3 * size // 3]}
+    graph = build_graph(facts, typed | {thing: Entity("") for thing in things if thing not in typed})
+    for _ in range(12):
+        graph = random_edits(rng, graph, facts, fact, entities)
+        if rng.random() < 0.3:  # a reader may work out only a part of the schema
+            [graph.schema.owner_counts(name) for name in graph.schema.types]
+        else:
+            assert outlined(graph) == outlined(replace(graph))
+            assert graph.version == replace(graph).version
+
+
+CELLS = {
+    "numbers": ("{n}", "{n}.5", "$1,{n}", "1.{n}", "0{n}", "1{n}", "n/a", "ask"),
+    "amounts": ("{n} kg", "{n} g", "{n}", "0", "{n},5 kg", "{n} km"),
+    "dates": ("2{n}-01-02", "2{n}-03-04 05:06", "2{n}-01-02 03:04+02:00", "01/02/2{n}", "25/02/2{n}", "2{n}-13-40"),
+}
+
+
+@pytest.mark.parametrize("sort", CELLS)
+def test_a_large_column_after_random_edits_is_the_one_parsed_anew(sort, monkeypatch):
+    monkeypatch.setattr("walktalk.graph.column.MANY_TEXTS", 5)
+    rng, (usual, *odd) = random.Random(0), CELLS[sort]
+
+    def fact(form=usual):
+        return f"item {rng.randrange(99)}", "size", form.format(n=rng.randrange(100, 200))
+
+    def read(graph):
+        column = graph.schema.column(None, "size")
+        return column.property, column.format, str(column.numbers.tolist() if not column.format.doubt else "")
+
+    facts = [fact() for _ in range(30)]
+    read(graph := build_graph(facts))
+    for form in odd:
+        own = fact(form)
+        for edit in (
+            lambda graph: with_facts(graph, [own], {}),  # noqa: B023
+            lambda graph: random_edits(rng, graph, facts, fact),
+            lambda graph: without_facts(graph, [own]),  # noqa: B023
+        ):
+            graph = edit(graph)
+            if graph.schema.column(None, "size").format.kind == "text":
+                assert replace(graph).schema.column(None, "size").format.kind == "text"
+            else:
+                assert read(graph) == read(replace(graph))
+
+
+@pytest.mark.parametrize("form", ["${n}.50", "2020-01-02 03:04:05.{n}"])
+def test_an_edit_parses_few_cells_of_a_large_column(form, monkeypatch):
+    graph = build_graph([(f"item {n}", "size", form.format(n=n)) for n in range(1000, 3100)])
+    before = graph.schema.column(None, "size").numbers
+    monkeypatch.delattr("walktalk.graph.column.parse_column")
+    column = with_facts(graph, [("new", "size", form.format(n=9999))], {}).schema.column(None, "size")
+    assert column.numbers[:-1].tolist() == before.tolist()
+    assert column.numbers[-1] == column.parse(form.format(n=9999)).low
+
+
 def test_a_date_in_one_column_settles_those_of_another():
     graph = build_graph([("a", "born", "01/02/2020"), ("a", "died", "03/04/2021")])
     assert graph.schema.find_property(None, "born").doubt
@@ -170,6 +298,11 @@ def test_a_value_joins_nothing(value):
         assert routes_between(graph, graph.find("Ann"), graph.find(value), 2, 9)
         assert routes_between(graph, graph.find(value), graph.find("Oslo"), 2, 9)
         assert not routes_between(graph, graph.find("Ann"), graph.find("Oslo"), 2, 9)
+
+
+def test_a_tail_of_a_declared_kind_is_a_value_as_in_a_build():
+    first, more = [("a", "r", "b"), ("a", "r", "c")], [Qualified("a", "r", "twelve", kind="number", exact="12")]
+    assert with_facts(build_graph(first), more, {}).version == build_graph(first + more).version
 
 
 def test_a_title_that_looks_like_a_number_is_an_entity():

@@ -218,12 +218,13 @@ def test_types_are_induced_from_relations_and_leave_the_walk_alone(tmp_path):
 
 
 @pytest.mark.parametrize("format_", [1, 2])
-def test_a_graph_of_an_earlier_format_keeps_its_version_and_gets_typed_values(format_):
+def test_a_graph_of_an_earlier_format_keeps_its_version_and_gets_typed_values(format_, tmp_path):
     model = Path(__file__).parents[1] / "fixtures" / f"format-{format_}" / "model"
     folder = next(model.glob("*/graph"))
     graph = migrated_graph(folder, format_)
     stored = json.loads((folder / "schema.json").read_bytes())["version"]
-    assert vars(graph).pop("version") == stored == graph.version  # as it was stored, and as it is computed anew
+    graph.save(tmp_path)
+    assert graph.version == stored == Graph.load(tmp_path).version
     year = graph.schema.column("film", "release year")
     assert year.property.kind == "year"
     assert "Ponyo" in names(graph, year.owners[year.compare(">", 2000)])

@@ -63,7 +63,7 @@ SOURCES = {
 def shrink(monkeypatch):
     sizes = {"graph.spill.BATCH": 2, "graph.spill.HELD": 0, "graph.build_edges.BUCKET": 1, "graph.table.LARGE": 0}
     sizes |= {"read.files.BLOCK": 41, "read.formats.sources._START": 80, "read.databases.catalog.BATCH": 2}
-    for name, size in (sizes | {"graph.membership.MOST_INDEXED": 0, "link.index.MANY_LABELS": 0}).items():
+    for name, size in (sizes | {"link.index.MANY_LABELS": 0}).items():
         monkeypatch.setattr(f"walktalk.{name}", size)
 
 

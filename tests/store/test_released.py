@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import pytest
@@ -67,6 +67,15 @@ def test_every_format_has_a_fixture(number):
 def test_format_3_keeps_facts_about_facts():
     query = {"entities": "Ponyo", "show": [{"path": ["directed by"]}, {"path": ["directed by", "@since"]}]}
     assert Bot.load(FIXTURES / "format-3" / "model").query(query).table.rows == [["Hayao Miyazaki", 2006]]
+
+
+def test_an_update_with_the_graph_that_it_has_changes_nothing(released, fixture, tmp_path, monkeypatch):
+    """Its stored version is of an earlier kind of digest, so the two graphs cannot be compared by that."""
+    copy = shutil.copytree(fixture / "model", tmp_path / "model")
+    monkeypatch.setattr("walktalk.store.updating.read_graph", lambda *_: replace(released.model.graph))
+    report = walktalk.update(copy, "graph.csv")
+    assert report["graph_version"] == dict.fromkeys(("old", "new"), released.graph_version)
+    assert read_manifest(copy) == read_manifest(fixture / "model")
 
 
 def test_it_answers_as_it_did(released, fixture):

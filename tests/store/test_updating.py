@@ -1,8 +1,12 @@
 """A graph that changes: in a running `Bot`, in a model folder and in its file."""
 
+import gc
+import random
 import shutil
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import polars as pl
 import pytest
 
 from walktalk import Bot, WalktalkError, update
@@ -48,6 +52,45 @@ def test_an_edited_bot_answers_as_one_that_was_loaded_with_its_facts():
         assert [bot.reply(turn) for turn in turns] == [built.reply(turn) for turn in turns]
         assert bot.walk(turns[-1]) == built.walk(turns[-1])
         assert (bot.schema, bot.describe()) == (built.schema, built.describe())
+
+
+@pytest.mark.parametrize("typed", [False, True])
+def test_random_edits_give_the_answers_of_a_bot_that_was_loaded_with_what_is_left(typed):
+    rng, films, people = random.Random(typed), ["Ponyo", "Up", "Alien", "Heat"], ["Ann Lee", "Bob Ray", "Cy Dunn"]
+    cells = {"directed by": people, "written by": people, "release year": ["1979", "1995", "2008"]}
+    # These facts stay, and so number the entities and the relations as a build does.
+    fixed = [(film, name, own[at % 3]) for name, own in cells.items() for at, film in enumerate(films)]
+    entities = [{"id": film, "type": "film"} for film in films] if typed else None
+    bot, more = Bot.load(fixed, entities=entities and pl.DataFrame(entities)), []
+    turns = [WHO, alternating(["How many films came out after 1990?"]), alternating(["I loved Heat"])]
+    for _ in range(3):
+        for _ in range(4):
+            bot.reply(rng.choice(turns))
+            fact = rng.choice(films), (name := rng.choice(list(cells))), rng.choice(cells[name])
+            if more and rng.random() < 0.4:
+                bot.remove([more.pop(rng.randrange(len(more)))])
+            elif fact not in fixed + more:
+                bot.add([fact])
+                more.append(fact)
+        built = Bot.load(fixed + more, entities=entities and pl.DataFrame(entities))
+        assert [bot.reply(turn) for turn in turns] == [built.reply(turn) for turn in turns]
+        assert bot.schema == built.schema
+
+
+def test_a_replaced_graph_is_freed_without_the_collector(copy):
+    """Otherwise each edit would copy the arrays into memory that the process has never touched, which is far slower."""
+    bot, graphs = Bot.load(copy), []
+    gc.disable()
+    try:
+        for at in range(3):
+            graphs.append(weakref.ref(bot.model.graph))
+            bot.add([("Ponyo", "directed by", f"Quentin Blorb {at}")])
+            for text in ("Who directed Ponyo?", "How many films came out after 2000?", "I loved Porco Rosso"):
+                assert bot.reply(alternating([text])).paths is not None
+            bot.find_entities("Ponyo")
+        assert [graph() for graph in graphs] == [None] * 3
+    finally:
+        gc.enable()
 
 
 def test_a_refused_edit_changes_nothing():

@@ -66,16 +66,52 @@ def run_of(values: Ints, value: int, first: int, stop: int) -> tuple[int, int]:
     return bisect_left(values, value, first, stop), bisect_right(values, value, first, stop)
 
 
+def spans(values: Ints, wanted: Ints) -> tuple[Ints, Ints]:
+    """Where each wanted number begins and ends in `values`, which is sorted.
+
+    >>> [part.tolist() for part in spans(np.array([1, 4, 4, 7]), np.array([4, 5]))]
+    [[1, 3], [3, 3]]
+    """
+    wanted = wanted.astype(values.dtype, copy=False)  # or NumPy would convert all of `values`
+    return values.searchsorted(wanted, "left"), values.searchsorted(wanted, "right")
+
+
+def contains(values: Ints, wanted: Ints) -> NDArray[np.bool_]:
+    """Which wanted numbers are among `values`, which is sorted."""
+    starts, stops = spans(values, wanted)
+    return starts < stops
+
+
+class Splice:
+    """Replaces each `old[starts[i]:stops[i]]` with the next `counts[i]` items of `new`. The ranges are in order.
+
+    >>> Splice([0, 1, 3], [0, 2, 3], [1, 0, 1])(np.array([10, 20, 30]), [5, 40]).tolist()
+    [5, 10, 30, 40]
+    """
+
+    def __init__(self, starts: ArrayLike, stops: ArrayLike, counts: ArrayLike) -> None:
+        cuts = zip(*(np.asarray(column).tolist() for column in (starts, stops, counts)), strict=True)
+        self._cuts = [(start, stop, count) for start, stop, count in cuts if start < stop or count]
+
+    def __call__(self, old: NDArray[Any], new: ArrayLike) -> NDArray[Any]:
+        new, pieces, kept, taken = np.asarray(new, dtype=old.dtype), list[NDArray[Any]](), 0, 0
+        for start, stop, count in self._cuts:
+            pieces += old[kept:start], new[taken : taken + count]
+            kept, taken = stop, taken + count
+        return np.concatenate([*pieces, old[kept:]]) if pieces else old
+
+
 def greatest(values: Ints, count: int) -> Ints:
-    """The places of the `count` greatest values, the greatest first. Of equals, the earlier wins.
+    """The places of a few of the greatest values, the greatest first. Of equals, the earlier wins.
 
     >>> greatest(np.array([1, 7, 3, 7, 3]), 3).tolist()
     [1, 3, 2]
     """
-    least = np.sort(values)[-count:][:1]  # quicker than `np.partition` where many values are equal
-    above = np.flatnonzero(values > least)
-    above = above[np.argsort(-values[above], kind="stable")]
-    return np.concatenate([above, np.flatnonzero(values == least)[: count - len(above)]])
+    left, places = values.copy(), np.zeros(min(count, len(values)), dtype=np.int64)
+    for rank in range(len(places)):
+        places[rank] = left.argmax()
+        left[places[rank]] = np.iinfo(left.dtype).min
+    return places
 
 
 def distinct(values: Ints) -> Ints:
@@ -88,7 +124,7 @@ def distinct(values: Ints) -> Ints:
     return values[run_starts(values)]
 
 
-def run_starts(values: Ints) -> NDArray[np.bool_]:
+def run_starts(values: NDArray[Any]) -> NDArray[np.bool_]:
     """Which values differ from the one before. The first does."""
     found = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=found[1:])

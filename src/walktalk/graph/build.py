@@ -103,15 +103,19 @@ def qualifier_table(statements: Iterable[tuple[int, Qualified]]) -> "pl.DataFram
     """The qualifiers of numbered statements, as `GraphBuilder` takes them."""
     import polars as pl
 
-    cells = [
-        (number, name, *value)
-        for number, statement in statements
+    cells = [(number, name, *value) for number, statement in statements for name, value in qualifiers_of(statement)]
+    schema = {"statement": pl.Int64} | dict.fromkeys(("name", "value", "kind", "exact"), pl.String)
+    return pl.DataFrame(cells, schema=schema, orient="row")
+
+
+def qualifiers_of(statement: Qualified) -> list[tuple[str, Value]]:
+    """Each qualifier's name beside each of its values that is not empty."""
+    return [
+        (name, value)
         for name, given in statement.qualifiers.items()
         for one in ([given] if isinstance(given, str | Value) else given)
         if (value := Value(one) if isinstance(one, str) else one).text
     ]
-    schema = {"statement": pl.Int64} | dict.fromkeys(("name", "value", "kind", "exact"), pl.String)
-    return pl.DataFrame(cells, schema=schema, orient="row")
 
 
 def further_types(number: int, entity: Entity) -> list[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,6 +38,11 @@ class Change:
         return cls(old, new, np.arange(old.size), np.arange(len(old.relations)), appended=True, facts=edited)
 
     @property
+    def keeps_relations(self) -> bool:
+        """Whether no relation came, went or got another number."""
+        return self.new.relations == self.old.relations
+
+    @cached_property
     def directed(self) -> Ints:
         """[2 · old relations]: each directed relation's new number, or -1."""
         both_ways = np.c_[directed(self.relations), directed(self.relations, backwards=True)]
@@ -45,17 +51,23 @@ class Change:
 
     def by_relation(self, table: Mapping[int, T]) -> dict[int, T]:
         """A table by directed relation, under the new numbers. The number past the last stands for none."""
-        numbers = [*self.directed.tolist(), 2 * len(self.new.relations)]
-        return {numbers[relation]: value for relation, value in table.items() if numbers[relation] >= 0}
+        none = len(self.directed)
+        numbers = (2 * len(self.new.relations) if old == none else self.directed.item(old) for old in table)
+        return {number: value for number, value in zip(numbers, table.values(), strict=True) if number >= 0}
+
+    def by_entity(self, rows: NDArray[Any], onto: NDArray[Any], same_name: bool = False) -> NDArray[Any]:
+        """Write each old entity's row at its new place; with `same_name`, only if it was not renamed."""
+        if not self.appended:
+            return carried(rows, self._with_same_name() if same_name else self.entities, onto)
+        onto[: len(rows)] = rows
+        return onto
 
     def survivors(self, entities: Collection[int]) -> frozenset[int]:
         """The new numbers of those of these old entities that the new graph still has."""
         return frozenset(self.entities[list(entities)].tolist()) - {-1}
 
-    def same_name(self) -> Ints:
+    def _with_same_name(self) -> Ints:
         """`entities`, with -1 also for one whose name changed."""
-        if self.appended:
-            return self.entities
         names = self.new.names
         same = [
             new >= 0 and names[new] == name for name, new in zip(self.old.names, self.entities.tolist(), strict=True)
@@ -76,7 +88,7 @@ class Change:
                 "added": new.size - kept,
                 "removed": old.size - kept,
                 "kept": kept,
-                "renamed": kept - int((self.same_name() >= 0).sum()),
+                "renamed": kept - int((self._with_same_name() >= 0).sum()),
             },
             "relations": {"added": len(new.relations) - still, "removed": len(old.relations) - still, "kept": still},
             "some_added": [list(new.triple(edge)) for edge in added[:EXAMPLES].tolist()],

@@ -2,25 +2,26 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.arrays import Ints, greatest, ranges
+from walktalk.graph.arrays import Ints, greatest, ranges, run_starts
 from walktalk.graph.details import DECLARED_KINDS, Conventions
 from walktalk.graph.facts import Facts
 from walktalk.graph.kinds.constants import Constant, parse_constant, written
 from walktalk.graph.kinds.dates import year_starts
-from walktalk.graph.kinds.decide import parse_column
+from walktalk.graph.kinds.decide import parse_column, shows_text
 from walktalk.graph.kinds.numbers import LARGEST_EXACT, PLAIN
 from walktalk.graph.kinds.parsed import Floats, Format, Mask, Parsed, Span, Texts, floats, without_noise
 from walktalk.graph.kinds.units import converted
 from walktalk.graph.property import Property
+from walktalk.graph.reparse import ParsedCells
 from walktalk.graph.spill import slices
 
 OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
@@ -33,11 +34,24 @@ OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 EXAMPLES = 3
 LONGEST_EXAMPLE = 80  # characters
-MANY_TEXTS = 2000  # from here on, a sample of the cells can show that a column is text
+MANY_TEXTS = 2000  # from here on, a sample of the cells can show that a column is text, and an edit parses few
 FEW_OWNERS = 16  # finding one owner's edges costs about as much as gathering so many rows
 # What a column works out from its cells alone, and so can hand on to the same column of an edited graph.
-_READINGS = ("texts", "format", "numbers", "ranks", "property", "_shown", "_lowered", "_parsed")
+_READINGS = ("texts", "format", "numbers", "distinct_numbers", "ranks", "_shown", "_lowered", "_cells")
 T = TypeVar("T")
+
+
+class Kept(NamedTuple):
+    """What a column has worked out, for the same column of an edited graph. It holds no graph."""
+
+    rows: Mapping[str, Any] = {}  # from `Facts.kept`
+    readings: Mapping[str, Any] = {}  # the column's attributes, which are true as long as its cells are the same
+    cells: ParsedCells | None = None  # as they were last parsed
+
+    @property
+    def is_parsed(self) -> bool:
+        """Whether `cells` are those that it has now."""
+        return "_cells" in self.readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +67,7 @@ class Column:
     neighbours: Callable[[], Conventions] = Conventions  # what the table's other columns show of the conventions
     relation: int | None = None  # the directed relation, if every row is one of its edges
     gather_for: Callable[[Ints], Facts] | None = None  # the rows of some owners alone, from their own edges
+    earlier: ParsedCells | None = None  # its cells before an edit
     _derived: dict[Callable[["Column"], Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -84,15 +99,21 @@ class Column:
         return Column.of(self.gather_for(owners), self.outline, self.conventions).described(self.property)
 
     def derived(self, function: Callable[["Column"], T]) -> T:
-        """`function(self)`, kept for as long as edits leave the column alone. It may not depend on `edges`."""
+        """`function(self)`, kept for as long as edits leave the column alone. It may read only the cells."""
         if function not in self._derived:
             self._derived[function] = function(self)
         found: T = self._derived[function]
         return found
 
-    def readings(self) -> dict[str, Any]:
-        """The attributes that have been worked out from the cells so far."""
-        return {name: vars(self)[name] for name in _READINGS if name in vars(self)} | {"_derived": dict(self._derived)}
+    def kept(self) -> Kept:
+        known = dict(vars(self))  # another thread may be adding to it
+        readings = {name: known[name] for name in _READINGS if name in known} | {"_derived": dict(self._derived)}
+        return Kept(known["facts"].kept() if "facts" in known else {}, readings, known.get("_cells", self.earlier))
+
+    def with_readings(self, kept: Kept) -> "Column":
+        """This column, which has the cells of the one that `kept` is from."""
+        vars(self).update(kept.readings, _derived=dict(kept.readings.get("_derived", {})))
+        return self
 
     @cached_property
     def owners(self) -> Ints:
@@ -112,7 +133,7 @@ class Column:
     @cached_property
     def codes(self) -> Ints:
         """[rows]: each row's place in `texts`."""
-        return self.facts.distinct.codes
+        return self.facts.codes
 
     @cached_property
     def texts(self) -> Sequence[str]:
@@ -140,6 +161,12 @@ class Column:
     def numbers(self) -> Floats:
         """[rows]: each cell's value, or NaN for a stray cell. A date is in seconds since 1970, and true is 1."""
         return self._comparable.numbers[self.codes]
+
+    @cached_property
+    def distinct_numbers(self) -> Floats:
+        """The different `numbers`, sorted."""
+        numbers = np.sort(self._comparable.numbers)
+        return numbers[run_starts(numbers) & ~np.isnan(numbers)]
 
     @cached_property
     def period_ends(self) -> Floats:
@@ -239,7 +266,7 @@ class Column:
         form, distinct = self.format, self.facts.distinct
         commonest = greatest(distinct.counts[: 100 * MANY_TEXTS], EXAMPLES)
         cells = [self.cell(row) for row in distinct.firsts[commonest].tolist()]
-        owners = int(np.count_nonzero(np.diff(self.owners))) + bool(len(self))
+        owners = int(np.count_nonzero(self.owners[1:] != self.owners[:-1])) + bool(len(self))
         return replace(
             self.outline,
             kind=form.kind,
@@ -266,14 +293,28 @@ class Column:
 
     @cached_property
     def _parsed(self) -> Parsed:
-        firsts, _, counts = self.facts.distinct
-        if len(firsts) > MANY_TEXTS:
-            sample = self.facts.texts(firsts[:: len(firsts) // 200])
-            if sum(bool(re.search("[0-9]", text)) for text in sample) < len(sample) / 4:
-                return Parsed(Format("text"), np.full(len(firsts), np.nan))
-        declared, exact = self.facts.declared[firsts], self.facts.exact_values(firsts)
-        texts = Texts(self.outline.name, self._shown, counts, declared, exact, self.conventions, self.neighbours)
-        return parse_column(texts)
+        return self._cells.parsed
+
+    @cached_property
+    def _cells(self) -> ParsedCells:
+        facts, (firsts, counts, _), asked = self.facts, self.facts.distinct, []
+
+        def neighbours() -> Conventions:
+            asked.append(True)
+            return self.neighbours()
+
+        def texts_at(at: Ints | None = None) -> Texts:
+            rows, weights = (firsts, counts) if at is None else (firsts[at], counts[at])
+            shown = self._shown if at is None else pl.Series(facts.texts(rows), dtype=pl.String)
+            declared, exact = facts.declared[rows], facts.exact_values(rows)
+            return Texts(self.outline.name, shown, weights, declared, exact, self.conventions, neighbours)
+
+        keys, is_large = facts.keys(firsts), len(firsts) > MANY_TEXTS
+        if not (found := self.earlier.after(keys, counts, texts_at) if self.earlier and is_large else None):
+            is_text = is_large and shows_text(texts_at(np.arange(0, len(firsts), 1 + len(firsts) // 200)))
+            parsed = Parsed(Format("text"), np.full(len(firsts), np.nan)) if is_text else parse_column(texts_at())
+            found = ParsedCells(keys, parsed)
+        return replace(found, used_neighbours=bool(asked))
 
     @cached_property
     def _comparable(self) -> Parsed:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, run_of
 from walktalk.graph.strings import Strings
 
 DECLARED_KINDS = ("", "number", "date", "duration", "truth", "text")  # stored as their places; "" is undeclared
@@ -41,6 +41,17 @@ class Cells:
     kind_of: Ints = field(default_factory=_no_numbers)  # [cells]: an index into `DECLARED_KINDS`
     exact_of: Ints = field(default_factory=_no_numbers)  # [cells]: an index into `texts`
 
+    def of(self, name: int, owner: int) -> range:
+        """The places of one owner's cells under one of `names`."""
+        return range(*run_of(self.owners, owner, *run_of(self.name_of, name, 0, len(self.name_of))))
+
+    def runs(self, name: int, firsts: Ints, stops: Ints) -> tuple[Ints, Ints]:
+        """Where the cells of each range of owners begin and end, under one of `names`."""
+        first, stop = run_of(self.name_of, name, 0, len(self.name_of))
+        owners = self.owners[first:stop]
+        starts, ends = (first + owners.searchsorted(bounds.astype(owners.dtype)) for bounds in (firsts, stops))
+        return starts, ends
+
 
 @dataclass(frozen=True)
 class Details:
@@ -64,6 +75,11 @@ class Details:
     stated_head: Ints = field(default_factory=_no_numbers)
     stated_tail: Ints = field(default_factory=_no_numbers)
     qualifiers: Cells = field(default_factory=Cells)
+
+    def statements_of(self, head: int, relation: int, tail: int) -> range:
+        """The numbers of a fact's statements. If it has none, the empty range is where they would go."""
+        span = run_of(self.stated_relation, relation, 0, len(self.stated_relation))
+        return range(*run_of(self.stated_tail, tail, *run_of(self.stated_head, head, *span)))
 
     def stored(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
         """The JSON values and the arrays to save. What is empty is left out, so a plain graph stores nothing more."""

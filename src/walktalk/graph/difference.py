@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.arrays import Ints, contains, distinct, ranges
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.membership import Membership
@@ -15,56 +15,78 @@ from walktalk.graph.relations import directed, inverse
 _NOTHING = np.zeros(0, dtype=np.int32)
 
 
-class Touched(NamedTuple):
-    """Directed relations, as the members of one type have them."""
+class Extent(NamedTuple):
+    """The size of one directed relation's column."""
 
-    rows: set[int]  # those that gained or lost a row
-    outlines: set[int]  # those that may be described differently, since what they lead to has changed
+    facts: int
+    owners: int
 
 
 class Difference:
     """Between the memberships of a graph and of the same graph after some `facts` [n, 3] came, went or changed."""
 
     def __init__(self, old: Membership, new: Membership, facts: Ints) -> None:
-        self._old, self._new = old.graph, new.graph
+        self._old, self._new, graph = old, new, new.graph
         heads, relations, tails = facts.T
-        self._ends = np.r_[heads, tails]
-        self._relations = np.r_[directed(relations), directed(relations, backwards=True)]
-        self._moved: dict[str | None, Ints] = {
+        edited = np.r_[directed(relations), directed(relations, backwards=True)]
+        self.ends = np.r_[heads, tails]
+        self.moved: dict[str | None, Ints] = {  # the entities that joined or left each type
             name: _in_one(old.members.get(name, _NOTHING), new.members.get(name, _NOTHING))
             for name in {*old.members, *new.members}
         }
-        known = heads[heads < self._old.size]
-        recast = np.concatenate([known[old.is_subject[known] != new.is_subject[known]], *self._moved.values()])
-        edges = _edges(self._new, np.unique(recast))
-        self._neighbours, self._towards = self._new.edge_tail[edges], inverse(self._new.edge_relation[edges])
-        self._moved[None] = np.arange(self._old.size, self._new.size)
+        moved = distinct(np.concatenate([_NOTHING, *self.moved.values()]))
+        self.moved[None] = np.arange(old.graph.size, graph.size)
+
+        # A run is an entity's edges of one relation. These may have changed, or else joined or left a type's column.
+        edges, places = _edges(graph, moved)
+        edited_runs = distinct(self.ends << 32 | edited)
+        runs = distinct(np.r_[edited_runs, moved[places].astype(np.int64) << 32 | graph.edge_relation[edges]])
+        self._owners, self._relations, self._is_edited = runs >> 32, runs & 0xFFFFFFFF, contains(edited_runs, runs)
+        self._lengths = [_lengths(one.graph, self._owners, self._relations) for one in (old, new)]
+
+        # A link is described by what it leads to: by the types of its tails, and by whether they have facts.
+        known = heads[heads < old.graph.size]
+        recast = _edges(graph, distinct(np.r_[moved, known[old.is_subject[known] != new.is_subject[known]]]))[0]
+        self._neighbours, self._towards = graph.edge_tail[recast], inverse(graph.edge_relation[recast])
         self.overtaken = _overtaken(old.precedence, new.precedence)  # types that may have lost a tie in `covering`
-        self.restated = self._old.details.qualifiers is not self._new.details.qualifiers
-        stated = np.unique(np.r_[self._old.details.stated_relation, relations]) if self.restated else _NOTHING
-        self._stated = {*directed(stated).tolist(), *directed(stated, backwards=True).tolist()}
+        # The directed relations whose statements may have changed.
+        self.restated = set(edited.tolist() if old.graph.details.qualifiers is not graph.details.qualifiers else ())
 
-    def moved(self, type_: str | None) -> Ints:
-        """The entities that joined or left a type."""
-        return self._moved[type_]
+    def growth(self, type_: str | None) -> dict[int, Extent]:
+        """How much each of a type's columns has grown, for the directed relations that have other rows."""
+        was, now = (_are_members(one, type_, self._owners) for one in (self._old, self._new))
+        found: dict[int, Extent] = {}
+        if len(own := np.flatnonzero((was != now) | (now & self._is_edited))):
+            lengths = (self._lengths[0] * was)[own].tolist(), (self._lengths[1] * now)[own].tolist()
+            for relation, had, has in zip(self._relations[own].tolist(), *lengths, strict=True):
+                facts, owners = found.get(relation, (0, 0))
+                found[relation] = Extent(facts + has - had, owners + bool(has) - bool(had))
+        return found
 
-    def touched(self, type_: str | None, is_member: Mask) -> Touched:
-        """`is_member` is of the new graph."""
-        moved = self._moved[type_]
-        joined, left = moved[is_member[moved]], moved[~is_member[moved]]
-        rows = [self._relations[is_member[self._ends]]]
-        rows += [graph.edge_relation[_edges(graph, own)] for graph, own in ((self._new, joined), (self._old, left))]
-        outlines = np.unique(self._towards[is_member[self._neighbours]])
-        return Touched(set(np.unique(np.concatenate(rows)).tolist()), {*outlines.tolist(), *self._stated})
+    def redescribed(self, type_: str | None) -> set[int]:
+        """The directed relations whose columns in a type may need another description, even with the same rows."""
+        return {*self._towards[_are_members(self._new, type_, self._neighbours)].tolist(), *self.restated}
 
 
-def _edges(graph: Graph, entities: Ints) -> Ints:
-    return ranges(graph.offsets[entities], graph.offsets[entities + 1])[0]
+def _are_members(membership: Membership, type_: str | None, entities: Ints) -> Mask:
+    return entities < membership.graph.size if type_ is None else contains(membership.members[type_], entities)
+
+
+def _edges(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
+    return ranges(graph.offsets[entities], graph.offsets[entities + 1])
+
+
+def _lengths(graph: Graph, entities: Ints, relations: Ints) -> Ints:
+    """How many edges each entity has of the directed relation beside it."""
+    found, known = np.zeros(len(entities), dtype=np.int64), entities < graph.size
+    starts, stops = graph.runs(entities[known], relations[known])
+    found[known] = stops - starts
+    return found
 
 
 def _in_one(first: Ints, second: Ints) -> Ints:
-    """What is in just one of two sorted arrays."""
-    if np.array_equal(first, second[: len(first)]):
+    """What is in just one of two sorted arrays. Most often it is nothing, or is at the end of the second."""
+    if first is second or np.array_equal(first, second[: len(first)]):
         return second[len(first) :]
     return np.setxor1d(first, second, assume_unique=True)
 

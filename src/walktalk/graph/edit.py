@@ -3,23 +3,19 @@
 Writing to the log looks a few things up and copies nothing. `Edits.merged` then makes the new graph in one pass.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
-
-import numpy as np
 
 from walktalk.errors import WalktalkError
-from walktalk.graph.build import Entity, Qualified, Statement, Value, declared_value
+from walktalk.graph.build import Entity, Qualified, Statement, declared_value
 from walktalk.graph.change import Change
 from walktalk.graph.details import DECLARED_KINDS
 from walktalk.graph.edit_details import CellEdits
-from walktalk.graph.graph import REVERSE, Fact, Graph
-from walktalk.graph.relations import directed, is_forwards
+from walktalk.graph.edit_input import check_texts, tidied
+from walktalk.graph.edit_values import Tail, ValueRule
+from walktalk.graph.graph import Fact, Graph
 from walktalk.graph.splice import Stored, stored_in, with_edges, with_entities
-from walktalk.graph.strings import tidy
-from walktalk.graph.values import looks_like_value
+from walktalk.graph.strings import Strings
 
 
 class Edits:
@@ -32,24 +28,20 @@ class Edits:
         self._by_id: dict[str, int] = {}
         self._by_name: dict[str, list[int]] = {}
         self._facts: dict[Fact, Stored | None] = {}  # those that differ from the graph's; None for one that is removed
-        self._sources: list[str] = []  # texts to append to `graph.sources`
-        self._exacts: list[str] = []  # and to `details.exacts`
+        self._sources, self._exacts = _Texts(graph.sources), _Texts(graph.details.exacts)
         self._cells = CellEdits(graph.details)
-        # How many more facts each entity is the head of; and each relation has, in all and ending in a value.
-        self._more_headed, self._more_facts, self._more_values = Counter[int](), Counter[int](), Counter[int]()
-        self._counts = cache(lambda relation: _count_facts(graph, relation))
+        self._values = ValueRule(graph)
 
     @property
     def pending(self) -> bool:
         """Whether the graph would change."""
-        texts = self._sources or self._exacts or self._named is not self._graph
-        return bool(self._facts or self._entities or texts or self._cells.pending)
+        return bool(self._facts or self._entities or self._named is not self._graph or self._cells.pending)
 
     def add(self, statements: Iterable[Statement], entities: Mapping[str, Entity]) -> None:
         """An end that is no entity's id or name is a new entity, which `entities` may describe."""
         rows = [row for row in map(self._checked, statements) if not self._attributes(row)]
         for key, entity in entities.items():
-            _check_texts(key, entity.name, entity.type, *entity.aliases, *entity.types)
+            check_texts(key, entity.name, entity.type, *entity.aliases, *entity.types)
             if self._with_id(key) is not None:
                 raise WalktalkError(f"the entity {key!r} exists; only new entities can be described")
         ends = dict.fromkeys([*(end for row in rows for end in (row.head, row.tail)), *entities])
@@ -78,76 +70,50 @@ class Edits:
             self._store(fact, None)
 
     def merged(self) -> Change:
-        """The graph with every edit. The log itself stays as it is."""
+        """The change to the graph with every edit. The log itself stays as it is."""
         old = self._graph
         if not self.pending:
             return Change.by_edit(old, old)
-        details = replace(self._cells.applied(), exacts=old.details.exacts.extended(self._exacts))
-        new = replace(self._named, sources=old.sources.extended(self._sources), details=details)
+        details = replace(self._cells.applied(), exacts=self._exacts.merged())
+        new = replace(self._named, sources=self._sources.merged(), details=details)
         new = with_edges(with_entities(new, dict(zip(self._by_id, self._entities, strict=True))), self._facts)
-        change = Change.by_edit(old, new, [*self._facts, *self._cells.restated])
+        change = Change.by_edit(old, new, [*(self._facts.keys() | self._cells.restated)])
         new.succeed(old, change.facts)
         return change
 
     def _add(self, stated: Mapping[Fact, Sequence[Qualified]], declared: Mapping[int, int]) -> None:
+        """`declared` is the `declared_value` of each entity that the call describes."""
         before = {fact: self._stored(fact) for fact in stated}
-        values = self._ending_in_values([fact for fact, stored in before.items() if stored is None], declared)
-        graph, sources, exacts = self._graph, {"": 0}, {"": 0}
+        new = [fact for fact in stated if before[fact] is None]
+        values = self._values.ending_in_values({fact: self._tail(fact[2], stated[fact][0], declared) for fact in new})
         for fact, rows in stated.items():
             if (stored := before[fact]) is None:
-                exact = _numbered(rows[0].exact, exacts, self._exacts, len(graph.details.exacts))
-                stored = Stored(fact in values, 0, DECLARED_KINDS.index(rows[0].kind), exact)
-            pending = stored.source - len(graph.sources)
-            had = graph.sources[stored.source] if pending < 0 else self._sources[pending]
+                kind = DECLARED_KINDS.index(rows[0].kind)
+                stored = Stored(fact in values, 0, kind, self._exacts.number(rows[0].exact if kind else ""))
+            had = self._sources[stored.source]
             text = "\n".join(dict.fromkeys(filter(None, [*had.split("\n"), *(row.source for row in rows)])))
-            if text != had:
-                stored = stored._replace(source=_numbered(text, sources, self._sources, len(graph.sources)))
-            self._store(fact, stored)
+            self._store(fact, stored if text == had else stored._replace(source=self._sources.number(text)))
             for at, row in enumerate(rows):
                 self._cells.add(fact, row, known=bool(at) or before[fact] is not None)
+
+    def _tail(self, entity: int, row: Qualified, declared: Mapping[int, int]) -> Tail:
+        graph = self._graph
+        if entity < graph.size:
+            name, is_typed = graph.names[entity], graph.type_of.item(entity) >= 0
+        else:
+            name, is_typed = (own := self._entities[entity - graph.size]).name, bool(own.type)
+        return Tail(name, declared.get(entity, 0 if is_typed else -1), row.kind)
 
     def _stored(self, fact: Fact) -> Stored | None:
         return self._facts[fact] if fact in self._facts else stored_in(self._graph, fact)
 
     def _store(self, fact: Fact, stored: Stored | None) -> None:
-        (head, relation, _), original = fact, stored_in(self._graph, fact)
-        for one, sign in ((self._facts.get(fact, original), -1), (stored, 1)):
+        original = stored_in(self._graph, fact)
+        for one, sign in ((self._facts.pop(fact, original), -1), (stored, 1)):
             if one is not None:
-                self._more_headed[head] += sign
-                self._more_facts[relation] += sign
-                self._more_values[relation] += sign * one.is_value
-        if stored == original:
-            self._facts.pop(fact, None)
-        else:
+                self._values.count(fact, one.is_value, sign)
+        if stored != original:
             self._facts[fact] = stored
-
-    def _ending_in_values(self, new: Sequence[Fact], declared: Mapping[int, int]) -> set[Fact]:
-        """The rule of `values.value_facts`, for new facts. Those that the graph has keep what was decided for them."""
-        shaped = [fact for fact in new if self._may_be_value(fact[2], declared.get(fact[2], -1))]
-        heads, facts = {head for head, _, _ in new}, Counter(relation for _, relation, _ in new)
-        bare = {tail for tail in {tail for _, _, tail in shaped} - heads if not self._is_head(tail)}
-        values = Counter(relation for _, relation, tail in shaped if tail in bare)
-
-        def holds_values(relation: int) -> bool:
-            had_facts, had_values = self._counts(relation)
-            total = had_facts + self._more_facts[relation] + facts[relation]
-            return 2 * (had_values + self._more_values[relation] + values[relation]) >= total
-
-        return {fact for fact in shaped if declared.get(fact[2]) == 1 or holds_values(fact[1])}
-
-    def _may_be_value(self, entity: int, declared: int) -> bool:
-        if declared >= 0:
-            return declared == 1
-        graph = self._graph
-        if entity < graph.size:
-            return graph.type_of.item(entity) < 0 and looks_like_value(graph.names[entity])
-        new = self._entities[entity - graph.size]
-        return not new.type and looks_like_value(new.name)
-
-    def _is_head(self, entity: int) -> bool:
-        graph = self._graph
-        own = slice(*graph.offsets[entity : entity + 2].tolist()) if entity < graph.size else slice(0)
-        return int(np.count_nonzero(is_forwards(graph.edge_relation[own]))) + self._more_headed[entity] > 0
 
     def _enter(self, key: str, entity: Entity | None) -> int:
         """Number a new entity."""
@@ -185,63 +151,28 @@ class Edits:
 
     def _checked(self, statement: object) -> Qualified:
         """A statement in its stored direction, with a known relation in the graph's own spelling."""
-        row, graph = _tidied(statement), self._named
+        row, graph = tidied(statement), self._named
         known = [graph.relation_name(at) for at in graph.find_relation(row.relation)[:1]]
         known = known or graph.relation_finder.matches(row.relation)
         return row._replace(relation=known[0]) if len(known) == 1 else row
 
 
-def _tidied(statement: object) -> Qualified:
-    """A checked statement, with a `~` relation turned round, and a tuple of values for each qualifier."""
-    cells = list(statement) if isinstance(statement, (tuple, list)) else []
-    kind = exact = ""
-    if isinstance(statement, Qualified):
-        cells, kind, exact = cells[:5], statement.kind, statement.exact
-    qualifiers = cells.pop() if cells and isinstance(cells[-1], Mapping) else {}
-    plain = [*cells, *qualifiers, *(() if isinstance(statement, Qualified) else qualifiers.values())]
-    if len(cells) not in (3, 4) or not all(isinstance(cell, (str, int, float)) and cell == cell for cell in plain):
-        raise WalktalkError(
-            f"a fact is (head, relation, tail), and then perhaps its source and a dict of qualifiers; not {statement!r}"
-        )
-    head, relation, tail, source = map(_text, (*cells, "")[:4])
-    bare = relation.lstrip(REVERSE)
-    if not (head and bare and tail):
-        raise WalktalkError(f"the fact {statement!r} has an empty cell")
-    head, tail = (tail, head) if (len(relation) - len(bare)) % 2 else (head, tail)
-    named = {_text(name): values for name, given in qualifiers.items() if (values := _values(given))}
-    for value in (Value(tail, kind, exact), *(value for values in named.values() for value in values)):
-        _check_texts(*value)
-        if value.kind not in DECLARED_KINDS:
-            raise WalktalkError(f"the fact {statement!r} has a value of the unknown kind {value.kind!r}")
-    return Qualified(head, bare, tail, " ".join(source.split("\n")), named, kind, exact)
+class _Texts:
+    """A table of texts, and those that edits append to it."""
 
+    def __init__(self, stored: Strings) -> None:
+        self._stored, self._numbers = stored, {"": 0}
+        self._appended: list[str] = []
 
-def _values(given: object) -> tuple[Value, ...]:
-    several = given if isinstance(given, list | tuple) and not isinstance(given, Value) else [given]
-    values = (one if isinstance(one, Value) else Value(_text(one)) for one in several)
-    return tuple(value for value in values if value.text)
+    def __getitem__(self, number: int) -> str:
+        return self._stored[number] if number < len(self._stored) else self._appended[number - len(self._stored)]
 
+    def number(self, text: str) -> int:
+        """The stored texts are not searched, so the table may come to hold one twice."""
+        if text not in self._numbers:
+            self._numbers[text] = len(self._stored) + len(self._appended)
+            self._appended.append(text)
+        return self._numbers[text]
 
-def _text(cell: object) -> str:
-    return tidy(str(cell).lower() if isinstance(cell, bool) else str(cell)).encode(errors="replace").decode()
-
-
-def _check_texts(*texts: object) -> None:
-    """Refuse now what could not be stored later, such as half of a surrogate pair."""
-    for text in texts:
-        if not isinstance(text, str) or text.encode(errors="replace").decode() != text:
-            raise WalktalkError(f"{text!r} is not valid Unicode text")
-
-
-def _numbered(text: str, numbers: dict[str, int], appended: list[str], first: int) -> int:
-    """A text's number. Unless `numbers` has one, the text joins those `appended` to a table of `first` texts."""
-    if text not in numbers:
-        numbers[text] = first + len(appended)
-        appended.append(text)
-    return numbers[text]
-
-
-def _count_facts(graph: Graph, relation: int) -> tuple[int, int]:
-    """How many facts a relation has, and how many of them end in a value."""
-    own = graph.edge_relation == directed(relation)
-    return int(np.count_nonzero(own)), int(np.count_nonzero(own & graph.edge_value))
+    def merged(self) -> Strings:
+        return self._stored.extended(self._appended)

@@ -1,10 +1,10 @@
 """Gathering one property's facts from a graph's edges and cells, before any text is read."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -14,18 +14,20 @@ from walktalk.graph.arrays import Ints, ranges, run_starts
 from walktalk.graph.details import Cells
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
-from walktalk.graph.relations import directed_count
+from walktalk.graph.relations import directed_count, is_forwards
+from walktalk.graph.reparse import CellKeys
 
 SCANS = 30  # grouping an edge by its relation costs as much as comparing its relation so many times
 SAMPLED = 5000  # entities whose edges show most of the relations that a large type has
+_NOTHING = np.zeros(0, dtype=np.int32)
 
 
 class Distinct(NamedTuple):
     """The different cells among some rows."""
 
     firsts: Ints  # [distinct]: a row that has each
-    codes: Ints  # [rows]: an index into `firsts`
     counts: Ints  # [distinct]
+    rows: Ints  # [rows]: those with the first cell, then those with the second, and so on
 
 
 class _Groups(NamedTuple):
@@ -63,17 +65,21 @@ class EdgesByRelation:
 
         A query or an edit asks for only a few relations, and scanning for each is quicker than grouping them all.
         """
-        graph = self._graph
-        scans = self._scans + (not graph.has_scanned(relation))
-        if "_grouped" in vars(self) or max(scans, 1) * len(graph.edge_tail) > SCANS * self._count:
+        graph, size = self._graph, self._graph.scans.size(relation)
+        is_at_hand = size is not None and size <= SCANS * len(self._entities)
+        scans = self._scans + (size is None)
+        if "_grouped" in vars(self) or (not is_at_hand and max(scans, 1) * len(graph.edge_tail) > SCANS * self._count):
             heads, edges, all_runs = self._grouped
             if len(runs := all_runs.get(relation, [slice(0)])) == 1:
                 return heads[runs[0]], edges[runs[0]]
             return np.concatenate([heads[run] for run in runs]), np.concatenate([edges[run] for run in runs])
         self._scans = scans
-        heads, edges = graph.edges_by(relation)
-        own = np.flatnonzero(self._is_among[heads])
-        return heads[own], edges[own]
+        heads, ranks, _ = graph.scans.of(graph, relation)
+        if not (is_own := self._is_among.take(heads)).all():
+            heads, ranks = heads.take(own := np.flatnonzero(is_own)), ranks.take(own)
+        edges = graph.offsets.take(heads)
+        edges += ranks
+        return heads, edges.astype(graph.edge_number_type)
 
     @cached_property
     def _count(self) -> int:
@@ -113,7 +119,7 @@ class Facts:
         """Some edges and some cells, each already sorted by owner."""
         no_edge, no_place = np.full(len(places), -1, np.int32), np.broadcast_to(np.int32(-1), len(edges))
         if not len(places):
-            return cls(graph, cells, heads, graph.edge_tail[edges], no_place, lambda: edges)
+            return cls(graph, cells, heads, graph.edge_tail.take(edges), no_place, lambda: edges)
         owners = np.r_[heads, cells.owners[places]]
         order = np.argsort(owners, kind="stable")
         columns = owners, np.r_[graph.edge_tail[edges], no_edge], np.r_[edges, no_edge], np.r_[no_place, places]
@@ -126,13 +132,15 @@ class Facts:
         nothing = np.broadcast_to(np.int32(-1), len(entities))
         return cls(graph, Cells(), entities, entities, nothing, lambda: nothing)
 
-    def on(self, graph: Graph, find_edges: Callable[[], Ints]) -> "Facts":
-        """The same rows in an edited graph. Only the edges have other numbers there, which are found when needed."""
-        moved = replace(self, graph=graph, find_edges=find_edges)
-        vars(moved).update(
-            {name: vars(self)[name] for name in ("things", "declared", "distinct") if name in vars(self)}
-        )
-        return moved
+    def kept(self) -> dict[str, Any]:
+        """All that is still true of the same rows in an edited graph. Only their edges have other numbers there."""
+        return {name: value for name, value in dict(vars(self)).items() if name not in ("graph", "find_edges", "edges")}
+
+    @classmethod
+    def restored(cls, graph: Graph, kept: Mapping[str, Any], find_edges: Callable[[], Ints]) -> "Facts":
+        facts = cls(graph, kept["cells"], kept["owners"], kept["nodes"], kept["places"], find_edges)
+        vars(facts).update(kept)
+        return facts
 
     @cached_property
     def edges(self) -> Ints:
@@ -142,9 +150,10 @@ class Facts:
     @cached_property
     def things(self) -> Ints:
         """The nodes of the rows that end in an entity, and not in a value or a cell."""
-        edges = self.edges[self.edges >= 0]
-        edges = edges[~self.graph.leads_to_value(edges)] if self.graph.edge_value[edges].any() else edges
-        return self.nodes if len(edges) == len(self.nodes) else self.graph.edge_tail[edges]
+        is_thing = self.nodes >= 0
+        if is_thing.any() and (ends_in_value := self.graph.edge_value.take(self.edges)).any():
+            is_thing &= ~(ends_in_value & is_forwards(self.graph.edge_relation.take(self.edges)))
+        return self.nodes if is_thing.all() else self.nodes[is_thing]
 
     @cached_property
     def declared(self) -> Ints:
@@ -153,23 +162,38 @@ class Facts:
 
     @cached_property
     def distinct(self) -> Distinct:
-        keys = self.nodes.astype(np.int64)
-        in_cells = self.places >= 0
-        keys[in_cells] = self.graph.size + self.cells.text_of[self.places[in_cells]]
-        if len(self.graph.details.exacts) > 1 or in_cells.any():  # one shown text may stand for several exact values
-            exact = self._exacts()
-            keys = np.unique(keys << 31 | exact, return_inverse=True)[1] if exact.any() else keys
-        # With each row's number in its key's low bits, a plain sort does what `argsort` does, several times quicker.
-        keys <<= 31
-        keys |= np.arange(len(keys), dtype=np.int32)
-        keys.sort()
-        rows = keys.astype(np.int32) & 0x7FFFFFFF
-        keys >>= 31
-        starts = run_starts(keys)
-        del keys
-        codes, bounds = np.empty(len(rows), dtype=np.int32), np.append(np.flatnonzero(starts), len(rows))
-        codes[rows] = starts.cumsum(dtype=np.int32) - 1
-        return Distinct(rows[bounds[1:] - 1], codes, np.diff(bounds))
+        found, exact = _distinct(self._text_numbers()), self._exacts
+        if exact is None or (exact[found.rows] == exact[found.firsts].repeat(found.counts)).all():
+            return found
+        # One shown text stands for several exact values.
+        return _distinct(np.unique(self._text_numbers() << 31 | exact, return_inverse=True)[1])
+
+    def _text_numbers(self) -> Ints:
+        """[rows]: a node, or else a number after all the nodes."""
+        found, in_cells = self.nodes.astype(np.int64), self.nodes < 0
+        found[in_cells] = self.graph.size + self.cells.text_of[self.places[in_cells]]
+        return found
+
+    @cached_property
+    def codes(self) -> Ints:
+        """[rows]: each row's place among the `distinct` cells."""
+        _, counts, rows = self.distinct
+        found = np.empty(len(rows), dtype=np.int32)
+        found[rows] = np.arange(len(counts), dtype=np.int32).repeat(counts)
+        return found
+
+    @cached_property
+    def _exacts(self) -> Ints | None:
+        """[rows]: the number of each exact value, or None if no row has one."""
+        details = self.graph.details
+        found = self._from_both(details.edge_exact if len(details.exacts) > 1 else _NOTHING, self.cells.exact_of)
+        return found if found.any() else None
+
+    def keys(self, rows: Ints) -> CellKeys:
+        texts = self.nodes.take(rows)
+        texts[texts < 0] = ~self.cells.text_of[self.places[rows[texts < 0]]]
+        exacts = np.zeros(len(rows), dtype=np.int8) if self._exacts is None else self._exacts.take(rows)
+        return CellKeys(texts, exacts, self.declared.take(rows))
 
     def text(self, row: int) -> str:
         node = self.nodes.item(row)
@@ -183,22 +207,28 @@ class Facts:
     def exact_values(self, distinct_rows: Ints) -> pl.Series:
         """The same for the exact values that the source gives, with "" for none."""
         details, is_node = self.graph.details, self.nodes[distinct_rows] >= 0
-        exact = self._exacts()[distinct_rows]
-        if not exact.any():
-            return pl.Series([""]).new_from_index(0, len(exact))
-        return pl.Series(details.exacts.take(exact[is_node]) + self.cells.texts.take(exact[~is_node]))
-
-    def _exacts(self) -> Ints:
-        """[rows]: each exact value's place among its sort's texts. The edges' are not read if they are all empty."""
-        details = self.graph.details
-        return self._from_both(
-            details.edge_exact if len(details.exacts) > 1 else details.edge_exact[:0], self.cells.exact_of
-        )
+        if self._exacts is None:
+            return pl.Series([""]).new_from_index(0, len(distinct_rows))
+        exact = self._exacts[distinct_rows]
+        return pl.Series(details.exacts.take(exact[is_node]) + self.cells.texts.take(exact[~is_node]), dtype=pl.String)
 
     def _from_both(self, by_edge: Ints, by_cell: Ints) -> Ints:
         """[rows]: each row's entry in the array for its sort, or 0 if that array is empty."""
-        found = np.zeros(len(self.owners), dtype=np.int32)
-        for array, at in ((by_edge, self.edges), (by_cell, self.places)):
-            if len(array):
-                found[at >= 0] = array[at[at >= 0]]
+        found = by_edge.take(self.edges).astype(np.int32) if len(by_edge) else np.zeros(len(self.nodes), np.int32)
+        in_cells = self.nodes < 0
+        found[in_cells] = by_cell[self.places[in_cells]]
         return found
+
+
+def _distinct(keys: Ints) -> Distinct:
+    """With each row's number in its key's low bits, a plain sort does what `argsort` does, several times quicker.
+
+    It overwrites the keys.
+    """
+    keys <<= 31
+    keys |= np.arange(len(keys), dtype=np.int32)
+    keys.sort()
+    rows = keys.astype(np.int32) & 0x7FFFFFFF
+    keys >>= 31
+    bounds = np.append(np.flatnonzero(run_starts(keys)), len(rows))
+    return Distinct(rows.take(bounds[1:] - 1), np.diff(bounds), rows)

@@ -1,6 +1,5 @@
 """The graph as compressed sparse rows, with every fact stored in both directions."""
 
-import hashlib
 import json
 import unicodedata
 from bisect import bisect_left
@@ -16,9 +15,10 @@ from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints, load_arrays, ranges, run_of, save_arrays
 from walktalk.graph.details import Details
+from walktalk.graph.digest import digest_after, digest_of
 from walktalk.graph.labels import NameFinder
-from walktalk.graph.relations import directed, is_backwards, is_forwards, undirected
-from walktalk.graph.spill import release_pages
+from walktalk.graph.relations import directed, directed_count, is_backwards, is_forwards, undirected
+from walktalk.graph.scans import Scans
 from walktalk.graph.strings import Strings, tidy
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ Triple = tuple[str, str, str]
 Route = tuple[int, ...]  # a walk as edge numbers
 Fact = tuple[int, int, int]  # head, a place in `relations` and tail, in the stored direction
 REVERSE = "~"
-FEW_EDITS = 100  # past these and a tenth of the facts, an edit leaves little of a schema to keep
+FEW_EDITS = 100  # past these and a hundredth of the facts, working everything out anew is quicker
 RECENT = 256  # look-ups of an id, and of a name, that are kept
 _DESCRIBED = "described"  # the folder that `Schema.save` writes
 _STRINGS = ("ids", "names", "aliases", "sources")
@@ -81,15 +81,13 @@ class Graph:
 
     @cached_property
     def version(self) -> str:
-        """A digest of all that the graph holds, numbering included."""
-        digest = hashlib.sha256(json.dumps([self.relations, self.types]).encode())
-        described, detail_arrays = self.details.stored()
-        if described or detail_arrays:
-            digest.update(json.dumps([described, list(detail_arrays)]).encode())
-        for array in (self._arrays() | detail_arrays).values():
-            digest.update(np.ascontiguousarray(array).data)
-            release_pages()
-        return digest.hexdigest()[:16]
+        """The `digest` as text. A graph from an older model folder keeps the version that it was saved with."""
+        return f"{self.digest:016x}"
+
+    @cached_property
+    def digest(self) -> int:
+        """A hash of all that the graph holds, the numbering of entities and relations included."""
+        return digest_of(self)
 
     @cached_property
     def schema(self) -> "Schema":
@@ -98,17 +96,28 @@ class Graph:
 
         schema = Schema(self, vars(self).get("_saved_schema"))
         if earlier := vars(self).pop("_earlier", None):
-            schema.inherit(earlier[0].schema, earlier[1])
+            old, facts = earlier
+            schema.inherit(old if isinstance(old, Schema) else Schema(old, vars(old)["_saved_schema"]), facts)
         return schema
 
     def succeed(self, old: "Graph", facts: Ints) -> None:
-        """Let `schema` start from that of the graph which this one was made from by an edit of `facts` [n, 3]."""
-        if vars(old).keys().isdisjoint(("schema", "_saved_schema")):
-            if not (earlier := vars(old).get("_earlier")):
-                return
-            old, facts = earlier[0], np.r_[earlier[1], facts]
-        if len(facts) <= max(FEW_EDITS, len(old.edge_tail) // 20) and old.details.attributes is self.details.attributes:
-            vars(self)["_earlier"] = old, facts
+        """Start from what `old` has worked out. This graph was made from it by an edit of distinct `facts` [n, 3]."""
+        most, known = max(FEW_EDITS, len(old.edge_tail) // 200), dict(vars(old))
+        if len(facts) > most:
+            return
+        vars(self).update(digest=digest_after(old, self, facts), scans=old.scans.after(facts[:, ::2].ravel()))
+        if "schema" in known or "_saved_schema" in known:
+            earlier = known.get("schema", old)
+        elif "_earlier" in known:  # nothing has read the schema since an earlier edit
+            earlier, facts = known["_earlier"][0], np.concatenate([known["_earlier"][1], facts])
+        else:
+            return
+        if len(facts) <= most and old.details.attributes is self.details.attributes:
+            vars(self)["_earlier"] = earlier, facts
+
+    def forget_schema(self) -> None:
+        """A graph and its schema refer to each other. Without it, the graph is freed as soon as it is unused."""
+        vars(self).pop("schema", None)
 
     @cached_property
     def everything(self) -> NDArray[np.bool_]:
@@ -144,7 +153,7 @@ class Graph:
 
     def degree(self, entities: Ints) -> Ints:
         """How many edges leave each entity, in either direction of their facts."""
-        return self.offsets[entities + 1] - self.offsets[entities]
+        return self.offsets[1:].take(entities) - self.offsets.take(entities)
 
     def edges(self, entities: Ints) -> tuple[Ints, Ints]:
         """The edges that leave these entities for another, and each edge's position in `entities`."""
@@ -153,39 +162,40 @@ class Graph:
         return edges[leaves], owners[leaves]
 
     def edges_along(self, entities: Ints, relation: int) -> tuple[Ints, Ints]:
-        """These entities' edges of one directed relation, and each edge's position in `entities`.
-
-        One binary search finds both ends of every entity's run, so a hub's other edges are not read.
-        """
+        """These entities' edges of one directed relation, and each edge's position in `entities`."""
         if len(entities) == 1:
             start, stop = run_of(self.edge_relation, relation, *self.offsets[entities[0] :][:2].tolist())
             return np.arange(start, stop), np.zeros(stop - start, dtype=np.int64)
+        return ranges(*self.runs(entities, np.full(len(entities), relation)))
+
+    def runs(self, entities: Ints, relations: Ints) -> tuple[Ints, Ints]:
+        """Where each entity's edges of the directed relation beside it begin and end.
+
+        One binary search finds both ends of every run, so a hub's other edges are not read.
+        """
         low, high = np.tile(self.offsets[entities], 2), np.tile(self.offsets[entities + 1], 2)
-        wanted = np.repeat([relation, relation + 1], len(entities))
+        wanted = np.concatenate([relations, relations + 1])
         while len(searching := np.flatnonzero(low < high)):
             middle = (low[searching] + high[searching]) // 2
             before = self.edge_relation[middle] < wanted[searching]
             low[searching[before]], high[searching[~before]] = middle[before] + 1, middle[~before]
-        return ranges(low[: len(entities)], low[len(entities) :])
+        return low[: len(entities)], low[len(entities) :]
+
+    def find_edge(self, head: int, relation: int, tail: int) -> tuple[int, bool]:
+        """Where an edge of a directed relation is or would go, and whether it is there."""
+        if head >= self.size:
+            return len(self.edge_tail), False
+        first, stop = run_of(self.edge_relation, relation, self.offsets.item(head), self.offsets.item(head + 1))
+        at = bisect_left(self.edge_tail, tail, first, stop)
+        return at, at < stop and self.edge_tail.item(at) == tail
 
     @property
     def edge_number_type(self) -> type[np.integer[Any]]:
         return np.int32 if len(self.edge_tail) < 2**31 else np.int64
 
-    def edges_by(self, relation: int) -> tuple[Ints, Ints]:
-        """The heads and the edges of one directed relation, sorted by head. The first call for it scans all edges."""
-        if relation not in self._by_relation:
-            edges = np.flatnonzero(self.edge_relation == relation)
-            self._by_relation[relation] = self.heads(edges).astype(np.int32), edges.astype(self.edge_number_type)
-        return self._by_relation[relation]
-
-    def has_scanned(self, relation: int) -> bool:
-        """Whether `edges_by` has this directed relation at hand."""
-        return relation in self._by_relation
-
     @cached_property
-    def _by_relation(self) -> dict[int, tuple[Ints, Ints]]:
-        return {}
+    def scans(self) -> Scans:
+        return Scans()
 
     def can_leave(self, entities: Ints) -> NDArray[np.bool_]:
         """Which of these entities have an edge to another entity, and not only to themselves."""
@@ -272,6 +282,11 @@ class Graph:
         return [directed(r, backwards) for r in [r for r in alike if self.relations[r] == bare] or alike]
 
     @cached_property
+    def relation_numbers(self) -> dict[str, int]:
+        """The inverse of `relation_name`."""
+        return {self.relation_name(relation): relation for relation in range(directed_count(self))}
+
+    @cached_property
     def _relations_by_folded(self) -> dict[str, list[int]]:
         groups: dict[str, list[int]] = {}
         for number, name in enumerate(self.relations):
@@ -287,7 +302,8 @@ class Graph:
     def save(self, folder: Path) -> None:
         described, detail_arrays = self.details.stored()
         save_arrays(folder, self._arrays() | detail_arrays)
-        schema = {"relations": self.relations, "types": self.types, "version": self.version, **described}
+        schema = {"relations": self.relations, "types": self.types, **described}
+        schema |= {"version": self.version, "digest": f"{self.digest:016x}"}
         (folder / "schema.json").write_text(json.dumps(schema), "utf-8")
         self.schema.save(folder / _DESCRIBED)
 
@@ -301,6 +317,8 @@ class Graph:
         details = Details.restored(schema | arrays)
         graph = cls(relations, types, ids, names, aliases, sources, **walked, details=details)
         vars(graph)["version"] = schema["version"]  # computing it would read every mapped page
+        if "digest" in schema:
+            vars(graph)["digest"] = int(schema["digest"], 16)
         if (folder / _DESCRIBED).is_dir():  # read now, since an update may remove the folder before the first query
             described, induced = (
                 json.loads((folder / _DESCRIBED / "types.json").read_bytes()),

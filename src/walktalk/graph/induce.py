@@ -9,6 +9,9 @@ Every type says only what the facts show, and an entity may get several:
 """
 
 from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,42 +19,119 @@ from numpy.typing import NDArray
 from walktalk.graph.arrays import Ints, distinct, run_starts
 from walktalk.graph.facts import EdgesByRelation
 from walktalk.graph.graph import Graph
+from walktalk.graph.groups import ALIKE, Groups
 from walktalk.graph.kinds.decide import TRUTHS
+from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.nouns import IS_A, SUBCLASS_OF, plain_words, suggested_types, tail_noun
-from walktalk.graph.relations import is_backwards, is_forwards, undirected
+from walktalk.graph.relations import directed, is_backwards, is_forwards
 from walktalk.graph.spill import slices
 
 MOST_TYPES = 100  # of each of the three sorts; the largest are kept
 LONGEST_NAME = 60  # bytes; a relation whose tails are longer on average leads to prose
-ALIKE = 0.5  # the share of a relation's heads that must be in a group for the relation to be that group's
 
 Pairs = dict[str, tuple[Ints, Ints]]  # the heads and the tails of each relation's facts
+Parts = Mapping[str, list[Ints]]  # for each type, the sorted sets of entities that make it up
+_Steps = dict[Hashable, tuple[object, Any]]  # by a name and the ids of inputs: those inputs, and the result
+_NO_FACTS = np.zeros((0, 3), dtype=np.int64)
+T = TypeVar("T")
 
 
-def induce_types(graph: Graph, untyped: NDArray[np.bool_], is_subject: NDArray[np.bool_]) -> dict[str, Ints]:
-    """The sorted members of each type, the largest type first. Only relations that leave untyped entities count."""
-    leaving = untyped & is_subject
-    grouped = EdgesByRelation(graph, np.flatnonzero(leaving), leaving)
-    pairs: Pairs = {}  # of the relations that state types
-    holders: dict[str, Ints] = {}  # the distinct heads of each relation
-    roles: dict[str, list[Ints]] = defaultdict(list)
-    for relation in filter(is_forwards, grouped.relations):
-        name, (heads, edges) = graph.relations[undirected(relation)], grouped.of(relation)
-        holders[name], tails = heads[run_starts(heads)], graph.edge_tail[edges]
-        if plain_words(name) in IS_A or plain_words(name) in SUBCLASS_OF:
-            pairs[name] = heads, tails
-        if (noun := tail_noun(name)) and _leads_to_things(graph, edges):
-            roles[noun].append(distinct(tails[untyped[tails]]))
-    del grouped
-    stated, by_role = _largest(_stated_types(graph, pairs)), _largest(roles)
-    found: dict[str, list[Ints]] = defaultdict(list)
-    for types in (stated, by_role, _largest(_group_types(graph, holders, stated | by_role))):
-        for name, members in types.items():
-            found[name].append(members)
-    return _largest(found, 3 * MOST_TYPES)
+class _Evidence(NamedTuple):
+    """What one relation's facts show, of those that leave untyped entities."""
+
+    heads: Ints  # distinct
+    role: str | None  # what its tails are called, if they are things
+    tails: Ints  # the distinct untyped ones, if it has a role
+    pairs: tuple[Ints, Ints] | None  # the ends of its facts, if it states types
 
 
-def subjects(graph: Graph) -> NDArray[np.bool_]:
+class Induction:
+    """`types` has the sorted members of each type, the largest type first.
+
+    An `earlier` one is of the same graph before an edit, and `facts` [n, 3] are those edited ones that leave untyped
+    entities. Then only their relations are read, and any step whose arrays are the same as before is not repeated.
+    """
+
+    def __init__(
+        self, graph: Graph, untyped: Mask, is_subject: Mask, earlier: "Induction | None" = None, facts: Ints = _NO_FACTS
+    ) -> None:
+        leaving = untyped & is_subject
+        grouped = EdgesByRelation(graph, np.flatnonzero(leaving), leaving)
+        evidence: dict[int, _Evidence] = dict(earlier._evidence) if earlier else {}
+        for relation in directed(distinct(facts[:, 1])).tolist() if earlier else grouped.relations:
+            before = evidence.pop(relation, None)
+            if is_forwards(relation) and len((rows := grouped.of(relation))[0]):
+                evidence[relation] = _evidence(graph, graph.relation_name(relation), *rows, untyped, before)
+        del grouped
+        self._evidence: dict[int, _Evidence] = dict(sorted(evidence.items()))
+        heads, edited = {relation: own.heads for relation, own in evidence.items()}, distinct(facts[:, 0])
+        self._groups: Groups = earlier._groups.after(graph, heads, edited) if earlier else Groups.of(graph.size, heads)
+        self._steps: _Steps = {}
+        self._earlier_steps: _Steps = earlier._steps if earlier else {}
+        self.types = self._types(graph)
+        self._earlier_steps = {}
+
+    def _step(self, name: Hashable, inputs: Iterable[object], work: Callable[[], T]) -> T:
+        """The result of some work, which is the earlier one if that had the very same objects for inputs."""
+        held = tuple(inputs)  # for as long as their ids are in a key
+        key = name, *map(id, held)
+        self._steps[key] = self._steps.get(key) or self._earlier_steps.get(key) or (held, work())
+        found: T = self._steps[key][1]
+        return found
+
+    def _types(self, graph: Graph) -> dict[str, Ints]:
+        pairs = {graph.relation_name(relation): own.pairs for relation, own in self._evidence.items() if own.pairs}
+        stated = self._step("stated", pairs.values(), lambda: self._largest(_stated_types(graph, pairs)))
+        roles, found = defaultdict[str, list[Ints]](list), defaultdict[str, list[Ints]](list)
+        for own in self._evidence.values():
+            if own.role:
+                roles[own.role].append(own.tails)
+        by_role = self._largest(roles)
+        for types in (stated, by_role, self._largest(self._group_types(graph, stated | by_role))):
+            for name, members in types.items():
+                found[name].append(members)
+        return self._largest(found, 3 * MOST_TYPES)
+
+    def _largest(self, parts: Parts, most: int = MOST_TYPES) -> dict[str, Ints]:
+        types = {name: self._step("union", own, partial(_union, own)) for name, own in parts.items()}
+        largest = sorted(types, key=lambda name: -len(types[name]))[:most]
+        return {name: types[name] for name in largest if len(types[name])}
+
+    def _group_types(self, graph: Graph, known: Mapping[str, Ints]) -> Parts:
+        """Types for the groups of entities that share relations, unless most of a group has a type already."""
+        groups, heads = self._groups, {graph.relation_name(at): own.heads for at, own in self._evidence.items()}
+
+        def shares(*sets: Ints) -> NDArray[np.float64]:
+            return self._step("shares", (groups, *sets), lambda: groups.shares(*sets))
+
+        typical = self._step(("typical", *heads), (), lambda: suggested_types(heads))
+        suggested = self._largest({type_: [heads[name] for name in names] for type_, names in typical.items()})
+        found = defaultdict(list, {name: [members] for name, members in suggested.items()})
+        held = np.array([np.zeros(len(groups.sizes)), *map(shares, suggested.values())])  # [1 + suggested, groups]
+        named = shares(*known.values(), *suggested.values()) > ALIKE
+        for group in np.argsort(-groups.sizes, kind="stable")[:MOST_TYPES].tolist():
+            most, founder = held[:, group].max(), graph.relation_name(groups.founders[group])
+            if most >= ALIKE and most >= held[:, group].sum() * 0.99:  # a film with nothing but a year is still a film
+                members = self._step(("members", group), [groups], partial(groups.members, group))
+                found[list(suggested)[held[:, group].argmax() - 1]].append(members)
+            elif not named[group] and plain_words(founder) not in IS_A:
+                found[_thing_with(founder)].append(heads[founder])
+        return found
+
+
+def _evidence(graph: Graph, name: str, heads: Ints, edges: Ints, untyped: Mask, before: _Evidence | None) -> _Evidence:
+    """An array that is equal to the one `before` is that very one."""
+    tails, states_types = graph.edge_tail.take(edges), plain_words(name) in IS_A | SUBCLASS_OF
+    role = noun if (noun := tail_noun(name)) and _leads_to_things(graph, edges) else None
+    holders, things = heads[run_starts(heads)], distinct(tails if role else tails[:0])
+    things = things[untyped.take(things)]
+    if before:
+        holders = before.heads if np.array_equal(holders, before.heads) else holders
+        things = before.tails if np.array_equal(things, before.tails) else things
+    return _Evidence(holders, role, things, (heads, tails) if states_types else None)
+
+
+def subjects(graph: Graph) -> Mask:
     """[entities]: those that are the head of some fact."""
     found = np.zeros(graph.size, dtype=bool)
     for part in slices(len(graph.edge_tail), 4):
@@ -59,13 +139,8 @@ def subjects(graph: Graph) -> NDArray[np.bool_]:
     return found
 
 
-def _largest(parts: dict[str, list[Ints]], most: int = MOST_TYPES) -> dict[str, Ints]:
-    types = {name: _union(arrays) for name, arrays in parts.items()}
-    return {name: types[name] for name in sorted(types, key=lambda name: -len(types[name]))[:most] if len(types[name])}
-
-
-def _union(arrays: list[Ints]) -> Ints:
-    return distinct(np.concatenate([np.zeros(0, np.int32), *arrays], dtype=np.int32))
+def _union(sets: list[Ints]) -> Ints:
+    return sets[0] if len(sets) == 1 else distinct(np.concatenate(sets))
 
 
 def _leads_to_things(graph: Graph, edges: Ints) -> bool:
@@ -78,7 +153,7 @@ def _leads_to_things(graph: Graph, edges: Ints) -> bool:
     return bool(values.mean() < 0.5 and sum(map(len, names)) <= LONGEST_NAME * len(names))
 
 
-def _stated_types(graph: Graph, pairs: Pairs) -> dict[str, list[Ints]]:
+def _stated_types(graph: Graph, pairs: Pairs) -> Parts:
     """The types that "is a" facts name, each with the members of its subclasses."""
     parents: dict[int, list[int]] = defaultdict(list)
     for name in (name for name in pairs if plain_words(name) in SUBCLASS_OF):
@@ -96,35 +171,6 @@ def _stated_types(graph: Graph, pairs: Pairs) -> dict[str, list[Ints]]:
                 pending += new
             for ancestor in above:
                 found[graph.names[ancestor].lower()].append(own)
-    return found
-
-
-def _group_types(graph: Graph, heads: dict[str, Ints], known: dict[str, Ints]) -> dict[str, list[Ints]]:
-    """Types for the groups of entities that share relations, unless most of a group has a type already."""
-    group_of, founders = np.full(graph.size, -1, dtype=np.int32), list[str]()
-    for name in sorted(heads, key=lambda name: -len(heads[name])):
-        groups = group_of[heads[name]]
-        shared = np.bincount(groups[groups >= 0], minlength=1)
-        is_new = shared.max() < ALIKE * len(groups)
-        group_of[heads[name][groups < 0]] = len(founders) if is_new else shared.argmax()
-        founders += [name] * bool(is_new)
-    sizes = np.bincount(group_of[group_of >= 0], minlength=len(founders))
-
-    def shares(members: Ints) -> NDArray[np.float64]:
-        """[groups]: how much of each group these entities are."""
-        groups = group_of[members]
-        return np.bincount(groups[groups >= 0], minlength=len(founders)) / np.maximum(sizes, 1)
-
-    suggested = _largest({type_: [heads[name] for name in names] for type_, names in suggested_types(heads).items()})
-    found = defaultdict(list, {name: [members] for name, members in suggested.items()})
-    held = np.array([np.zeros(len(founders)), *map(shares, suggested.values())])  # [1 + suggested, groups]
-    named = shares(_union([*known.values(), *suggested.values()])) > ALIKE
-    for group in np.argsort(-sizes, kind="stable")[:MOST_TYPES].tolist():
-        members, most = np.flatnonzero(group_of == group), held[:, group].max()
-        if most >= ALIKE and most >= held[:, group].sum() * 0.99:  # a film with nothing but a year is still a film
-            found[list(suggested)[held[:, group].argmax() - 1]].append(members)
-        elif not named[group] and plain_words(founders[group]) not in IS_A:
-            found[_thing_with(founders[group])].append(heads[founders[group]])
     return found
 
 

@@ -14,15 +14,16 @@ from typing import Any
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints, greatest, is_in, save_arrays
+from walktalk.graph.arrays import Ints, contains, greatest, is_in, save_arrays
 from walktalk.graph.column import Column
-from walktalk.graph.difference import Difference
+from walktalk.graph.difference import Difference, Extent
 from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.kinds.dates import seconds_of
 from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.labels import NameFinder, distinct_labels, spoken
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import EntityType, Property
+from walktalk.graph.relations import directed
 from walktalk.graph.spill import spilling
 from walktalk.graph.statements import StatementIndex, period_of
 from walktalk.graph.table import LARGE, QualifierTable, Table, TypeTable
@@ -42,23 +43,40 @@ class Schema:
         self.graph, self._saved = graph, saved
         self._tables: dict[str | None, TypeTable] = {}
         self._qualifier_tables: dict[int, QualifierTable] = {}
+        self._known_examples: dict[str, tuple[str, ...]] = {}  # of the types that an edit left alone
+
+    def __del__(self) -> None:
+        for table in (*self._tables.values(), *self._qualifier_tables.values()):
+            table.forget_columns()
 
     def inherit(self, earlier: "Schema", facts: Ints) -> None:
         """Keep what a schema had worked out before `facts` [n, 3] came, went or changed, where that is still true."""
+        facts = np.unique(facts, axis=0)
         self.membership = earlier.membership.after(self.graph, facts)
+        self._statements = earlier._statements.after(self.graph)
         difference = Difference(earlier.membership, self.membership, facts)
+        self._known_examples = {
+            name: own.examples
+            for name, own in earlier.types.items()
+            if self.membership.members.get(name) is earlier.membership.members[name]
+            and not (own.induced and contains(self.membership.members[name], difference.ends).any())
+        }
         for name in dict.fromkeys([*list(earlier._tables), *(earlier.types if earlier._saved else ())]):
             if name is None or name in self.types:
                 self._table(name).inherit(earlier._table(name), difference)
-        for number, table in [] if difference.restated else list(earlier._qualifier_tables.items()):
+        for number, table in list(earlier._qualifier_tables.items()):
             if number >= 0:
-                self._qualifier_table(self.graph.relations[number]).inherit(table)
+                restated = directed(number) in difference.restated
+                self._qualifier_table(self.graph.relations[number]).inherit(table, restated)
 
     @cached_property
     def membership(self) -> Membership:
         if not (saved := self._saved):
-            return Membership.of(self.graph)
-        return Membership.of(self.graph, {name: saved[f"induced{at}"] for at, name in enumerate(saved["induced"])})
+            return Membership(self.graph)
+        found = Membership(self.graph, {name: saved[f"induced{at}"] for at, name in enumerate(saved["induced"])})
+        if "relation_sizes" in saved:
+            found.relation_sizes = saved["relation_sizes"]
+        return found
 
     @cached_property
     def types(self) -> Mapping[str, EntityType]:
@@ -66,13 +84,16 @@ class Schema:
         members, induced = self.membership.members, self.membership.induced
         labels = distinct_labels({name: spoken(name) for name in members})
         return {
-            name: EntityType(name, labels[name], len(own), name in induced, self._examples(own, name in induced))
+            name: EntityType(name, labels[name], len(own), name in induced, self._examples(name))
             for name, own in members.items()
         }
 
-    def _examples(self, members: Ints, best_known: bool) -> tuple[str, ...]:
-        """The names of the first members, or of those with the most facts."""
-        if best_known:
+    def _examples(self, type_: str) -> tuple[str, ...]:
+        """The names of the first members; for an induced type, of those with the most facts."""
+        if type_ in self._known_examples:
+            return self._known_examples[type_]
+        members = self.membership.members[type_]
+        if type_ in self.membership.induced:
             members = members[greatest(self.graph.degree(members[:100_000]), EXAMPLES)]
         return tuple(self.graph.names.take(members[:EXAMPLES]))
 
@@ -98,6 +119,10 @@ class Schema:
     def properties(self, type_: str | None) -> Mapping[str, Property]:
         """What the members of a type have, by name. A link that leads to them is there too, after a "~"."""
         return self._table(type_).properties
+
+    def owner_counts(self, type_: str) -> Mapping[str, int]:
+        """How many members have each of `properties`. It costs far less than describing them all."""
+        return self._table(type_).owner_counts
 
     def find_property(self, type_: str | None, name: str) -> Property:
         return self._table(type_).find(name)
@@ -183,11 +208,13 @@ class Schema:
     def save(self, folder: Path) -> None:
         with spilling():
             induced = self.membership.induced
-        save_arrays(folder, {f"induced{at}": members for at, members in enumerate(induced.values())})
+        arrays = {f"induced{at}": members for at, members in enumerate(induced.values())}
+        save_arrays(folder, arrays | {"relation_sizes": self.membership.relation_sizes})
         for name in track(list(self.types), "describing types" if len(self.graph.edge_tail) > LARGE else None):
             self._table(name).describe()
         described = {"induced": list(induced), "properties": {name: _listed(self._table(name)) for name in self.types}}
-        (folder / "types.json").write_text(json.dumps(described), "utf-8")
+        extents = {name: sorted((at, *own) for at, own in self._table(name).extents.items()) for name in self.types}
+        (folder / "types.json").write_text(json.dumps(described | {"extents": extents}), "utf-8")
 
     @cached_property
     def _statements(self) -> StatementIndex:
@@ -198,7 +225,9 @@ class Schema:
         if name not in self._tables:
             listed = self._saved["properties"].get(name) if self._saved else None
             saved = listed and {values["name"]: Property.from_json(name, values) for values in listed}
-            self._tables[name] = TypeTable(self.membership, self._statements, name, saved)
+            sizes = self._saved.get("extents", {}).get(name) if self._saved else None  # an older folder has none
+            extents = None if sizes is None else {relation: Extent(*own) for relation, *own in sizes}
+            self._tables[name] = TypeTable(self.membership, self._statements, name, saved, extents)
         return self._tables[name]
 
     def _qualifier_table(self, relation: str) -> QualifierTable:

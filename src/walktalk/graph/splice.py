@@ -1,22 +1,18 @@
 """A graph with a few entities, aliases or edges more or fewer. Each array is copied once, and none is sorted."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints, run_of
+from walktalk.graph.arrays import Ints, Splice, run_of
 from walktalk.graph.build import Entity, further_types
 from walktalk.graph.build_details import with_further_types
 from walktalk.graph.graph import Fact, Graph
 from walktalk.graph.relations import directed
 from walktalk.graph.strings import Strings
-
-Edge = tuple[int, int, int]  # head, directed relation and tail
-Cut = tuple[int, int | None]  # a place in an array, and the new row to put before it, or None to drop what is there
 
 
 class Stored(NamedTuple):
@@ -31,7 +27,7 @@ class Stored(NamedTuple):
 def stored_in(graph: Graph, fact: Fact) -> Stored | None:
     """None if the graph lacks the fact, or one of its ends."""
     head, relation, tail = fact
-    at, found = _place(graph, (head, directed(relation), tail)) if head < graph.size else (0, False)
+    at, found = graph.find_edge(head, directed(relation), tail)
     if not found:
         return None
     details = graph.details
@@ -43,40 +39,39 @@ def with_edges(graph: Graph, facts: Mapping[Fact, Stored | None]) -> Graph:
     """The graph with each of these facts stored so, or not at all."""
     if not facts:
         return graph
-    edges = {(h, directed(r), t): stored for (h, r, t), stored in facts.items()}
-    edges |= {(t, directed(r, backwards=True), h): stored for (h, r, t), stored in facts.items()}
-    cuts, rows, growth = list[Cut](), list[tuple[int, ...]](), np.zeros(graph.size + 1, dtype=np.int64)
-    for edge in sorted(edges):
-        at, found = _place(graph, edge)
-        if (stored := edges[edge]) is not None:
-            cuts.append((at, len(rows)))
-            rows.append((*edge[1:], 0, *stored))
-        if found:
-            cuts.append((at, None))
-        growth[edge[0] + 1] += (stored is not None) - found
-    added, details = np.array(rows, dtype=np.int64).reshape(-1, 7).T, graph.details
-    columns: list[NDArray[Any]] = [graph.edge_relation, graph.edge_tail, graph.edge_fanout]
-    columns += [graph.edge_value, graph.edge_source]
-    if len(details.edge_kind):
-        columns += [details.edge_kind, details.edge_exact]
-    elif added[5].any():
-        columns += [np.zeros(len(graph.edge_tail), dtype) for dtype in (np.int8, np.int32)]
-    relations, tails, fanouts, values, sources, *declared = (
-        _spliced(column, cuts, new) for column, new in zip(columns, added, strict=False)
-    )
-    offsets = graph.offsets + growth.cumsum()
+    changes = {(h, directed(r), t): stored for (h, r, t), stored in facts.items()}
+    changes |= {(t, directed(r, backwards=True), h): stored for (h, r, t), stored in facts.items()}
+    edges = sorted(changes)
+    places, were_there = np.array([graph.find_edge(*edge) for edge in edges]).T
+    are_there = np.array([changes[edge] is not None for edge in edges], dtype=np.int64)
+    splice = Splice(places, places + were_there, are_there)
+    rows = [(*edge[1:], *stored) for edge in edges if (stored := changes[edge]) is not None]
+    relations, tails, are_values, sources, kinds, exacts = np.array(rows, dtype=np.int64).reshape(-1, 6).T
+
+    firsts = [0, *(head + 1 for head, _, _ in edges), graph.size + 1]
+    offsets = np.repeat(np.r_[0, (are_there - were_there).cumsum()], np.diff(firsts))
+    offsets += graph.offsets
+    edge_relation, edge_fanout = splice(graph.edge_relation, relations), splice(graph.edge_fanout, relations)
     for head, relation in {edge[:2] for edge in edges}:
-        first, stop = run_of(relations, relation, offsets.item(head), offsets.item(head + 1))
-        fanouts[first:stop] = stop - first
+        first, stop = run_of(edge_relation, relation, offsets.item(head), offsets.item(head + 1))
+        edge_fanout[first:stop] = stop - first
+
+    details, no_source = graph.details, np.broadcast_to(np.int32(0), len(edge_relation))  # it takes no memory
+    if not len(details.edge_kind) and kinds.any():
+        undeclared = np.zeros(len(graph.edge_tail), dtype=np.int32)
+        details = replace(details, edge_kind=undeclared.astype(np.int8), edge_exact=undeclared)
+    if len(details.edge_kind) or kinds.any():
+        declared = splice(details.edge_kind, kinds), splice(details.edge_exact, exacts)
+        details = replace(details, edge_kind=declared[0], edge_exact=declared[1])
     return replace(
         graph,
         offsets=offsets,
-        edge_relation=relations,
-        edge_tail=tails,
-        edge_fanout=fanouts,
-        edge_value=values,
-        edge_source=sources,
-        details=replace(details, edge_kind=declared[0], edge_exact=declared[1]) if declared else details,
+        edge_relation=edge_relation,
+        edge_tail=splice(graph.edge_tail, tails),
+        edge_fanout=edge_fanout,
+        edge_value=splice(graph.edge_value, are_values),
+        edge_source=splice(graph.edge_source, sources) if len(graph.sources) > 1 else no_source,
+        details=details,
     )
 
 
@@ -117,30 +112,8 @@ def with_aliases(graph: Graph, aliases: Iterable[tuple[int, str]]) -> Graph:
     return replace(graph, aliases=graph.aliases.extended([alias for _, alias in new]), alias_of=owners)
 
 
-def _place(graph: Graph, edge: Edge) -> tuple[int, bool]:
-    """Where an edge is or would go, and whether it is there."""
-    head, relation, tail = edge
-    first, stop = run_of(graph.edge_relation, relation, graph.offsets.item(head), graph.offsets.item(head + 1))
-    at = bisect_left(graph.edge_tail, tail, first, stop)
-    return at, at < stop and graph.edge_tail.item(at) == tail
-
-
-def _spliced(old: NDArray[Any], cuts: Sequence[Cut], new: Ints) -> NDArray[Any]:
-    """
-    >>> _spliced(np.array([10, 20, 30]), [(0, 0), (1, None), (3, 1)], np.array([5, 40])).tolist()
-    [5, 10, 30, 40]
-    """
-    rows, pieces, start = new.astype(old.dtype), [], 0
-    for at, row in cuts:
-        pieces.append(old[start:at])
-        if row is not None:
-            pieces.append(rows[row : row + 1])
-        start = at + (row is None)
-    return np.concatenate([*pieces, old[start:]])
-
-
 def _extended_order(strings: Strings, order: Ints) -> Ints:
     """The `folded_order` of strings, from that of the first ones."""
     new = sorted((strings[at].casefold(), at) for at in range(len(order), len(strings)))
     places = [bisect_right(order, key, key=lambda at: strings[at].casefold()) for key, _ in new]
-    return _spliced(order, [(at, row) for row, at in enumerate(places)], np.array([at for _, at in new]))
+    return Splice(places, places, [1] * len(new))(order, [at for _, at in new])

@@ -21,8 +21,20 @@ _FILLERS = {"valid", "effective", "date", "time", "year", "at", "on", "of", "dt"
 
 class StatementIndex:
     def __init__(self, graph: Graph) -> None:
-        self.graph, details = graph, graph.details
-        self._ends = details.stated_head.astype(np.int64) << 32 | details.stated_tail  # sorted within each relation
+        self.graph = graph
+        self._cells: dict[int, dict[str, Ints]] = {}  # what `cells_of` has found
+
+    def after(self, graph: Graph) -> "StatementIndex":
+        """That of an edited graph."""
+        moved = StatementIndex(graph)
+        if graph.details.qualifiers is self.graph.details.qualifiers:
+            vars(moved).update(vars(self), graph=graph)
+        return moved
+
+    @cached_property
+    def _ends(self) -> Ints:
+        """[statements]: sorted within each relation."""
+        return self.graph.details.stated_head.astype(np.int64) << 32 | self.graph.details.stated_tail
 
     def span(self, relation: int) -> tuple[int, int]:
         """The first statement of a place in `graph.relations`, and the one after its last."""
@@ -30,16 +42,14 @@ class StatementIndex:
         first, stop = relations.searchsorted(np.array([relation, relation + 1], dtype=relations.dtype)).tolist()
         return first, stop
 
-    def cells_of(self, first: int, stop: int) -> Ints:
-        """The places, among the graph's qualifiers, of the cells of a run of statements."""
-        order, owners = self._by_owner
-        return order[slice(*owners.searchsorted(np.array([first, stop], dtype=owners.dtype)))]
-
-    @cached_property
-    def _by_owner(self) -> tuple[Ints, Ints]:
-        owners = self.graph.details.qualifiers.owners
-        order = np.argsort(owners, kind="stable")
-        return order, owners[order]
+    def cells_of(self, relation: int) -> dict[str, Ints]:
+        """The places, among the graph's qualifiers, of the cells of a relation's statements, by qualifier."""
+        if relation not in self._cells:
+            cells, (first, stop) = self.graph.details.qualifiers, self.span(relation)
+            runs = (cells.runs(at, np.array([first]), np.array([stop])) for at in range(len(cells.names)))
+            places = zip(cells.names, (np.arange(start.item(), end.item()) for start, end in runs), strict=True)
+            self._cells[relation] = {name: own for name, own in places if len(own)}
+        return self._cells[relation]
 
     def of_edges(self, edges: Ints) -> tuple[Ints, Ints]:
         """The statements of these edges' facts, and each statement's position in `edges`. An edge of -1 has none."""

@@ -1,13 +1,15 @@
 """Many strings in two flat arrays, so that they can be memory-mapped."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+FEW = 30  # so many texts are quicker to search for, or to compare, one by one
 
 
 def tidy(text: str) -> str:
@@ -43,7 +45,25 @@ class Strings:
         if not strings:
             return self
         more = Strings.pack(strings)
-        return Strings(np.r_[self.data, more.data], np.r_[self.offsets, self.offsets[-1] + more.offsets[1:]])
+        return Strings(np.append(self.data, more.data), np.append(self.offsets, self.offsets[-1] + more.offsets[1:]))
+
+    def numbers(self, texts: Collection[str]) -> dict[str, int]:
+        """The number of each of these texts that is among the strings.
+
+        >>> Strings.pack(["ab", "b", "cb"]).numbers(["cb", "c"])
+        {'cb': 2}
+        """
+        if len(texts) > FEW:
+            return {text: number for number, text in enumerate(self) if text in texts}
+        lengths, found = np.diff(self.offsets), dict[str, int]()
+        for text in texts:
+            left = list(text.encode())
+            alike = np.flatnonzero(lengths == len(left))
+            while left and len(alike) > FEW:
+                byte = left.pop()
+                alike = alike[self.data.take(self.offsets.take(alike) + len(left)) == byte]
+            found |= {own: number for number in alike.tolist() if (own := self[number]) == text}
+        return found
 
     def take(self, indices: NDArray[np.integer[Any]]) -> list[str]:
         """Several strings, a few times quicker than one by one."""

@@ -1,17 +1,17 @@
 """The members of a type, or the statements of a relation, seen as a table with a column for each property."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Set
 from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from walktalk.graph.arrays import Ints, distinct, run_starts
-from walktalk.graph.column import Column
+from walktalk.graph.column import Column, Kept
 from walktalk.graph.details import Cells, Conventions
-from walktalk.graph.difference import Difference
+from walktalk.graph.difference import Difference, Extent
 from walktalk.graph.facts import EdgesByRelation, Facts
 from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.kinds.decide import proven_conventions
@@ -19,7 +19,7 @@ from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.labels import NameFinder, spoken
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import Property
-from walktalk.graph.relations import directed_count, is_backwards, undirected
+from walktalk.graph.relations import is_backwards, undirected
 from walktalk.graph.spill import is_spilling, release_pages, spilling
 from walktalk.graph.statements import StatementIndex
 
@@ -33,9 +33,10 @@ class Table(ABC):
     def __init__(self, graph: Graph, what: str, saved: Mapping[str, Property] | None = None) -> None:
         """`what` is what an error calls a column: "property of film"."""
         self.graph, self._what = graph, what
-        self._saved = dict(saved or {})  # descriptions that need no reading of cells
+        self._described = dict(saved or {})  # descriptions that need no reading of cells
         self._all_saved = bool(saved)
         self._columns: dict[str, Column] = {}
+        self._kept: dict[str, Kept] = {}  # what columns had worked out before an edit
 
     @abstractmethod
     def _names(self) -> list[str]:
@@ -54,18 +55,18 @@ class Table(ABC):
 
     @cached_property
     def properties(self) -> Mapping[str, Property]:
-        return self._saved if self._all_saved else {name: self.find(name) for name in self._listed()}
+        return self._described if self._all_saved else {name: self.find(name) for name in self._listed()}
 
     def find(self, name: str) -> Property:
-        return self._saved.get(name) or self.column(name).property
+        return self._described.get(name) or self.column(name).property
 
     def stored_name(self, name: str) -> str | None:
         """That of the one column that a name can mean, if there is one. It reads no cell."""
-        found = [name] if name in self._saved else self._finder.matches(name)
+        found = [name] if name in self._described else self._finder.matches(name)
         return found[0] if len(found) == 1 else None
 
     def column(self, name: str) -> Column:
-        name = name if name in self._saved else self._finder.find(name, self._what)
+        name = name if name in self._described else self._finder.find(name, self._what)
         if (found := self._columns.get(name)) is None:
             found = self._new_column(name)
             if self._keeps_nothing:
@@ -74,9 +75,26 @@ class Table(ABC):
                 self._columns[name] = found
         return found
 
+    def forget_columns(self) -> None:
+        """A table and its columns refer to each other. Without them, it is freed as soon as it is unused."""
+        self._columns.clear()
+
     def _new_column(self, name: str) -> Column:
-        facts = self._facts(name)
-        return self._column(facts, self._outline(name, facts))
+        """One that is described already is not gathered until its rows are read."""
+        kept, about, relation = self._kept.get(name, Kept()), self._described.get(name), self._only_relation(name)
+        conventions = self.graph.details.conventions
+        others: dict[str, Any] = {"neighbours": lambda: self.proven, "relation": relation, "earlier": kept.cells}
+        if about and not kept.rows:
+            column = Column(partial(self._facts, name), about, conventions, gather_for=self._finding(about), **others)
+        else:
+            find_edges = partial(self._edges_of, name)
+            facts = Facts.restored(self.graph, kept.rows, find_edges) if kept.rows else self._facts(name)
+            column = Column.of(facts, about or self._outline(name, facts), conventions, **others)
+        return (column.described(about) if about else column).with_readings(kept)
+
+    def _finding(self, about: Property) -> Callable[[Ints], Facts] | None:
+        """How to gather the rows of some owners alone, if a column can do without the others."""
+        return None
 
     def _only_relation(self, name: str) -> int | None:
         """The directed relation whose edges are all the rows of a column, if there is one."""
@@ -87,35 +105,28 @@ class Table(ABC):
         """Saving goes over all columns, and those of a large graph together outweigh it."""
         return len(self.graph.edge_tail) > LARGE and is_spilling()
 
-    def _column(self, facts: Facts, outline: Property) -> Column:
-        conventions, relation = self.graph.details.conventions, self._only_relation(outline.name)
-        return Column.of(facts, outline, conventions, neighbours=lambda: self.proven, relation=relation)
+    def _inherit(self, earlier: "Table", changed: Collection[str], overtaken: Set[str] = frozenset()) -> None:
+        """Take what the same table had worked out before an edit, but for its `changed` columns.
 
-    def _inherit(self, earlier: "Table", changed: set[str], stale: Callable[[Property], bool], quiet: bool) -> None:
-        """Take the columns of the same table before an edit, but for those whose rows have `changed`.
-
-        A `stale` one gets a new outline. `quiet` says that the edit cannot have changed what the table has `proven`.
+        Nor is a link's description kept if it names an `overtaken` type.
         """
-        unchanged = {name: column for name, column in dict(earlier._columns).items() if name not in changed}
-        columns = {name: column for name, column in unchanged.items() if column.is_gathered()}
-        readings = {name: column.readings() for name, column in columns.items()}  # before `proven`, which they may use
-        for name, column in columns.items():
-            facts = column.facts.on(self.graph, partial(self._edges_of, name))
-            outline = self._outline(name, facts) if stale(column.outline) else column.outline
-            self._columns[name] = self._column(facts, outline)
-        if quiet and "proven" in vars(earlier):
+        described, kept = dict(earlier._described), dict(earlier._kept)
+        for name, column in dict(earlier._columns).items():
+            if about := vars(column).get("property"):
+                described[name] = about
+            kept[name] = column.kept()
+        if changed:  # so the table may now prove other conventions, which only some columns are known not to use
+            helped = [name for name, own in kept.items() if own.is_parsed and own.cells and own.cells.used_neighbours]
+            kept |= {name: Kept(cells=kept[name].cells) for name in (*changed, *helped) if name in kept}
+            parsed = {name for name, own in kept.items() if own.is_parsed}
+            described = {name: own for name, own in described.items() if own.kind == "link" or name in parsed}
+            for name in changed:
+                described.pop(name, None)
+        elif "proven" in vars(earlier):
             self.proven = earlier.proven
-        if "proven" not in vars(earlier) or self.proven == earlier.proven:
-            for name, column in columns.items():
-                if self._columns[name].outline == column.outline:
-                    vars(self._columns[name]).update(readings[name])
-        self._saved = {
-            name: about
-            for name, about in earlier._saved.items()
-            if name not in changed and not stale(about) and (quiet or about.kind == "link")
-        }
-        for name in (unchanged.keys() - columns.keys()) & self._saved.keys():
-            vars(self.column(name)).update(unchanged[name].readings())
+        if overtaken:
+            described = {name: own for name, own in described.items() if overtaken.isdisjoint(own.targets)}
+        self._described, self._kept = described, kept
 
     def _edges_of(self, name: str) -> Ints:
         return self._facts(name).edges
@@ -145,11 +156,14 @@ class TypeTable(Table):
         statements: StatementIndex,
         type_: str | None,
         saved: Mapping[str, Property] | None = None,
+        extents: dict[int, Extent] | None = None,
     ) -> None:
         graph = membership.graph
         super().__init__(graph, "relation" if type_ is None else f"property of {spoken(type_)}", saved)
         self._membership, self._statements, self._type = membership, statements, type_
         self.members: Ints = np.arange(graph.size, dtype=np.int32) if type_ is None else membership.members[type_]
+        if extents is not None:
+            self.extents = extents
 
     @cached_property
     def is_member(self) -> Mask:
@@ -164,72 +178,68 @@ class TypeTable(Table):
         outline = Property(self._type, "", "name", "link", targets=targets)
         return Column(partial(Facts.of_entities, self.graph, self.members), outline, Conventions())
 
+    @cached_property
+    def owner_counts(self) -> Mapping[str, int]:
+        """The `owners` of each of `properties`. The columns of relations need no describing for it."""
+        if self._all_saved:
+            return {name: about.owners for name, about in self._described.items()}
+        extents = {name: self.extents[at] for name, at in self._relations.items() if name not in self._attributes}
+        return {name: (extents.get(name) or self.find(name)).owners for name in self._listed()}
+
     def describe(self) -> None:
-        """Work out `properties`, for saving them."""
+        """Work out `properties` and `extents`, for saving them."""
         with spilling():
-            if self.properties and self._keeps_nothing:
+            _ = self.extents, self.properties
+            if self._keeps_nothing:
                 for name in ("_edges", "is_member"):
                     vars(self).pop(name, None)
 
     def inherit(self, earlier: "TypeTable", difference: Difference) -> None:
         """Keep what the same type's table had worked out, wherever an edit has left that true."""
-        graph, moved = self.graph, difference.moved(self._type)
-        if not (earlier._saved or vars(earlier).keys() & {"_extents", "_relations", "itself"}):
+        graph, moved = self.graph, difference.moved[self._type]
+        if not len(moved) and "itself" in vars(earlier):
+            self.itself.with_readings(earlier.itself.kept())
+        if not (earlier._described or vars(earlier).keys() & {"extents", "_relations"}):
             return
         if graph.details.attributes.names and (moved < earlier.graph.size).any():
             return  # its key and name columns may have other rows
-        touched = difference.touched(self._type, self.is_member)
-        extents = earlier._extents | {relation: self._extent(relation) for relation in touched.rows}
-        self._extents = {relation: extents[relation] for relation in sorted(extents) if extents[relation][0]}
-        self._attributes = earlier._attributes
-        if not len(moved) and "itself" in vars(earlier):
-            vars(self.itself).update(earlier.itself.readings())
-        renamed = self._extents.keys() != earlier._extents.keys()  # a label depends on the other columns' names
-        if not renamed:
+        extents, growth = dict(earlier.extents), difference.growth(self._type)
+        for relation, more in growth.items():
+            facts, owners = extents.pop(relation, (0, 0))
+            if facts + more.facts:
+                extents[relation] = Extent(facts + more.facts, owners + more.owners)
+        self.extents, self._attributes = extents, earlier._attributes
+        changed = growth.keys() | difference.redescribed(self._type)
+        if extents.keys() == earlier.extents.keys():
             self._relations, self._finder = earlier._relations, earlier._finder
-        changed, doubtful = ({graph.relation_name(relation) for relation in own} for own in touched)
-
-        def stale(about: Property) -> bool:
-            return renamed or about.name in doubtful or not difference.overtaken.isdisjoint(about.targets)
-
-        self._inherit(earlier, changed, stale, quiet=not (changed or doubtful))
+        else:
+            changed |= extents.keys()  # a label depends on the other columns' names
+        self._inherit(earlier, [graph.relation_name(relation) for relation in changed], difference.overtaken)
 
     @cached_property
     def _edges(self) -> EdgesByRelation:
         return EdgesByRelation(self.graph, self.members, self.is_member)
 
     @cached_property
-    def _extents(self) -> dict[int, tuple[int, int]]:
-        """For each directed relation that leaves some member, how many edges do, and from how many members."""
-        return {relation: self._extent(relation) for relation in self._edges.relations}
-
-    def _extent(self, relation: int) -> tuple[int, int]:
-        heads = self._edges.of(relation)[0]
-        return len(heads), int(np.count_nonzero(heads[1:] != heads[:-1])) + bool(len(heads))
+    def extents(self) -> dict[int, Extent]:
+        """By each directed relation that leaves some member."""
+        columns = ((relation, self._edges.of(relation)[0]) for relation in self._edges.relations)
+        return {at: Extent(len(heads), int(np.count_nonzero(heads[1:] != heads[:-1])) + 1) for at, heads in columns}
 
     @cached_property
     def _relations(self) -> dict[str, int]:
         """The directed relations that leave some member, by name, the forward ones first."""
-        is_sampled = len(self.graph.edge_tail) > LARGE and not is_spilling() and "_extents" not in vars(self)
-        found = self._edges.relations_by_sample() if is_sampled else list(self._extents)
+        is_sampled = len(self.graph.edge_tail) > LARGE and not is_spilling() and "extents" not in vars(self)
+        found = self._edges.relations_by_sample() if is_sampled else sorted(self.extents)
         return {self.graph.relation_name(r): r for r in sorted(found, key=is_backwards)}
 
-    @cached_property
-    def _all_relations(self) -> dict[str, int]:
-        return {self.graph.relation_name(r): r for r in range(directed_count(self.graph))}
-
     def _only_relation(self, name: str) -> int | None:
-        return None if name in self.graph.details.attributes.names else self._all_relations.get(name)
+        return None if name in self.graph.details.attributes.names else self.graph.relation_numbers.get(name)
 
-    def _new_column(self, name: str) -> Column:
-        """A link that is described already is not gathered: a look-up reads its owner's own edges."""
-        about, relation = self._saved.get(name), self._only_relation(name)
-        if about is None or about.kind != "link" or relation is None:
-            return super()._new_column(name)
-        outline = replace(about, facts=0, owners=0, distinct=0, many=False, examples=())
-        gather, gather_for = partial(self._facts, name), partial(self._facts_of, relation)
-        conventions = self.graph.details.conventions
-        return Column(gather, outline, conventions, relation=relation, gather_for=gather_for).described(about)
+    def _finding(self, about: Property) -> Callable[[Ints], Facts] | None:
+        """A look-up of a link reads its owner's own edges."""
+        relation = self._only_relation(about.name)
+        return None if about.kind != "link" or relation is None else partial(self._facts_of, relation)
 
     def _facts_of(self, relation: int, owners: Ints) -> Facts:
         """The rows that these owners have in a relation's column. -1 is no owner."""
@@ -254,13 +264,9 @@ class TypeTable(Table):
         """An induced type lists only what is typical of it. One director who shares a film's name has no genre."""
         if self._type not in self._membership.induced:
             return self._names()
-        return [
-            name for name in self._names() if name not in self._relations or self._is_typical(self._relations[name])
-        ]
-
-    def _is_typical(self, relation: int) -> bool:
-        facts, owners = self._extents[relation]
-        return bool(owners >= TYPICAL * len(self.members) or 2 * facts >= self._membership.relation_sizes[relation])
+        least, extents, sizes = TYPICAL * len(self.members), self.extents, self._membership.relation_sizes
+        rare = {at for at, (facts, owners) in extents.items() if owners < least and 2 * facts < sizes.item(at)}
+        return [name for name in self._names() if self._relations.get(name) not in rare]
 
     def _facts(self, name: str) -> Facts:
         heads, edges = self._edges.of(self._relations[name]) if name in self._relations else (_NOTHING, _NOTHING)
@@ -283,7 +289,7 @@ class TypeTable(Table):
             "link" if is_link else "text",
             backwards=backwards,
             targets=self._membership.covering(things) if is_link else (),
-            qualifiers=tuple(qualifier_cells(self._statements, undirected(relation))),
+            qualifiers=tuple(self._statements.cells_of(undirected(relation))),
         )
 
 
@@ -292,11 +298,13 @@ class QualifierTable(Table):
 
     def __init__(self, statements: StatementIndex, relation: int, name: str) -> None:
         super().__init__(statements.graph, f"qualifier of {spoken(name)}")
-        self._cells = qualifier_cells(statements, relation)
+        self._cells = statements.cells_of(relation)
 
-    def inherit(self, earlier: "QualifierTable") -> None:
-        """Keep what the same table had worked out before an edit that changed no statement."""
-        self._inherit(earlier, set(), lambda _: False, quiet=True)
+    def inherit(self, earlier: "QualifierTable", restated: bool) -> None:
+        """Keep what the same table had worked out before an edit, which may have `restated` its relation's facts."""
+        self._inherit(earlier, list(earlier._cells) if restated else ())
+        if self.graph.details.qualifiers is not earlier.graph.details.qualifiers:  # its statements have other numbers
+            self._kept = {name: kept._replace(rows={}) for name, kept in self._kept.items()}
 
     def _names(self) -> list[str]:
         return list(self._cells)
@@ -306,12 +314,6 @@ class QualifierTable(Table):
 
     def _outline(self, name: str, facts: Facts) -> Property:
         return Property(None, name, spoken(name), "text", walked=False)
-
-
-def qualifier_cells(statements: StatementIndex, relation: int) -> dict[str, Ints]:
-    """The places of the cells of a relation's statements, by qualifier."""
-    cells, (first, stop) = statements.graph.details.qualifiers, statements.span(relation)
-    return _by_name(cells, np.sort(statements.cells_of(first, stop))) if first < stop else {}
 
 
 def _by_name(cells: Cells, places: Ints) -> dict[str, Ints]:

@@ -1,12 +1,12 @@
 """Mentions by an adjective that is made from a name: "Spanish" for Spain."""
 
 import re
-from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
+from walktalk.caching import cached_method
 from walktalk.graph import Graph
 from walktalk.link.index import Form, NameIndex
 from walktalk.link.mention import Mention
@@ -23,7 +23,7 @@ CONFIDENCE = 0.65
 class Adjectives:
     def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder) -> None:
         self._graph, self._index, self._encoder = graph, index, encoder
-        self._entities = lru_cache(maxsize=1 << 14)(self._entities_of)
+        self._entities = cached_method(self._entities_of, 1 << 14)
 
     def match(self, utterance: Utterance, taken: set[int]) -> list[Mention]:
         """Words at the `taken` positions are names already."""

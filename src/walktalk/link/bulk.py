@@ -62,7 +62,7 @@ def _rows(graph: Graph, labels: Ints, names: pl.Series) -> tuple[pl.DataFrame, p
         & ~words.first().is_in(list(ARTICLES))
         & ~words.last().is_in(list(SUFFIXES))
     ).to_series()
-    others = label_rows(graph, table["label"].filter(~is_plain).to_list(), Rows(), Rows())
+    others = label_rows(graph, table["label"].filter(~is_plain).to_list())
     forms, shares = (
         pl.concat([plain.cast(pl.Schema(_ROWS)), _as_table(rows)])
         for plain, rows in zip(_plain_rows(table.filter(is_plain)), others, strict=True)

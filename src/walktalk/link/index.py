@@ -13,6 +13,9 @@ from walktalk.text.words import words
 
 LONGEST_NAME = 24  # words; a longer name is a description, which nobody types
 MANY_LABELS = 20_000  # from here on, the index is built in bulk
+# A layer of added labels is left alone once it has more than so many, and so many times as many as the next.
+SMALL_LAYER, LAYER_RATIO = 50, 8
+Held = tuple[int, int]  # a number of names, and one of aliases
 _QUALIFIER = re.compile(r"(?<=\S)\s*[(（][^()（）]*[)）]$")
 SUFFIXES = {"inc", "ltd", "llc", "gmbh", "corp", "jr", "sr"}
 _SUBTITLE = re.compile(r":\s|\s[-–—]\s|[,;] or,? ")
@@ -71,10 +74,10 @@ def word_weight(word: str) -> float:
 class NameIndex:
     """`forms` maps a label's joined words to its `Form`; `words` maps a word to its share of each label."""
 
-    def __init__(self, forms: Layers, words: Layers, graph: Graph, added: tuple[Rows, Rows] | None = None) -> None:
+    def __init__(self, forms: Layers, words: Layers, graph: Graph, starts: Sequence[Held] = ()) -> None:
         self.forms, self.words = forms, words
         self._held = graph.size, len(graph.aliases)
-        self._added = added or (Rows(), Rows())  # the rows of the second layers, so that a name is split only once
+        self._starts = starts  # where each layer but the first begins
 
     @classmethod
     def build(cls, graph: Graph) -> "NameIndex":
@@ -83,20 +86,25 @@ class NameIndex:
 
             forms, words = map(Layers, bulk_postings(graph))
         else:
-            forms, words = (Layers(Postings.build(rows, graph)) for rows in _rows(graph, Rows(), Rows(), 0, 0))
+            forms, words = (Layers(Postings.build(rows, graph)) for rows in _rows(graph, 0, 0))
         return cls(forms, words, graph)
 
     def extended(self, graph: Graph) -> "NameIndex":
-        """The index of a graph whose names and aliases begin with this one's."""
-        added = _rows(graph, self._added[0].copy(), self._added[1].copy(), *self._held)
-        forms, words = (
-            Layers(own.layers[0], Postings.build(rows, graph), edited=graph)
-            for own, rows in zip((self.forms, self.words), added, strict=True)
-        )
-        return NameIndex(forms, words, graph, added)
+        """The index of a graph whose names and aliases begin with this one's.
+
+        New labels make a new layer. It takes in the layers before it that are not far larger, so that there are few.
+        """
+        starts, layers = list(self._starts), [self.forms.layers, self.words.layers]
+        if (total := graph.size + len(graph.aliases)) > sum(start := self._held):
+            while starts and sum(start) - sum(starts[-1]) <= max(SMALL_LAYER, LAYER_RATIO * (total - sum(start))):
+                start = starts.pop()
+            new = (Postings.build(rows, graph) for rows in _rows(graph, *start))
+            layers = [(*own[: len(starts) + 1], layer) for own, layer in zip(layers, new, strict=True)]
+            starts.append(start)
+        return NameIndex(Layers(*layers[0], edited=graph), Layers(*layers[1], edited=graph), graph, starts)
 
     def save(self, folder: Path, graph: Graph) -> None:
-        whole = self if len(self.forms.layers) == 1 else self.build(graph)
+        whole = self if self.forms.edited is None else self.build(graph)
         whole.forms.layers[0].save(folder / "forms")
         whole.words.layers[0].save(folder / "words", spelled=True)
 
@@ -106,14 +114,15 @@ class NameIndex:
         return cls(forms, words, graph)
 
 
-def _rows(graph: Graph, form_rows: Rows, word_rows: Rows, first_name: int, first_alias: int) -> tuple[Rows, Rows]:
-    """The given rows, with those of the later names and aliases appended."""
+def _rows(graph: Graph, first_name: int, first_alias: int) -> tuple[Rows, Rows]:
+    """Those of the names and the aliases from these on."""
     labels = chain(range(first_name, graph.size), range(~first_alias, ~len(graph.aliases), -1))
-    return label_rows(graph, labels, form_rows, word_rows)
+    return label_rows(graph, labels)
 
 
-def label_rows(graph: Graph, labels: Iterable[int], form_rows: Rows, word_rows: Rows) -> tuple[Rows, Rows]:
-    """Appends the forms and words of these labels. `bulk.py` does the same for plain ones: change it with this."""
+def label_rows(graph: Graph, labels: Iterable[int]) -> tuple[Rows, Rows]:
+    """The forms and the words of these labels. `bulk.py` does the same for plain ones: change it with this."""
+    form_rows, word_rows = Rows(), Rows()
     for label in labels:
         core = core_words(name := graph.label(label))
         if not 0 < len(core) <= LONGEST_NAME:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
 
+from walktalk.caching import cached_method
 from walktalk.graph import Graph
 from walktalk.graph.change import Change
 from walktalk.link.adjectives import Adjectives
@@ -32,7 +32,7 @@ class Linker:
         self._parts = PartMatcher(graph, self.index, embeddings.encoder, embeddings.names)
         self._adjectives = Adjectives(graph, self.index, embeddings.encoder)
         self._relations = {"".join(readable(name).split()) for name in graph.relations}
-        self.read = lru_cache(maxsize=CACHED)(self._read)
+        self.read = cached_method(self._read, CACHED)
 
     def after(self, change: Change, embeddings: Embeddings) -> "Linker":
         """The linker of a changed graph, given that graph's embeddings."""
@@ -55,7 +55,7 @@ class Linker:
     @contextmanager
     def remembering(self) -> Iterator[None]:
         """Keep every reading meanwhile: training goes over the same messages several times."""
-        bounded, self.read = self.read, lru_cache(maxsize=None)(self._read)
+        bounded, self.read = self.read, cached_method(self._read, None)
         try:
             yield
         finally:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from walktalk.caching import cached_method
 from walktalk.graph import Graph
 from walktalk.graph.arrays import Ints
 from walktalk.link.index import Form, NameIndex, core_words, word_weight
@@ -37,7 +38,7 @@ class PartMatcher:
     def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder, names: NameVectors) -> None:
         self._graph, self._index, self._encoder = graph, index, encoder
         self._speller = Speller(index.words)
-        self._row, self._words = lru_cache(maxsize=1024)(self._row_of), lru_cache(maxsize=1 << 15)(self._words_of)
+        self._row, self._words = cached_method(self._row_of, 1024), cached_method(self._words_of, 1 << 15)
         self._personhood = lru_cache(maxsize=1 << 15)(lambda entity: float(names.personhood(np.array([entity]))[0]))
 
     def match(self, utterance: Utterance, taken: set[int]) -> tuple[list[Mention], Ints, NDArray[np.float32]]:

@@ -26,11 +26,6 @@ class Rows:
         self.keys: list[str] = []
         self.labels, self.values = array("i"), array("f")
 
-    def copy(self) -> "Rows":
-        rows = Rows()
-        rows.keys, rows.labels, rows.values = self.keys[:], self.labels[:], self.values[:]
-        return rows
-
     def add(self, label: int, values: dict[str, Any]) -> None:
         self.keys += values
         self.labels.extend([label] * len(values))
@@ -118,8 +113,8 @@ class Layers:
     """Postings that are read as one, so that a few new names need no rebuilding of the rest."""
 
     def __init__(self, *layers: Postings, edited: Graph | None = None) -> None:
-        """An `edited` graph's entities may be better or worse connected than when the first layer was built."""
-        self.layers, self._edited = layers, edited
+        """An `edited` graph's entities may be better or worse connected than when a layer was built."""
+        self.layers, self.edited = layers, edited
 
     def __contains__(self, key: str) -> bool:
         return key in self.layers[0].trie or any(key in layer.trie for layer in self.layers[1:])
@@ -139,7 +134,7 @@ class Layers:
         return list(dict.fromkeys(key for layer in self.layers for key in keys_of(layer)))
 
     def row(self, key: str, limit: int) -> tuple[Ints, NDArray[np.float32]]:
-        if (graph := self._edited) is None:
+        if (graph := self.edited) is None:
             return self.layers[0].row(key, limit)
         rows = [layer.row(key, limit + OVERTAKING) for layer in self.layers if key in layer.trie]
         labels, values = (np.concatenate(parts) for parts in zip(*rows, strict=True))

@@ -1,10 +1,9 @@
 """The words of the graph's names that a typed word may stand for."""
 
-from functools import lru_cache
-
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extract
 
+from walktalk.caching import cached_method
 from walktalk.link.postings import Layers
 
 ALTERNATIVES = 4
@@ -14,7 +13,7 @@ PLURAL = 0.97  # a likeness that no misspelling reaches
 class Speller:
     def __init__(self, vocabulary: Layers) -> None:
         self._vocabulary = vocabulary
-        self.readings = lru_cache(maxsize=1 << 15)(self._readings)
+        self.readings = cached_method(self._readings, 1 << 15)
 
     def _readings(self, word: str) -> dict[str, float]:
         """Each vocabulary word with its likeness: the word itself, its singular, and those an edit or two away.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from walktalk.caching import cached_method
 from walktalk.graph import Graph
 from walktalk.graph.relations import undirected
 from walktalk.link.index import Form, NameIndex, core_words, pieces
@@ -53,7 +54,7 @@ OwnWords = Callable[[int], frozenset[str]]  # the stems of an entity's type and 
 class WholeMatcher:
     def __init__(self, graph: Graph, index: NameIndex, encoder: Encoder) -> None:
         self._graph, self._index, self._encoder = graph, index, encoder
-        self._names = lru_cache(maxsize=1 << 14)(self._names_of)
+        self._names = cached_method(self._names_of, 1 << 14)
         self._own_words = lru_cache(maxsize=1 << 12)(partial(_own_words, graph))
 
     def match(self, utterance: Utterance) -> Iterator[Mention]:

@@ -44,10 +44,11 @@ def _replace_graph(
     """Load, change and save the model. The caller holds the lock throughout, so no other writer's save is lost."""
     old = load_model(folder)
     hints = old.hints.with_aliases(aliases, new)
-    change = Change.between(old.graph, hints.naming(new))
+    new = hints.naming(new)
+    change = Change.between(old.graph, old.graph if new.digest == old.graph.digest else new)
     report = change.report()
     selected = old.with_selection(layout)
-    same = change.new.version == change.old.version and hints == old.hints and selected.selection == old.selection
+    same = change.new is change.old and hints == old.hints and selected.selection == old.selection
     if same and examples is None:
         return report
     updated = selected.after(change).with_hints(hints).with_examples(examples)

@@ -1,11 +1,13 @@
 """A type for every entity: the graph's own where it has them, and else induced from the entity's relations."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.relations import directed_count
 from walktalk.talk.type_names import Namer, is_a_facts
 from walktalk.text.encoder import Encoder, Floats, unit
 
@@ -29,7 +31,8 @@ def entity_types(graph: Graph, encoder: Encoder) -> Types:
     """At most `MOST_TYPES` types with distinct names, the largest first."""
     names, of = _declared(graph)
     if (of < 0).any():
-        profiles, weights = _profiles(graph), (np.maximum(np.diff(graph.offsets), 1) ** 0.75).astype(np.float32)
+        profiles = _profiles(graph, np.arange(graph.size), _roles(graph))
+        weights = (np.maximum(np.diff(graph.offsets), 1) ** 0.75).astype(np.float32)
         if names:
             fit = np.inner(profiles, _centres(profiles, weights, of, len(names)))  # [entities, types]
             of = np.where((of < 0) & (fit.max(axis=1) >= ALIKE), fit.argmax(axis=1), of)
@@ -45,15 +48,23 @@ def entity_types(graph: Graph, encoder: Encoder) -> Types:
     return Types(tuple(names[at] for at in order), np.argsort(order)[of])
 
 
-def completed_types(graph: Graph, of: Ints) -> Ints:
-    """Give each entity with the type -1 the one whose members' relations are most like its own."""
-    if (of >= 0).all():
-        return of
-    profiles = _profiles(graph)
-    centres = _centres(profiles, np.ones(graph.size, dtype=np.float32), of, max(int(of.max()), 0) + 1)
-    completed = of.copy()
-    completed[of < 0] = np.inner(profiles[of < 0], centres).argmax(axis=1)
-    return completed
+class TypeProfiles(NamedTuple):
+    """The relations that are typical of each type's members."""
+
+    roles: Ints  # the frequent directed relations
+    centres: Floats  # [types, roles]
+
+    @classmethod
+    def of(cls, graph: Graph, of: Ints) -> "TypeProfiles":
+        """`of` has each entity's type, or -1."""
+        roles, weights = _roles(graph), np.ones(graph.size, dtype=np.float32)
+        profiles = _profiles(graph, np.arange(graph.size), roles)
+        return cls(roles, _centres(profiles, weights, of, max(int(of.max()), 0) + 1))
+
+    def nearest(self, graph: Graph, entities: Ints) -> Ints:
+        """For each entity, the type whose members' relations are most like its own."""
+        types: Ints = np.inner(_profiles(graph, entities, self.roles), self.centres).argmax(axis=1)
+        return types
 
 
 def _declared(graph: Graph) -> tuple[list[str], Ints]:
@@ -74,16 +85,18 @@ def _declared(graph: Graph) -> tuple[list[str], Ints]:
     return [names[at] for at in kept], renumbered[of]
 
 
-def _profiles(graph: Graph) -> Floats:
-    """How much each entity takes part in each frequent directed relation, at unit length: [entities, roles]."""
-    counts = np.bincount(graph.edge_relation, minlength=1)
-    roles = np.argsort(-counts, kind="stable")[:ROLES]
-    column = np.full(len(counts), -1)
+def _roles(graph: Graph) -> Ints:
+    return np.argsort(-np.bincount(graph.edge_relation, minlength=1), kind="stable")[:ROLES]
+
+
+def _profiles(graph: Graph, entities: Ints, roles: Ints) -> Floats:
+    """How much each entity takes part in each of some directed relations, at unit length: [entities, roles]."""
+    column = np.full(directed_count(graph) + 1, -1)
     column[roles] = np.arange(len(roles))
-    heads, columns = np.repeat(np.arange(graph.size), np.diff(graph.offsets)), column[graph.edge_relation]
-    profiles = np.zeros((graph.size, len(roles)), dtype=np.float32)
+    edges, rows = ranges(graph.offsets[entities], graph.offsets[entities + 1])
+    columns, profiles = column[graph.edge_relation[edges]], np.zeros((len(entities), len(roles)), dtype=np.float32)
     kept = columns >= 0
-    profiles[heads[kept], columns[kept]] = np.sqrt(graph.edge_fanout[kept])
+    profiles[rows[kept], columns[kept]] = np.sqrt(graph.edge_fanout[edges[kept]])
     return unit(profiles)
 
 

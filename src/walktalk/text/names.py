@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints, load_arrays, save_arrays
-from walktalk.graph.change import Change, carried
+from walktalk.graph.change import Change
 from walktalk.graph.strings import Strings
 from walktalk.text.encoder import BULK, TILE, Encoder, Floats
 from walktalk.text.static import StaticVectors
@@ -77,7 +77,7 @@ class NameVectors:
             with self._lock:
                 moved._table, moved._used, moved._static = self._table, self._used, self._static
                 self._table = self._table[: self._used]  # the spare rows are handed on, so a new one here copies it
-                carried(self._rows, change.same_name(), moved._rows)
+                change.by_entity(self._rows, moved._rows, same_name=True)
         moved.person = self.person
         return moved
 

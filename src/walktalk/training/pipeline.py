@@ -133,7 +133,7 @@ def _starting_model(
     if not walker_from:
         return Model.untrained(graph, settings, aliases).with_selection(layout)
     donor = load_model(Path(walker_from), {"talker": "plain", "int8": settings.int8, "device": settings.device})
-    if donor.graph.version != donor.hints.naming(graph).version:
+    if donor.graph.digest != donor.hints.naming(graph).digest:
         raise WalktalkError(f"{walker_from} was trained on another graph")
     return donor.with_aliases(aliases).with_talker(settings).with_selection(layout)
 

@@ -9,12 +9,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from walktalk.caching import cached_method
 from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
 from walktalk.graph.relations import directed_count, inverse, is_backwards, undirected
@@ -90,7 +91,7 @@ class _Asked:
 class Matcher:
     def __init__(self, graph: Graph, vocabulary: Vocabulary) -> None:
         self._graph, self._vocabulary = graph, vocabulary
-        self._asked = lru_cache(maxsize=256)(self._read)
+        self._asked = cached_method(self._read, 256)
 
     def parse(
         self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()

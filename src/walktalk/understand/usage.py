@@ -61,6 +61,8 @@ class Usage(BaseModel, frozen=True):
         return next(paired, self.shares.get(cue, {}))
 
     def after(self, change: Change) -> "Usage":
+        if change.appended and change.keeps_relations:
+            return self
         shares = {cue: change.by_relation(own) for cue, own in self.shares.items()}
         return self.model_copy(update={"shares": shares, "common": change.survivors(self.common)})
 

@@ -17,6 +17,7 @@ EPOCH = datetime(1970, 1, 1)
 DAY = 86400.0
 PIVOT = 69  # a year of two digits is 19xx from here on, and 20xx below, as in POSIX
 
+YEAR_FIRST = r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"
 _TIME = (
     r"(?:(?:T|,? )(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9](?:\.[0-9]+)?))?"
     r"(?: ?(?P<half>[AaPp])\.?[Mm]\.?)?)?(?: ?(?:Z|UTC|GMT))?"
@@ -26,10 +27,10 @@ _IN_DIGITS = (
     r"^(?P<a>[0-9]{4}|[0-9]{1,2})(?P<mark>[-/]|\. ?)(?P<b>[0-9]{1,2})(?P<again>[-/]|\. ?)(?P<c>[0-9]{4}|[0-9]{1,2})"
     rf"{_TIME}{_ZONE}$"
 )
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
+MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _YEAR = r"(?:1[0-9]|2[0-2])[0-9]{2}"
-_SPELLED = rf"(?i)^.{{0,16}}(?:\b{_MONTH}\b.{{0,24}}\b{_YEAR}\b|\b{_YEAR}.{{1,4}}\b{_MONTH}\b).{{0,24}}$"
-_SPELLED += rf"|^[0-9]{{1,2}}[- ]{_MONTH}[- ][0-9]{{2}}$"
+_SPELLED = rf"(?i)^.{{0,16}}(?:\b{MONTH}\b.{{0,24}}\b{_YEAR}\b|\b{_YEAR}.{{1,4}}\b{MONTH}\b).{{0,24}}$"
+_SPELLED += rf"|^[0-9]{{1,2}}[- ]{MONTH}[- ][0-9]{{2}}$"
 _PERIOD = rf"^(?:{_YEAR}(?:[-/][01][0-9]|[- ]?Q[1-4])?|(?:[01]?[0-9][/.-]|Q[1-4][- /]?){_YEAR})$"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from walktalk.graph.details import DECLARED_KINDS, Conventions
-from walktalk.graph.kinds.dates import parse_dates, proven_order
+from walktalk.graph.kinds.dates import MONTH, YEAR_FIRST, parse_dates, proven_order
 from walktalk.graph.kinds.durations import parse_durations
 from walktalk.graph.kinds.numbers import parse_numbers, proven_decimal
 from walktalk.graph.kinds.parsed import Format, Mask, Parsed, Texts, floats, matching
@@ -15,6 +15,7 @@ from walktalk.graph.labels import heading_words
 
 ENOUGH = 0.8  # the share of the filled cells that must be of a kind for the column to be
 ENOUGH_BESIDE_WORDS = 0.6  # the same where no other cell has a digit, such as "pending" among prices
+FEW_VALUES = 0.25  # the share of a sample below which a large column is text
 SAMPLE = 500  # distinct cells on which a parser is tried before it reads a larger column
 
 _PAIRS = "true/false yes/no y/n t/f ja/nein oui/non sí/no si/no wahr/falsch vrai/faux ✓/✗ ✔/✘ 1/0 1.0/0.0"
@@ -23,6 +24,13 @@ _MISSING = r"(?i)^(?:[-–—?.*\s]*|#?n/?a|n\.a\.?|null|\\N|none|nil|nan|nat|un
 _MISSING += r"|^(?:present|current|now|ongoing|today|incumbent)$"  # the end of what has not ended
 _CODE = r"^(?:0[0-9]+|\+[0-9][0-9 ]{8,})$"  # 00420, or a telephone number
 _FOOTNOTE = r"([^\s*†‡])(?: ?(?:\[[0-9a-z ]{1,8}\]|[*†‡=]))+$"  # and the "=" of a shared rank
+# No parser reads a text that lacks this: a digit after at most three letters, as in "USD 5", or a month's name.
+_MAY_BE_VALUE = rf"^[^A-Za-z]*[A-Za-z]{{0,3}}[^A-Za-z]*[0-9]|(?i){MONTH}.*[0-9]|[0-9].*{MONTH}"
+_PARSERS: dict[str, Callable[[Texts], Parsed]] = {
+    "number": parse_numbers,
+    "date": parse_dates,
+    "duration": parse_durations,
+}
 _YEAR_WORDS = {
     *("year", "years", "yr", "date", "season", "born", "birth", "died", "death", "founded", "established", "built"),
     *("opened", "closed", "released", "published", "from", "to", "since", "until", "start", "end"),
@@ -42,18 +50,15 @@ def parse_column(texts: Texts) -> Parsed:
         return as_text
     if declared in ("", "truth", "number") and (truths := _truths(texts, filled, declared == "truth")):
         return truths
-    has_digit = matching(texts.shown, "[0-9]") | (texts.exact != "").to_numpy()
-    if texts.counts[has_digit].sum() < ENOUGH_BESIDE_WORDS * total:
+    if texts.counts[_may_be_values(texts)].sum() < ENOUGH_BESIDE_WORDS * total:
         return as_text
 
-    texts = replace(texts, shown=texts.shown.str.replace(_FOOTNOTE, "$1"))
-    parsers: dict[str, Callable[[Texts], Parsed]] = {
-        "number": parse_numbers,
-        "date": parse_dates,
-        "duration": parse_durations,
-    }
+    has_digit = matching(texts.shown, "[0-9]") | (texts.exact != "").to_numpy()
+    texts, parsers = _without_footnotes(texts), dict(_PARSERS)
     if matching(texts.shown, _CODE).any():
         del parsers["number"]
+    elif not votes[DECLARED_KINDS.index("number")] and matching(texts.shown, YEAR_FIRST)[filled].all():
+        del parsers["number"]  # it would read none, and take as long as the dates do
     best, most = as_text, 0
     for kind in sorted(parsers, key=lambda kind: kind != declared):
         if most < total and _worth_trying(parsers[kind], texts, has_digit):
@@ -71,6 +76,23 @@ def parse_column(texts: Texts) -> Parsed:
         years = np.where(np.isnan(best.numbers), np.nan, floats(texts.shown))
         best = Parsed(Format("year"), years)
     return _noting_strays(best, texts, strays)
+
+
+def shows_text(sample: Texts) -> bool:
+    """Whether a sample of a large column's cells has too few values of any one kind for the column to be of it."""
+    if _may_be_values(sample).mean() < FEW_VALUES:
+        return True
+    sample = _without_footnotes(sample)
+    return all(np.isnan(parse(sample).numbers).mean() > 1 - FEW_VALUES for parse in _PARSERS.values())
+
+
+def _may_be_values(texts: Texts) -> Mask:
+    found: Mask = matching(texts.shown, _MAY_BE_VALUE) | (texts.exact != "").to_numpy()
+    return found
+
+
+def _without_footnotes(texts: Texts) -> Texts:
+    return replace(texts, shown=texts.shown.str.replace(_FOOTNOTE, "$1"))
 
 
 def proven_conventions(shown: pl.Series) -> Conventions:

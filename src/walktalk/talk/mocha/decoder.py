@@ -6,6 +6,7 @@ A reply takes some twenty steps, so a step does only what depends on the GRU's s
 beforehand: once for a model, in `Decoder`, or once for a turn, in `Context`.
 """
 
+import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -61,6 +62,12 @@ class Decoder:
         self._logit_scale = np.float32(LOGIT_GAIN * dim**-0.5)
         self._gru_input = self._layer("gru", "_ih_l0")
         self._merge, self._gate, self._stating = self._layer("merge"), self._layer("gate"), self._layer("w_r")
+
+    def with_entities(self, weights: Weights) -> "Decoder":
+        """With weights that differ only in their entities' types and vectors. It shares the products made so far."""
+        moved = copy.copy(self)
+        moved._weights = weights
+        return moved
 
     def encode(self, turn: TurnInputs) -> Context:
         weights, dim = self._weights, self._dim

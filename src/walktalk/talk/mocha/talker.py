@@ -40,6 +40,7 @@ _VAGUE = {"many", "more", "few", "others"}  # a look-up names all of its answers
 class Mocha(TrainedTalker):
     Settings = MochaSettings
     settings: MochaSettings
+    _exemplars: meta_paths.Exemplars | None = None
 
     def adopt(self, weights: Weights, language: Language) -> None:
         """Answer with these weights, which are named as in `training.mocha.network`."""
@@ -52,7 +53,12 @@ class Mocha(TrainedTalker):
 
     def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "Mocha":
         """No reply has stated a new relation, so its facts are left to the plain talker."""
-        graph, weights = change.new, dict(self._weights)
+        moved, graph, weights = super().after(change, linker, embeddings), change.new, dict(self._weights)
+        arrays, moved._exemplars = meta_paths.after_change(self._meta_paths(), change, self._exemplars)
+        weights |= {f"meta_paths.{name}": array for name, array in arrays.items()}
+        if change.keeps_relations:
+            moved._weights, moved.decoder = weights, self.decoder.with_entities(weights)
+            return moved
         names = np.zeros((len(graph.relations), embeddings.exact.dim), np.float32)
         weights["relation_names"] = carried(weights["relation_names"], change.relations, names)
         if len(new := np.setdiff1d(np.arange(len(names)), change.relations)):
@@ -60,9 +66,6 @@ class Mocha(TrainedTalker):
         none = directed_count(graph)
         offsets = np.zeros((none + 1, self.settings.dim), np.float32)
         weights["relation_offset"] = carried(weights["relation_offset"], np.r_[change.directed, none], offsets)
-        for name, array in meta_paths.after_change(self._meta_paths(), change).items():
-            weights[f"meta_paths.{name}"] = array
-        moved = Mocha(graph, linker, embeddings, self.settings)
         moved.adopt(weights, self._language.after(change))
         return moved
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
+from walktalk.caching import cached_method
 from walktalk.errors import WalktalkError
 from walktalk.graph.arrays import Ints
 from walktalk.graph.column import Column
@@ -58,8 +59,8 @@ class Candidate:
 class Candidates:
     def __init__(self, catalog: Catalog, linker: Linker, names: NameVectors, prepared: Prepared) -> None:
         self.catalog, self._linker, self._names, self._prepared = catalog, linker, names, prepared
-        self._holders = lru_cache(maxsize=1 << 12)(lambda entity: tuple(self._find_holders(entity)))
-        self._likeness = lru_cache(maxsize=1 << 10)(self._likeness_to_few)
+        self._holders = cached_method(self._holders_of, 1 << 12)
+        self._likeness = cached_method(self._likeness_to_few, 1 << 10)
         self._by_name: dict[str, list[Field]] = {}
         self._leading_to: dict[str, set[int]] = {head: set() for head in catalog.family.values()}
         for own in catalog.fields:
@@ -132,6 +133,9 @@ class Candidates:
         holders |= {catalog.itself[name].number for name in types}
         fits = set[int]().union(*(self._leading_to[head] for head in {catalog.family[name] for name in types}))
         return Candidate(known, span, types, frozenset(holders), frozenset(fits - holders))
+
+    def _holders_of(self, entity: int) -> tuple[int, ...]:
+        return tuple(self._find_holders(entity))
 
     def _find_holders(self, entity: int) -> Iterator[int]:
         """The fields that lead to an entity: each is the reverse of one of its own edges."""
@@ -276,7 +280,7 @@ class Candidates:
             if own.kind in ORDERED:
                 with suppress(WalktalkError):  # its cells cannot be compared
                     if (values := self._prepared.numbers.get(own.column_key)) is None:
-                        values = self.catalog.column(own).derived(_distinct_numbers)
+                        values = self.catalog.column(own).distinct_numbers
                     found += [(own, values)] if len(values) else []
         return found
 
@@ -308,10 +312,6 @@ def _by_words(column: Column) -> dict[str, str]:
 
 def _distinct_nodes(column: Column) -> Ints:
     return np.unique(column.nodes[column.nodes >= 0])
-
-
-def _distinct_numbers(column: Column) -> np.ndarray:
-    return np.unique(column.numbers[~np.isnan(column.numbers)])
 
 
 def _is_part_of(cell: Candidate, name: Candidate, keys: set[int]) -> bool:

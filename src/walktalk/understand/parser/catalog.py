@@ -3,10 +3,11 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
+from walktalk.caching import cached_method
 from walktalk.graph import Graph
 from walktalk.graph.column import Column
 from walktalk.graph.property import Property
@@ -74,7 +75,7 @@ class Catalog:
         self.owner_families = np.array([self.family_number[own.owners[0]] for own in self.fields], dtype=np.intp)
         targets = [self.family_number[own.targets[0]] if own.targets else -1 for own in self.fields]
         self.target_families = np.array(targets, dtype=np.intp)  # -1 for a field that is no link
-        self.names_its_owner = cache(self._names_its_owner)
+        self.names_its_owner = cached_method(self._names_its_owner, None)
         self._routes: dict[str, dict[str, Path]] = {}
 
     def fields_of(self, type_: str) -> list[Field]:
@@ -179,19 +180,20 @@ class Catalog:
         return {name: family[name] for name in self.types}
 
     def _add_family(self, head: str, types: tuple[str, ...]) -> None:
-        having: dict[str, list[Property]] = {}
-        for name in sorted(types, key=lambda name: name != head):
-            for about in self.schema.properties(name).values():
-                having.setdefault(about.name, []).append(about)
+        having: dict[str, dict[str, int]] = {}  # for each property, how many members of each type have it
+        for type_ in sorted(types, key=lambda name: name != head):
+            for name, count in self.schema.owner_counts(type_).items():
+                having.setdefault(name, {})[type_] = count
         mirrors = self._name_columns(head)
         naming = next(reversed(mirrors), "")  # an id that is the name comes before the name itself
         first = len(self.fields)
-        label = having[naming][0].label if naming else "name"
+        label = self.schema.find_property(head, naming).label if naming else "name"
         self.fields.append(Field(first, "", label, (head, *(name for name in types if name != head)), (), None, naming))
         self.itself |= dict.fromkeys(types, self.fields[first])
-        for name, abouts in sorted(having.items(), key=lambda item: item[1][0].backwards):
-            abouts.sort(key=lambda about: -about.owners)
-            about, owners = abouts[0], tuple(str(about.type) for about in abouts)
+        ranked = {name: tuple(sorted(own, key=own.__getitem__, reverse=True)) for name, own in having.items()}
+        abouts = [self.schema.find_property(owners[0], name) for name, owners in ranked.items()]
+        for about in sorted(abouts, key=lambda about: about.backwards):
+            name, owners = about.name, ranked[about.name]
             if name in mirrors or (not about.walked and name.endswith(KEY_SUFFIX)):
                 continue
             by_family: dict[str, list[str]] = {}

@@ -1,10 +1,11 @@
 """The words of a schema, and how well each word of a message matches each type and field."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from walktalk.caching import cached_method
 from walktalk.graph.labels import spoken
 from walktalk.talk.english.grammar import shape_of
 from walktalk.talk.english.shapes import Noun, Verb
@@ -61,13 +62,13 @@ class Lexicon:
         self._trigrams = np.array([trigrams(word) for word in distinct])
         self._phrase_vectors = vectors(self._phrases)
         self.label_vectors = self._phrase_vectors[[places[label] for label in self.labels]]
-        self._alone = lru_cache(maxsize=CACHED // (MATCHES * len(entries) + 1))(self._matches_alone)
+        self._alone = cached_method(self._matches_alone, CACHED // (MATCHES * len(entries) + 1))
         self.traits: dict[int, Floats] = {}  # by item: those that no message affects, once a scene has had them
-        self._example_text = cache(self._example_text_of)
+        self._example_text = cached_method(self._example_text_of, None)
 
     @cached_property
     def _kinship(self) -> Kinship:
-        return Kinship(self._words)
+        return _kinship_with(tuple(self._words))
 
     def texts(self) -> list[str]:
         """All that it may have to encode."""
@@ -146,6 +147,12 @@ class _Groups:
         for later in self._rows[1:]:
             combine(found[: len(later)], rows.take(later, axis=0), out=found[: len(later)])
         return found.take(self._places, axis=0)
+
+
+@lru_cache(maxsize=2)
+def _kinship_with(words: tuple[str, ...]) -> Kinship:
+    """An edit seldom changes the labels' words, so the lexicons before and after it share this."""
+    return Kinship(words)
 
 
 @lru_cache(maxsize=1 << 12)

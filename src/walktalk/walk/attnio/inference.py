@@ -1,5 +1,6 @@
 """The forward pass of `training.attnio.network` for one turn, in NumPy. M members of d features run side by side."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -108,6 +109,12 @@ class Inference:
             blocks = np.einsum("mn,mio->mino", np.eye(settings.members, dtype=np.float32), second.weight)
             self._edge.weight = np.r_[self._edge.weight, blocks.reshape(len(self._tail), -1)]
             self._edge.bias = self._edge.bias + second(first.bias).flatten()
+
+    def on(self, schema: Schema) -> "Inference":
+        """The same network on an edited graph that has the same relations and types."""
+        moved = copy.copy(self)
+        moved._schema = schema
+        return moved
 
     def listen(self, text: Floats, flags: Floats) -> Heard | None:
         if self._silent:

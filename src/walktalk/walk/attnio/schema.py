@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from walktalk.compiled import frozen
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.arrays import Ints, distinct, load_arrays, ranges, save_arrays
 from walktalk.graph.change import Change
 from walktalk.graph.relations import undirected
 from walktalk.graph.spill import ArrayWriter, slices_by_size
@@ -16,6 +17,7 @@ from walktalk.text.everyday import FUNCTION
 from walktalk.text.words import readable, stem
 
 INFLOW_CAP = 8  # kinds of incoming edge that an entity's state is made from
+Inflow = tuple[Ints, Ints]
 
 
 @dataclass(frozen=True)
@@ -23,28 +25,56 @@ class Schema:
     graph: Graph
     relation_vectors: Floats  # [relations, text]
     type_vectors: Floats  # [types + 1, text]; the last, for no type, is zero
-    inflow_relation: Ints  # [entities, INFLOW_CAP]: an entity's relations with the most edges
-    inflow_count: Ints  # [entities, INFLOW_CAP]: 0 in unused places
+    # The `inflow` before some edits, and the ends of their facts. It is mended by the first walk that needs it.
+    _earlier: tuple[Inflow, Ints] | None = None
 
     @classmethod
     def of(cls, graph: Graph, encoder: Encoder) -> "Schema":
-        return cls(graph, *_vectors(graph, encoder, {}), *_inflow(graph, np.arange(graph.size)))
+        return cls(graph, *_vectors(graph, encoder, {}))
+
+    def save(self, folder: Path) -> None:
+        names = ("relation_vectors", "type_vectors", "inflow_relation", "inflow_count")
+        save_arrays(folder, {name: getattr(self, name) for name in names})
+
+    @classmethod
+    def load(cls, folder: Path, graph: Graph) -> "Schema":
+        arrays = load_arrays(folder)
+        schema = cls(graph, arrays["relation_vectors"], arrays["type_vectors"])
+        vars(schema)["inflow"] = frozen(arrays["inflow_relation"], np.int32), frozen(arrays["inflow_count"], np.int32)
+        return schema
 
     def after(self, change: Change, encoder: Encoder) -> "Schema":
         """Only new names are encoded. After an edit, only the ends of its facts get their inflow anew."""
-        graph, vectors = change.new, np.r_[self.relation_vectors, self.type_vectors[:-1]]
-        known = dict(zip((*self.graph.relations, *self.graph.types), vectors, strict=True))
-        if not change.appended:
-            return Schema(graph, *_vectors(graph, encoder, known), *_inflow(graph, np.arange(graph.size)))
-        ends, blank = np.unique(change.facts[:, ::2]), np.zeros((graph.size - self.graph.size, INFLOW_CAP), np.int32)
-        relations, counts = np.r_[self.inflow_relation, blank], np.r_[self.inflow_count, blank]
-        relations[ends], counts[ends] = _inflow(graph, ends)
-        return Schema(graph, *_vectors(graph, encoder, known), relations, counts)
+        graph, vectors = change.new, (self.relation_vectors, self.type_vectors)
+        if not change.keeps_relations or graph.types != self.graph.types:
+            names, rows = (*self.graph.relations, *self.graph.types), np.concatenate(vectors)[:-1]
+            vectors = _vectors(graph, encoder, dict(zip(names, rows, strict=True)))
+        ends = change.facts[:, ::2].ravel()
+        earlier = (self.inflow, ends[:0]) if "inflow" in vars(self) else self._earlier
+        if not (earlier and change.appended):
+            return Schema(graph, *vectors)
+        return Schema(graph, *vectors, (earlier[0], distinct(np.append(earlier[1], ends))))
 
     @cached_property
-    def inflow(self) -> tuple[Ints, Ints]:
-        """The relations and their counts, as kernels take them."""
-        return frozen(self.inflow_relation, np.int32), frozen(self.inflow_count, np.int32)
+    def inflow(self) -> Inflow:
+        """As kernels take it."""
+        if self._earlier is None:
+            relations, counts = _inflow(self.graph, np.arange(self.graph.size))
+        else:
+            known, ends = self._earlier
+            relations, counts = (np.pad(rows, ((0, self.graph.size - len(rows)), (0, 0))) for rows in known)
+            relations[ends], counts[ends] = _inflow(self.graph, ends)
+        return frozen(relations, np.int32), frozen(counts, np.int32)
+
+    @property
+    def inflow_relation(self) -> Ints:
+        """[entities, INFLOW_CAP]: an entity's relations with the most edges."""
+        return self.inflow[0]
+
+    @property
+    def inflow_count(self) -> Ints:
+        """[entities, INFLOW_CAP]: how many edges each of those has, and 0 in unused places."""
+        return self.inflow[1]
 
     @cached_property
     def relations_by_stem(self) -> dict[str, list[tuple[int, float]]]:

@@ -1,5 +1,6 @@
 """The default walker: from a conversation's scene to ranked routes."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
@@ -8,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints, load_arrays, save_arrays
+from walktalk.graph.arrays import Ints
 from walktalk.graph.change import Change, carried
 from walktalk.graph.relations import directed_count
 from walktalk.graph.scope import Scope
@@ -62,12 +63,17 @@ class AttnIO(Walker):
 
     def after(self, change: Change, linker: Linker, embeddings: Embeddings) -> "AttnIO":
         """A new relation has its name's vector and no offset, and a new entity has no counts."""
-        moved = AttnIO(change.new, linker, embeddings, self.settings)
-        moved.memory, moved.schema = self.memory.after(change), self.schema.after(change, embeddings.exact)
-        moved.weights = dict(self.weights)
-        if (offsets := self.weights.get("relation_offset")) is not None:  # [M, directed relations, d]
+        moved = copy.copy(self)
+        moved.graph, moved.linker, moved.embeddings = change.new, linker, embeddings
+        moved.memory, moved.weights = self.memory.after(change), dict(self.weights)
+        if schema := vars(moved).pop("schema", None):
+            moved.schema = schema.after(change, embeddings.exact)
+        network = vars(moved).pop("network", None)
+        if network and change.keeps_relations and change.new.types == change.old.types:
+            moved.network = network.on(moved.schema)
+        if not change.keeps_relations and (offsets := self.weights.get("relation_offset")) is not None:
             blank = np.zeros((directed_count(change.new), len(offsets), offsets.shape[2]), np.float32)
-            by_relation = carried(offsets.swapaxes(0, 1), change.directed, blank)
+            by_relation = carried(offsets.swapaxes(0, 1), change.directed, blank)  # [directed relations, M, d]
             moved.weights["relation_offset"] = np.ascontiguousarray(by_relation.swapaxes(0, 1))
         return moved
 
@@ -146,11 +152,11 @@ class AttnIO(Walker):
         folder.mkdir()
         save_network(folder, self.weights)
         self.memory.save(folder / "memory")
-        save_arrays(folder / "schema", {k: v for k, v in vars(self.schema).items() if isinstance(v, np.ndarray)})
+        self.schema.save(folder / "schema")
 
     def load(self, folder: Path) -> None:
         self.memory = Memory.load(folder / "memory")
-        self.schema = Schema(self.graph, **load_arrays(folder / "schema"))
+        self.schema = Schema.load(folder / "schema", self.graph)
         self.adopt(load_network(folder))
 
 
