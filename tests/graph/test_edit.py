@@ -1,6 +1,7 @@
 """An edited graph is held to one that is built from the same facts, and its schema to one that is worked out anew."""
 
 import random
+from collections import Counter
 from dataclasses import replace
 from itertools import product
 
@@ -192,7 +193,11 @@ def outlined(graph):
     schema = graph.schema
     members = {name: schema.members(name).tolist() for name in schema.types}
     properties = [list(schema.properties(name).values()) for name in [None, *members]]
-    return list(schema.types.values()), members, properties, [schema.types_of(at) for at in range(graph.size)]
+    for own in members.values():
+        held = [name for entity in own for name in schema.types_of(entity)]
+        assert schema.membership.types_of_each(np.array(own, dtype=int)) == held
+        assert Counter(held) == Counter(name for entity in own for name in members if entity in members[name])
+    return list(schema.types.values()), members, properties, [schema.owner_counts(name) for name in members]
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -29,7 +29,7 @@ class Difference:
         self._old, self._new, graph = old, new, new.graph
         heads, relations, tails = facts.T
         edited = np.r_[directed(relations), directed(relations, backwards=True)]
-        self.ends = np.r_[heads, tails]
+        self.ends, self.relations = np.r_[heads, tails], set(edited.tolist())  # of the facts; both directions
         self.moved: dict[str | None, Ints] = {  # the entities that joined or left each type
             name: _in_one(old.members.get(name, _NOTHING), new.members.get(name, _NOTHING))
             for name in {*old.members, *new.members}
@@ -50,7 +50,7 @@ class Difference:
         self._neighbours, self._towards = graph.edge_tail[recast], inverse(graph.edge_relation[recast])
         self.overtaken = _overtaken(old.precedence, new.precedence)  # types that may have lost a tie in `covering`
         # The directed relations whose statements may have changed.
-        self.restated = set(edited.tolist() if old.graph.details.qualifiers is not graph.details.qualifiers else ())
+        self.restated: set[int] = set() if old.graph.details.qualifiers is graph.details.qualifiers else self.relations
 
     def growth(self, type_: str | None) -> dict[int, Extent]:
         """How much each of a type's columns has grown, for the directed relations that have other rows."""

@@ -17,6 +17,7 @@ from walktalk.graph.values import looks_like_value
 
 MOST_TARGETS = 12  # types that are named as those that a link leads to, besides main ones
 _NOTHING = np.zeros(0, dtype=np.int32)
+_BITS = np.array([128 >> at for at in range(8)], dtype=np.uint8)  # of a byte, in the order of `np.packbits`
 
 
 class Membership:
@@ -112,20 +113,30 @@ class Membership:
         if entity < 0:
             return []
         if (main := self.graph.type_of.item(entity)) < 0:
-            ranks = (self._bitsets.view(np.uint8)[:, entity >> 3] & 128 >> (entity & 7)).tolist()
-            return [name for name, rank in self._ranks if ranks[rank]]
+            names, ranks = self._ranks
+            held = self._bitsets.view(np.uint8)[:, entity >> 3].take(ranks) & _BITS[entity & 7]
+            return [names[at] for at in held.nonzero()[0].tolist()]
         entities, types = self._further
         further = types[slice(*run_of(entities, entity, 0, len(entities)))].tolist() if len(entities) else []
         return [self._names[at] for at in dict.fromkeys([main, *further])]
+
+    def types_of_each(self, entities: Ints) -> list[str]:
+        """The `types_of` each entity, one after another."""
+        if (self.graph.type_of.take(entities) >= 0).any():
+            return [name for entity in entities.tolist() for name in self.types_of(entity)]
+        names, ranks = self._ranks
+        held = self._bitsets.view(np.uint8).take(entities >> 3, axis=1) & _BITS.take(entities & 7)
+        return [names[at] for at in held.take(ranks, axis=0).T.nonzero()[1].tolist()]
 
     @cached_property
     def _names(self) -> list[str]:
         return list(self._declared)
 
     @cached_property
-    def _ranks(self) -> list[tuple[str, int]]:
-        """`precedence`, in the order of `members`."""
-        return [(name, self.precedence[name]) for name in self.members if name in self.precedence]
+    def _ranks(self) -> tuple[list[str], Ints]:
+        """The types of `precedence` and their ranks, in the order of `members`."""
+        names = [name for name in self.members if name in self.precedence]
+        return names, np.array([self.precedence[name] for name in names], dtype=np.intp)
 
     @cached_property
     def _further(self) -> tuple[Ints, Ints]:

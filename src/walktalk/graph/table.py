@@ -49,13 +49,14 @@ class Table(ABC):
     def _outline(self, name: str, facts: Facts) -> Property:
         """What can be said of a column without reading its cells."""
 
+    @cached_property
     def _listed(self) -> list[str]:
         """The columns that the schema lists."""
         return self._names()
 
     @cached_property
     def properties(self) -> Mapping[str, Property]:
-        return self._described if self._all_saved else {name: self.find(name) for name in self._listed()}
+        return self._described if self._all_saved else {name: self.find(name) for name in self._listed}
 
     def find(self, name: str) -> Property:
         return self._described.get(name) or self.column(name).property
@@ -184,7 +185,7 @@ class TypeTable(Table):
         if self._all_saved:
             return {name: about.owners for name, about in self._described.items()}
         extents = {name: self.extents[at] for name, at in self._relations.items() if name not in self._attributes}
-        return {name: (extents.get(name) or self.find(name)).owners for name in self._listed()}
+        return {name: (extents.get(name) or self.find(name)).owners for name in self._listed}
 
     def describe(self) -> None:
         """Work out `properties` and `extents`, for saving them."""
@@ -214,6 +215,10 @@ class TypeTable(Table):
             self._relations, self._finder = earlier._relations, earlier._finder
         else:
             changed |= extents.keys()  # a label depends on the other columns' names
+        if not (growth or len(moved)) and difference.relations.isdisjoint(extents):  # so the same ones are typical
+            vars(self).update(
+                {name: vars(earlier)[name] for name in ("_listed", "owner_counts") if name in vars(earlier)}
+            )
         self._inherit(earlier, [graph.relation_name(relation) for relation in changed], difference.overtaken)
 
     @cached_property
@@ -260,6 +265,7 @@ class TypeTable(Table):
         ]
         return list(dict.fromkeys([*declared, *self._attributes, *self._relations]))
 
+    @cached_property
     def _listed(self) -> list[str]:
         """An induced type lists only what is typical of it. One director who shares a film's name has no genre."""
         if self._type not in self._membership.induced:

@@ -173,8 +173,8 @@ class Catalog:
         family: dict[str, str] = {}
         for name in sorted(self.types, key=lambda name: -self.schema.types[name].count):
             members = self.schema.members(name)
-            sample = members[:: max(1, len(members) // SAMPLED)].tolist()
-            others = Counter(other for entity in sample for other in self.schema.types_of(entity) if other in family)
+            sample = members[:: max(1, len(members) // SAMPLED)]
+            others = Counter(filter(family.__contains__, self.schema.membership.types_of_each(sample)))
             other, shared = others.most_common(1)[0] if others else (name, 0)
             family[name] = family[other] if shared and 3 * shared >= len(sample) else name
         return {name: family[name] for name in self.types}
