@@ -223,7 +223,8 @@ class Bot:
     def warm_up(self) -> None:
         """Do the one-off work of the first turn and the first search now, so that no user waits for it."""
         warm_up(self.model)
-        self.find_entities("warming up", 1)
+        for name in ("warming up", ""):
+            self.find_entities(name, 1)
 
     def _edit(self, write: Callable[[Edits], None]) -> None:
         with self._editing:

@@ -1,5 +1,6 @@
 """An edited graph is held to one that is built from the same facts, and its schema to one that is worked out anew."""
 
+import json
 import random
 from collections import Counter
 from dataclasses import replace
@@ -274,10 +275,19 @@ def test_an_edit_parses_few_cells_of_a_large_column(form, monkeypatch):
     assert column.numbers[-1] == column.parse(form.format(n=9999)).low
 
 
-def test_a_date_in_one_column_settles_those_of_another():
-    graph = build_graph([("a", "born", "01/02/2020"), ("a", "died", "03/04/2021")])
-    assert graph.schema.find_property(None, "born").doubt
-    assert not with_facts(graph, [("b", "died", "25/12/2021")], {}).schema.find_property(None, "born").doubt
+@pytest.mark.parametrize("kept", ["in memory", "saved", "saved with no more than descriptions"])
+def test_a_date_in_one_column_settles_those_of_another(kept, tmp_path):
+    graph = build_graph([("a", "born", "01/02/2020"), ("a", "died", "03/04/2021")], {"a": Entity("", "person")})
+    assert graph.schema.find_property("person", "born").doubt
+    if kept != "in memory":
+        graph.save(tmp_path)
+        if kept != "saved":
+            described = json.loads((file := tmp_path / "described" / "types.json").read_bytes())
+            file.write_text(json.dumps({name: described[name] for name in ("induced", "properties")}))
+        graph = Graph.load(tmp_path)
+    graph = with_facts(graph, [("b", "likes", "c")], {})  # which leaves the table alone
+    assert graph.schema.find_property("person", "born").doubt
+    assert not with_facts(graph, [("a", "died", "25/12/2021")], {}).schema.find_property("person", "born").doubt
 
 
 def test_an_edit_parses_only_the_columns_that_it_changes(monkeypatch):

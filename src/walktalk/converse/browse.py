@@ -62,7 +62,6 @@ class Browser:
 
     @cached_property
     def _search(self) -> EntitySearch:
-        """Made at the first search, since it sorts every entity."""
         return EntitySearch(self._model.graph, self._model.linker.index)
 
     def find_entities(self, name: str, limit: int) -> list[FoundEntity]:

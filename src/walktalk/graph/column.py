@@ -48,11 +48,6 @@ class Kept(NamedTuple):
     readings: Mapping[str, Any] = {}  # the column's attributes, which are true as long as its cells are the same
     cells: ParsedCells | None = None  # as they were last parsed
 
-    @property
-    def is_parsed(self) -> bool:
-        """Whether `cells` are those that it has now."""
-        return "_cells" in self.readings
-
 
 @dataclass(frozen=True, eq=False)
 class Column:
@@ -297,24 +292,20 @@ class Column:
 
     @cached_property
     def _cells(self) -> ParsedCells:
-        facts, (firsts, counts, _), asked = self.facts, self.facts.distinct, []
-
-        def neighbours() -> Conventions:
-            asked.append(True)
-            return self.neighbours()
+        facts, (firsts, counts, _) = self.facts, self.facts.distinct
 
         def texts_at(at: Ints | None = None) -> Texts:
             rows, weights = (firsts, counts) if at is None else (firsts[at], counts[at])
             shown = self._shown if at is None else pl.Series(facts.texts(rows), dtype=pl.String)
             declared, exact = facts.declared[rows], facts.exact_values(rows)
-            return Texts(self.outline.name, shown, weights, declared, exact, self.conventions, neighbours)
+            return Texts(self.outline.name, shown, weights, declared, exact, self.conventions, self.neighbours)
 
         keys, is_large = facts.keys(firsts), len(firsts) > MANY_TEXTS
-        if not (found := self.earlier.after(keys, counts, texts_at) if self.earlier and is_large else None):
-            is_text = is_large and shows_text(texts_at(np.arange(0, len(firsts), 1 + len(firsts) // 200)))
-            parsed = Parsed(Format("text"), np.full(len(firsts), np.nan)) if is_text else parse_column(texts_at())
-            found = ParsedCells(keys, parsed)
-        return replace(found, used_neighbours=bool(asked))
+        if is_large and self.earlier and (found := self.earlier.after(keys, counts, texts_at)):
+            return found
+        if is_large and shows_text(texts_at(np.arange(0, len(firsts), 1 + len(firsts) // 200))):
+            return ParsedCells(keys, Parsed(Format("text"), np.full(len(firsts), np.nan)))
+        return ParsedCells(keys, parse_column(texts_at()))
 
     @cached_property
     def _comparable(self) -> Parsed:

@@ -48,7 +48,6 @@ class _Shapes(NamedTuple):
 class ParsedCells:
     keys: CellKeys
     parsed: Parsed
-    used_neighbours: bool = False  # whether the other columns of its table were asked for their conventions
     shapes: _Shapes | None = None  # worked out at the first edit
 
     def after(self, keys: CellKeys, counts: Ints, texts_at: Callable[[Ints], Texts]) -> "ParsedCells | None":

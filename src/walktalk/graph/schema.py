@@ -16,7 +16,7 @@ import numpy as np
 
 from walktalk.graph.arrays import Ints, contains, greatest, is_in, save_arrays
 from walktalk.graph.column import Column
-from walktalk.graph.difference import Difference, Extent
+from walktalk.graph.difference import Difference
 from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.kinds.dates import seconds_of
 from walktalk.graph.kinds.parsed import Mask
@@ -213,8 +213,8 @@ class Schema:
         for name in track(list(self.types), "describing types" if len(self.graph.edge_tail) > LARGE else None):
             self._table(name).describe()
         described = {"induced": list(induced), "properties": {name: _listed(self._table(name)) for name in self.types}}
-        extents = {name: sorted((at, *own) for at, own in self._table(name).extents.items()) for name in self.types}
-        (folder / "types.json").write_text(json.dumps(described | {"extents": extents}), "utf-8")
+        for_edits = {name: self._table(name).for_edits() for name in self.types}
+        (folder / "types.json").write_text(json.dumps(described | {"for_edits": for_edits}), "utf-8")
 
     @cached_property
     def _statements(self) -> StatementIndex:
@@ -225,9 +225,10 @@ class Schema:
         if name not in self._tables:
             listed = self._saved["properties"].get(name) if self._saved else None
             saved = listed and {values["name"]: Property.from_json(name, values) for values in listed}
-            sizes = self._saved.get("extents", {}).get(name) if self._saved else None  # an older folder has none
-            extents = None if sizes is None else {relation: Extent(*own) for relation, *own in sizes}
-            self._tables[name] = TypeTable(self.membership, self._statements, name, saved, extents)
+            table = TypeTable(self.membership, self._statements, name, saved)
+            if self._saved:
+                table.restore(self._saved.get("for_edits", {}).get(name))
+            self._tables[name] = table
         return self._tables[name]
 
     def _qualifier_table(self, relation: str) -> QualifierTable:

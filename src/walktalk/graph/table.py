@@ -37,6 +37,7 @@ class Table(ABC):
         self._all_saved = bool(saved)
         self._columns: dict[str, Column] = {}
         self._kept: dict[str, Kept] = {}  # what columns had worked out before an edit
+        self.dependent: set[str] = set()  # the columns whose parsing may rest on what the table has `proven`
 
     @abstractmethod
     def _names(self) -> list[str]:
@@ -84,7 +85,11 @@ class Table(ABC):
         """One that is described already is not gathered until its rows are read."""
         kept, about, relation = self._kept.get(name, Kept()), self._described.get(name), self._only_relation(name)
         conventions = self.graph.details.conventions
-        others: dict[str, Any] = {"neighbours": lambda: self.proven, "relation": relation, "earlier": kept.cells}
+        others: dict[str, Any] = {
+            "neighbours": partial(self._proven_for, name),
+            "relation": relation,
+            "earlier": kept.cells,
+        }
         if about and not kept.rows:
             column = Column(partial(self._facts, name), about, conventions, gather_for=self._finding(about), **others)
         else:
@@ -116,13 +121,13 @@ class Table(ABC):
             if about := vars(column).get("property"):
                 described[name] = about
             kept[name] = column.kept()
-        if changed:  # so the table may now prove other conventions, which only some columns are known not to use
-            helped = [name for name, own in kept.items() if own.is_parsed and own.cells and own.cells.used_neighbours]
-            kept |= {name: Kept(cells=kept[name].cells) for name in (*changed, *helped) if name in kept}
-            parsed = {name for name, own in kept.items() if own.is_parsed}
-            described = {name: own for name, own in described.items() if own.kind == "link" or name in parsed}
-            for name in changed:
+        self.dependent = set(earlier.dependent)  # after the columns, since a reader adds to it as it parses one
+        if changed:  # so the table may now prove other conventions
+            for name in (*changed, *self.dependent):
                 described.pop(name, None)
+                if name in kept:
+                    kept[name] = Kept(cells=kept[name].cells)
+            self.dependent.clear()
         elif "proven" in vars(earlier):
             self.proven = earlier.proven
         if overtaken:
@@ -131,6 +136,10 @@ class Table(ABC):
 
     def _edges_of(self, name: str) -> Ints:
         return self._facts(name).edges
+
+    def _proven_for(self, name: str) -> Conventions:
+        self.dependent.add(name)
+        return self.proven
 
     @cached_property
     def proven(self) -> Conventions:
@@ -157,14 +166,11 @@ class TypeTable(Table):
         statements: StatementIndex,
         type_: str | None,
         saved: Mapping[str, Property] | None = None,
-        extents: dict[int, Extent] | None = None,
     ) -> None:
         graph = membership.graph
         super().__init__(graph, "relation" if type_ is None else f"property of {spoken(type_)}", saved)
         self._membership, self._statements, self._type = membership, statements, type_
         self.members: Ints = np.arange(graph.size, dtype=np.int32) if type_ is None else membership.members[type_]
-        if extents is not None:
-            self.extents = extents
 
     @cached_property
     def is_member(self) -> Mask:
@@ -194,6 +200,18 @@ class TypeTable(Table):
             if self._keeps_nothing:
                 for name in ("_edges", "is_member"):
                     vars(self).pop(name, None)
+
+    def for_edits(self) -> dict[str, Any]:
+        """What spares the first edit of a saved graph from reading the whole table, as JSON values."""
+        return {"extents": sorted((at, *own) for at, own in self.extents.items()), "dependent": sorted(self.dependent)}
+
+    def restore(self, for_edits: Mapping[str, Any] | None) -> None:
+        """An older model folder has only the descriptions."""
+        if for_edits is None:
+            self.dependent = {name for name, about in self._described.items() if about.kind != "link"}
+        else:
+            self.extents = {relation: Extent(*own) for relation, *own in for_edits["extents"]}
+            self.dependent = set(for_edits["dependent"])
 
     def inherit(self, earlier: "TypeTable", difference: Difference) -> None:
         """Keep what the same type's table had worked out, wherever an edit has left that true."""

@@ -1,6 +1,7 @@
 """Entities by id, or by a name that is whole, partial, unfinished or misspelt."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -27,7 +28,11 @@ class EntitySearch:
 
     def __init__(self, graph: Graph, index: NameIndex) -> None:
         self._graph, self._index, self._speller = graph, index, Speller(index.words)
-        self._hubs: list[int] = np.argsort(-np.diff(self._graph.offsets), kind="stable")[:MOST].tolist()
+
+    @cached_property
+    def _hubs(self) -> list[int]:
+        best: list[int] = np.argsort(-np.diff(self._graph.offsets), kind="stable")[:MOST].tolist()
+        return best
 
     def find(self, query: str, limit: int) -> list[dict[str, str | None]]:
         """The best matches, and of equal ones the best connected. An empty query matches all."""

@@ -1,6 +1,7 @@
 """The words of a schema, and how well each word of a message matches each type and field."""
 
-from collections.abc import Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -67,8 +68,11 @@ class Lexicon:
         self._example_text = cached_method(self._example_text_of, None)
 
     @cached_property
-    def _kinship(self) -> Kinship:
-        return _kinship_with(tuple(self._words))
+    def _kinship(self) -> Callable[[str], Floats]:
+        """[words, CHANNELS] for a word of a message."""
+        ordered = sorted(self._words)
+        kinship, places = _kinship_with(tuple(ordered)), np.array([bisect_left(ordered, word) for word in self._words])
+        return lambda word: kinship(word).take(places, axis=0)
 
     def texts(self) -> list[str]:
         """All that it may have to encode."""
