@@ -67,9 +67,9 @@ def entities_of(ids: pl.Series, described: Described, numbers: Ints) -> Entities
     type_of, declared = np.full(len(ids), -1, dtype=np.int32), np.full(len(ids), -1, dtype=np.int8)
     types: list[str] = []
     if table.height:
-        name, said = pl.col("name"), pl.col("value").cast(pl.Int8).fill_null(-1)
-        flags = table.select(named=(name != "") & (name != pl.col("id")), typed=pl.col("type") != "", said=said)
-        named, typed, said_of = (column.to_numpy() for column in flags.collect())
+        name, value = pl.col("name"), pl.col("value").cast(pl.Int8).fill_null(-1)
+        flags = table.select((name != "") & (name != pl.col("id")), pl.col("type") != "", value)
+        named, typed, said = (column.to_numpy() for column in flags.collect())
         rows = np.flatnonzero(typed)[np.argsort(numbers[typed])]
         types, type_of[numbers[rows]] = numbered(table.series("type")[rows])
         if named.any():
@@ -80,7 +80,7 @@ def entities_of(ids: pl.Series, described: Described, numbers: Ints) -> Entities
             names = pl.concat([ids, given])[places]
         is_entity = named | typed
         is_entity[described.types.series("row").to_numpy()] = True
-        declared[numbers] = np.where((said_of < 0) & is_entity, 0, said_of)
+        declared[numbers] = np.where((said < 0) & is_entity, 0, said)
     if described.aliases.height:
         reserve(described.aliases.height, "entities, values and aliases", described.aliases.appended_bytes)
         alias_of, texts = _listed(described.aliases.collect(), numbers)

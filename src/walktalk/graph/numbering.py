@@ -91,6 +91,7 @@ def repeated(texts: pl.Series) -> NDArray[np.bool_]:
 
 
 def repeated_hashes(hashes: Ints) -> NDArray[np.bool_]:
+    """Which of these occur more than once."""
     in_order = np.sort(hashes)
     return np.isin(hashes, in_order[~run_starts(in_order)])
 

@@ -122,7 +122,7 @@ def _is_too_small(body: Batches, last: list[str]) -> bool:
 def read_nodes(grid: Grid, body: Batches, plan: Plan, layout: Layout) -> Nodes:
     """The rows as entities, and the cells of each column."""
     grid.require(plan.header, [plan.id, plan.type])
-    if plan.read_as != "table":  # a database's rows were counted before they were fetched
+    if not plan.row_type:  # the rows of a wide table or a database were counted before they were looked at
         reserve(body.height, "rows of entities")
     wanted = grid.wanted(plan.header)
     header = [

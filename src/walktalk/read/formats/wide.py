@@ -6,6 +6,7 @@ import polars as pl
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.batches import Batches
+from walktalk.graph.memory import reserve
 from walktalk.graph.values import DATE, looks_like_value
 from walktalk.read.formats.grid import Grid, NoTable, column, place
 from walktalk.read.formats.headings import ID, NAME
@@ -29,6 +30,7 @@ def read_wide(grid: Grid, layout: Layout) -> Nodes:
             f"{origin.at(line)}: {filled(header)} cells, and no header. For triples, name the columns, as in --head 1 "
             "--relation 2 --tail 3 --source-column 4. For one entity to a row, add a header or pass --wide."
         )
+    reserve(grid.rows.height - at - 1, "rows of entities")
     body = grid.body(at + 1, len(header), FIX)
     if sum(map(bool, header)) < 2 - (not header[0]) or not body.height:
         raise NoTable(f"{origin.name} holds no facts: a wide table needs a header, rows and two columns or more")
