@@ -84,7 +84,7 @@ SAID = [
     (
         {"of": "film", "show": path("price", aggregate="sum")},
         "The total price of all films",
-        "The total price of all films is $22.50. Any with no price are left out.",
+        "The total price of all films is $22.50. That leaves out one film with no price.",
     ),
     (
         {"of": "film", "where": BY_MIA, "show": path("weight_kg", aggregate="average")},
@@ -113,9 +113,38 @@ SAID = [
     ),
     (
         {"of": "film", "where": path("price", above={"query": {"entities": "Aria", "show": path("price")}})},
-        "The films whose price is above the price of Aria",
-        "There are two films whose price is above the price of Aria: Bay and Cove. For one film, the graph lacks "
+        "The films whose price is above that of Aria",
+        "There are two films whose price is above that of Aria: Bay and Cove. For one film, the graph lacks "
         "the facts to tell.",
+    ),
+    (
+        {"of": "film", "where": path("release year", above={"query": {"entities": "Bay", "path": ["release year"]}})},
+        "The films released after Bay",
+        "Two films were released after Bay: Cove and Dune Sea.",
+    ),
+    (
+        {"of": "film", "where": {"all": [BY_MIA, path(is_not="Bay")]}},
+        "The films directed by Mia Lund and that are not Bay",
+        "Leaving out Bay, two films were directed by Mia Lund: Aria and Cove.",
+    ),
+    (
+        {"of": "film", "where": path("directed by", has=False)},
+        "The films directed by no person",
+        "There are none: each of the four films was directed by a person.",
+    ),
+    (
+        {"entities": ["Aria", "Dune Sea"], "show": path("directed by")},
+        "The directors of Aria and Dune Sea",
+        "The director of each: Aria (Mia Lund) and Dune Sea (Tom Reed).",
+    ),
+    (
+        {
+            "entities": "Eva Holm",
+            "where": path("acted in", is_="Aria"),
+            "show": path({"relation": "acted in", "where": path(is_="Aria")}, "@role"),
+        },
+        "The role recorded for the fact that Eva Holm acted in Aria",
+        "Eva Holm acted in Aria. The role is Queen.",
     ),
     (
         {"entities": "Bay", "show": [path("restored"), path("copies in stock"), path("weight_kg"), path("genre")]},
@@ -203,10 +232,72 @@ def test_a_query_near_the_size_limit_is_not_refused_for_the_sentences_sake(ask):
     assert answer.table.rows == [["Aria"]]
 
 
-def test_a_ranking_of_named_things_warns_only_if_one_lacks_the_value(ask):
+def test_a_ranking_warns_only_if_one_of_its_own_things_lacks_the_value(ask):
     dearest = {"order": path("price", descending=True), "limit": 1}
-    assert "left out" not in ask(dearest | {"entities": ["Aria", "Bay"]}).text
-    assert ask(dearest | {"entities": ["Aria", "Dune Sea"]}).text.endswith("Any with no price are left out.")
+    assert ask(dearest | {"entities": ["Aria", "Bay"]}).text.endswith("Bay ($7.50).")
+    assert ask(dearest | {"of": "film", "where": BY_MIA}).text.endswith("Cove ($10).")
+    assert ask(dearest | {"entities": ["Aria", "Dune Sea"]}).text.endswith("That leaves out one film with no price.")
+
+
+@pytest.fixture(scope="module")
+def clinic():
+    facts = [("p1", "species", "cat"), ("p2", "species", "dog"), ("p3", "species", "dog")]
+    facts += [("p1", "born", "2019"), ("p2", "born", "2021"), ("p3", "born", "2016")]
+    facts += [(f"visit {at}", "pet", pet) for at, pet in enumerate(["p1", "p1", "p2"])]
+    facts += [(f"visit {at}", "date", f"2024-0{at // 2 + 1}-15") for at in range(3)]
+    facts += [(f"visit {at}", "sent via", "Zip") for at in range(3)]
+    entities = {"p1": Entity("Luna", "pet"), "p2": Entity("Luna", "pet"), "p3": Entity("Rex (2016)", "pet")}
+    entities |= {f"visit {at}": Entity(f"visit {at}", "visit") for at in range(3)} | {"Zip": Entity("Zip", "courier")}
+    return build_graph(facts, entities)
+
+
+@pytest.mark.parametrize(
+    ("query", "text"),
+    [
+        (
+            {"of": "visit", "where": path("pet", is_="p2")},
+            "There is one visit whose pet is Luna (species: dog): visit 2.",
+        ),
+        (
+            {"of": "visit", "group": path("pet")},
+            "The three visits, counted by pet: Luna (species: cat; 2) and Luna (species: dog; 1).",
+        ),
+        (
+            {"entities": ["p2", "p3"], "order": path("born")},
+            "Ordered by birth year (earliest first): Rex (2016) and Luna (2021).",
+        ),
+        (
+            {"of": "visit", "group": path("date", part="month")},
+            "The three visits, counted by month of the date: January (2) and February (1).",
+        ),
+        (
+            {"entities": "p3", "show": path("born", part="age")},
+            "Counted from the birth year alone, Rex (2016)'s age is 8.",
+        ),
+    ],
+)
+def test_namesakes_are_told_apart_and_nothing_is_said_twice(clinic, query, text):
+    assert answer_query(clinic, query, Wording({}, clinic), now=datetime(2024, 6, 1)).text == text
+
+
+def test_no_fact_outside_the_scope_tells_namesakes_apart(clinic):
+    def said(*relations):
+        answer = answer_query(
+            clinic, {"of": "visit", "where": path("pet", is_="p2")}, Wording(), Scope.of(clinic, relations)
+        )
+        return answer.text + answer.reading
+
+    assert said("pet", "born").count("Luna (born 2021)") == 2
+    assert "dog" not in said("pet")
+
+
+def test_a_count_says_that_its_type_is_a_guess():
+    graph = build_graph(
+        [(name, *fact) for name in ("Up", "Lost") for fact in [("director", "Al"), ("stars", "Bo")]], {}
+    )
+    count = answer_query(graph, {"of": "film", "show": COUNT}, Wording())
+    assert count.text == "There are two films. The source has no such type, so what counts as a film is a guess."
+    assert answer_query(graph, {"of": "director", "show": COUNT}, Wording()).text == "There is one director."
 
 
 def test_a_column_that_is_a_clause_follows_the_names(ask):

@@ -176,7 +176,7 @@ def test_a_disliked_thing_is_left_out_and_counts_against_its_like(say, shop):
 
 def test_conditions_add_up_replace_their_like_and_can_be_lifted(say):
     answer = say("A drama under 6", query=films(where("genre", is_="drama"), where("price", below=6)), seen=["Aria"])
-    assert answer.text.startswith("Try Elmwood. It has the genre drama and has a price below 6. Its price is 3.")
+    assert answer.text.startswith("Try Elmwood. It has the genre drama and a price below 6. Its price is 3.")
     assert say.bot.query(answer.query).table.rows == [["Aria"], ["Elmwood"]]
     assert names(say("Make it a comedy", query=films(where("genre", is_="comedy")))) == ["Glacier"]
     assert names(say("Any price will do", lifted=("price",))) == ["Cove"]
@@ -249,6 +249,14 @@ def test_with_no_taste_the_clear_names_count_as_liked_unless_a_condition_has_the
 )
 def test_an_unknown_title_is_not_passed_over(say, text, liked, note):
     assert say(text, liked=liked).text.startswith(note)
+
+
+def test_a_title_without_its_year_needs_no_note():
+    titles = ["Toy Story (1995)", "Toy Story 2 (1999)", "Shrek (2001)"]
+    facts = [(title, "genre", "comedy") for title in titles]
+    model = Model.untrained(build_graph(facts, {title: Entity(title, "film") for title in titles}), Settings())
+    answer = Chat(model)("What do Toy Story and Shrek have in common?", "common", subjects=titles[::2])
+    assert answer.text == "Both Toy Story (1995) and Shrek (2001) have the genre comedy."
 
 
 def test_a_remark_that_says_nothing_of_the_graph_gets_no_fact(say):

@@ -9,6 +9,7 @@ from walktalk import Bot, WalktalkError
 from walktalk.converse.model import Model
 from walktalk.graph.build import Entity, Qualified, build_graph
 from walktalk.query import run
+from walktalk.read.dialogue import alternating
 from walktalk.settings import Settings
 from walktalk.understand.parse import Name, Parse
 
@@ -175,6 +176,28 @@ def test_a_choice_between_namesakes_resumes_the_question_and_holds(say, choice, 
     assert names(say("And where was Tom Weller born?", show("born in"), name="Tom Weller")) == cities
 
 
+def test_a_count_asks_which_namesake_its_condition_means():
+    facts = [("t1", "city", "Lima"), ("t2", "city", "Cairo"), ("order 1", "customer", "t1")]
+    facts += [(f"order {at}", "customer", "t2") for at in (2, 3)]
+    entities = [{"id": key, "name": "Tom Weller", "type": "customer"} for key in ("t1", "t2")]
+    bot = Bot.load(facts, entities=entities + [{"id": f"order {at}", "type": "order"} for at in (1, 2, 3)])
+    asked = bot.reply(alternating([question := "How many orders does Tom Weller have?"]))
+    assert asked.text == "Which Tom Weller do you mean: Tom Weller (city: Cairo) or Tom Weller (city: Lima)?"
+    counts = [bot.reply(alternating([question, asked.text, choice])).table.rows for choice in ("Lima", "both")]
+    assert counts == [[[1]], [[3]]]
+
+
+def test_a_question_covers_more_namesakes_than_the_linker_offers():
+    players = {f"r{at}": "Ann Lee" if at < 40 else "Bo Ray" for at in range(42)}
+    facts = [(key, "points", key[1:]) for key in players]
+    bot = Bot.load(facts, entities=[{"id": key, "name": name, "type": "result"} for key, name in players.items()])
+    asked = bot.reply(alternating([question := "What are Ann Lee's points?"]))
+    answer = bot.reply(alternating([question, asked.text, "all"]))
+    assert sorted(row[-1] for row in answer.table.rows) == list(range(40))
+    assert "Ann Lee (40 of that name)" in answer.text
+    assert bot.reply(alternating([question, asked.text, "the second"])).table.rows == [[1]]
+
+
 def test_a_new_question_is_no_choice(say):
     say("Where was Tom Weller born?", show("born in"), name="Tom Weller")
     answer = say("Who was born in Lima?", {"of": "person", "where": {"path": ["born in"], "is": "Lima"}})
@@ -228,6 +251,8 @@ def test_a_decline_says_what_is_missing_and_what_is_there(say):
     assert answer.status == "unknown"
     assert answer.text.startswith("There is no “height” for a person; there is a weight")
     assert "didn't understand" in say("Her weight?", Parse("missing", 0.9, words="weight", about="person")).text
+    for words in ("2030", "books"):
+        assert "didn't understand" in say(f"{words}?", Parse("missing", 0.9, words=words, about="book")).text
     answer = say("Who is Taylor Swift?", Parse("unknown", 0.9, words="Taylor Swift"))
     assert (answer.status, answer.text) == ("no_entity", "I don't know “Taylor Swift”.")
 

@@ -34,7 +34,7 @@ def shown(bot, query, **options):
 
 def test_columns_have_ids_to_click_and_numbers_to_sort(staff):
     name, team, salary, start = shown(staff, {"of": "staff", "show": [NAME, TEAM, SALARY, START]})["columns"]
-    assert (name["ids"], name["details"]) == (["1", "2", "3", "4"], {"2": "team Sales", "3": "team Support"})
+    assert (name["ids"], name["details"]) == (["1", "2", "3", "4"], {"2": "team: Sales", "3": "team: Support"})
     assert team["ids"] == ["Sales", "Sales", "Support", "Support"]
     assert (salary["unit"], salary["numbers"]) == ("$", [1200, 950, 10000, None])
     assert start["numbers"][1] == datetime(2019, 2, 1, tzinfo=UTC).timestamp()
@@ -68,7 +68,7 @@ def test_a_card_has_every_relation_and_a_query_for_the_rest(staff):
     assert [(own["cell"], own["notes"]) for own in facts["worked at"]["values"]] == [
         ("Norbo", ["from: 2001", "to: 2009"])
     ]
-    assert [own["notes"] for own in facts["staff members (boss)"]["values"]] == [["team Sales"], ["team Support"], []]
+    assert [own["notes"] for own in facts["staff members (boss)"]["values"]] == [["team: Sales"], ["team: Support"], []]
     assert (len(facts["owns"]["values"]), facts["owns"]["total"]) == (12, 30)
     assert len(staff.query(facts["owns"]["query"]).table.rows) == 30
 
@@ -84,6 +84,6 @@ def test_a_shared_name_in_a_reply_leads_to_nobody(staff):
     assert "Bo Kim" in found["answer"]["reply"]
     assert {mention["id"] for mention in found["reply_mentions"]} == {"1", "4"}
     assert [(one.id, one.detail) for one in staff.find_entities("Bo Kim", 2)] == [
-        ("2", "team Sales"),
-        ("3", "team Support"),
+        ("2", "team: Sales"),
+        ("3", "team: Support"),
     ]

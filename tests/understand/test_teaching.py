@@ -136,6 +136,14 @@ def test_aliases_name_relations_types_and_coded_values(file, tmp_path):
         assert found(bot, text) == {"Tidepup", "Voltmouse"}
 
 
+def test_an_alias_with_its_column_names_no_other_columns_cell():
+    pupils = [("Ann", "F", "A"), ("Bob", "M", "F"), ("Cy", "M", "F"), ("Di", "F", "B")]
+    records = {"pupils": [dict(zip(("name", "sx", "grade"), pupil, strict=True)) for pupil in pupils]}
+    bot = Bot.load(records, aliases={"sx=F": "female", "grade=F": "failing"})
+    assert found(bot, "Which pupils are female?") == {"Ann", "Di"}
+    assert found(bot, "Which pupils are failing?") == {"Bob", "Cy"}
+
+
 def test_update_takes_an_alias_of_a_relation_alone(file, tmp_path):
     Bot.load(file).save(tmp_path / "model")
     walktalk.update(tmp_path / "model", file, aliases={"spa": "sorcery"})

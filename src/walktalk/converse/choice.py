@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from walktalk.talk.english.roots import root
-from walktalk.text.everyday import EVERYDAY, FUNCTION
+from walktalk.text.everyday import ARTICLES, EVERYDAY, FUNCTION
 from walktalk.text.words import words
 from walktalk.understand.literals import literals
 from walktalk.understand.parse import Parse
@@ -37,7 +37,8 @@ class Choice:
         if not self.name:
             return "Which do you mean? " + " ".join(f"({at}) {label}." for at, label in enumerate(labels, 1))
         *most, last = labels + ["another"] * (len(self.options) > LISTED)
-        return f"Which {self.name} do you mean: {', '.join(most)} or {last}?"
+        which = "one" if ARTICLES.intersection(words(self.name)[:1]) else self.name
+        return f"Which {which} do you mean: {', '.join(most)} or {last}?"
 
     def picked(self, text: str, now: datetime) -> Sequence[Option]:
         """The options that a message picks: by a word that only one has, by its place, or "both". Otherwise none."""

@@ -8,7 +8,7 @@ from functools import cached_property
 from walktalk.converse.choice import Choice, Option
 from walktalk.converse.lookups import named_in
 from walktalk.converse.model import Model
-from walktalk.converse.namesakes import SharedName, meant, options_of, shared_names
+from walktalk.converse.namesakes import SharedName, meant, options_of, shared_names, with_all_namesakes
 from walktalk.converse.suggest.state import Offer, Preferences
 from walktalk.converse.tense import in_its_tense
 from walktalk.graph import Graph
@@ -145,6 +145,7 @@ def _read(setting: Setting, context: Context, text: str, starts: Sequence[int] |
 def _parses(setting: Setting, context: Context, text: str) -> list[Parse]:
     scope, now, last = setting.scope, setting.now, next(reversed(context.exchanges), None)
     parses = setting.model.understanding.parse(text, context.exchanges, scope, now, context.chosen)
+    parses = [with_all_namesakes(scope, parse, setting.model.linker, text) for parse in parses]
     return [in_its_tense(parse, text, last, scope, now) for parse in parses]
 
 

@@ -11,7 +11,7 @@ from walktalk.talk.answers.cells import shortened
 from walktalk.talk.answers.phrase import pluralised
 from walktalk.talk.answers.relations import relation_words
 from walktalk.talk.answers.vocabulary import Vocabulary
-from walktalk.talk.english.inflect import indefinite, is_plural, past_base, present_base
+from walktalk.talk.english.inflect import indefinite, is_plural, past_base, present_base, singular
 from walktalk.talk.english.roots import roots
 from walktalk.talk.english.wording import listed
 from walktalk.text.words import words
@@ -64,15 +64,14 @@ def missing(setting: Setting, parse: Parse, text: str) -> Response:
     about = parse.about if parse.about in schema.types else None
     properties = [own for own in schema.properties(about).values() if setting.scope.allows(own.name)]
     properties = [own for own in properties if not own.backwards] or properties
-    if not parse.words or not properties or any(roots(own.label) == roots(parse.words) for own in properties):
+    declared = [own for own in schema.types.values() if not own.induced and own.count]
+    known = [own.label for own in properties] + [own.label for own in declared if about in (None, own.name)]
+    is_known = any(roots(singular(label)) == roots(singular(parse.words)) for label in known)
+    if is_known or not properties or not any(map(str.isalpha, parse.words)):
         return NOT_UNDERSTOOD  # and it would be false to say that the graph lacks it
     labels = {own.name.lstrip("~"): _with_article(own) for own in properties}
-    if about is None:
-        declared = [own for own in schema.types.values() if not own.induced and own.count]
-        if any(roots(own.label) == roots(parse.words) for own in declared):
-            return NOT_UNDERSTOOD
-        if declared and setting.scope.any_type:
-            labels = {own.name: pluralised(vocabulary.named_type(own.name)) for own in declared}
+    if about is None and declared and setting.scope.any_type:
+        labels = {own.name: pluralised(vocabulary.named_type(own.name)) for own in declared}
     nearest = listed(
         list(dict.fromkeys(labels[name] for name in _by_likeness(setting, parse.words, list(labels))))[:NEAREST]
     )
@@ -95,6 +94,8 @@ def _by_likeness(setting: Setting, asked: str, names: list[str]) -> list[str]:
 
 def _with_article(about: Property) -> str:
     named = relation_words(about.label, about.kind, about.unit, about.many)
+    if named.role and not about.backwards:
+        return indefinite(named.role)
     if about.backwards or not named.as_noun or about.kind == "truth":
         return f"“{about.label}”"
     return named.noun if is_plural(named.noun.rpartition(" ")[2]) else indefinite(named.noun)

@@ -14,8 +14,9 @@ RELATIONS = 8
 def help_with(setting: Setting) -> Response:
     graph, scope, samples = setting.graph, setting.scope, Samples(setting)
     declared = samples.declared
-    counts = [how_many(own.count, samples.words.named_type(own.name)) for own in declared[:TYPES]]
-    counts += [f"{how_many(len(declared) - TYPES, 'other kind')} of thing"] * (len(declared) > TYPES)
+    named = declared if len(declared) <= TYPES + 1 else declared[:TYPES]
+    counts = [how_many(own.count, samples.words.named_type(own.name)) for own in named]
+    counts += [f"{how_many(len(declared) - TYPES, 'other kind')} of thing"] * (len(declared) > len(named))
     labels = [own.label for type_ in samples.types[:TYPES] for own in samples.properties(type_)]
     labels = list(dict.fromkeys(labels or [spoken(name) for name in graph.relations if scope.allows(name)]))
     sentences = [f"This graph has {listed(counts)}."] if counts else []

@@ -110,12 +110,13 @@ def _coded(graph: Graph, name: str) -> list[int]:
 
 
 def _codes(graph: Graph, entity: int, name: str, aliases: Sequence[str]) -> list[Code]:
-    """Nothing, unless the entity is a number, a date or a flag."""
+    """Nothing, unless the entity is a number, a date or a flag, or a text that is meant in one of its columns only."""
     edges = slice(graph.offsets[entity], graph.offsets[entity + 1])
-    if not graph.degree(np.array([entity]))[0] or not graph.edge_value[edges].all():
-        return []
     columns = [graph.relations[at] for at in np.unique(undirected(graph.edge_relation[edges])).tolist()]
-    columns = graph.relation_finder.matches(name.partition("=")[0].strip()) or columns
+    given = graph.relation_finder.matches(name.partition("=")[0].strip())
+    if not columns or not (graph.edge_value[edges].all() or ("=" in name and given and len(columns) > 1)):
+        return []
+    columns = given or columns
     return [Code(alias, columns[0] * (len(columns) == 1), graph.names[entity]) for alias in aliases if alias]
 
 

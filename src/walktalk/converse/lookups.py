@@ -40,8 +40,8 @@ def _inner_fields(kind: type) -> list[str] | None:
     return [field.name for field in fields(kind) if field.compare] if is_dataclass(kind) else None
 
 
-def named_in(plan: Plan) -> set[int]:
-    """The entities that a query names, as its start or in a condition."""
+def named_in(plan: Plan | Compare) -> set[int]:
+    """The entities that a query or a comparison names, as its start or in a condition."""
     return {entity for part in parts_of(plan) if isinstance(part, Constant) for entity in part.entities}
 
 

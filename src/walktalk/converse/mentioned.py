@@ -6,6 +6,7 @@ import numpy as np
 
 from walktalk.converse.decide import Setting
 from walktalk.link import CLEAR, Form, Mention, Reading
+from walktalk.link.index import core_words
 from walktalk.talk.answers.cells import shortened
 from walktalk.talk.answers.phrase import full_stop
 from walktalk.talk.english.inflect import singular
@@ -56,6 +57,9 @@ def notes_on_names(setting: Setting, text: str, used: Collection[int], reply: st
         taken = [setting.graph.names[m.entity] for m in inside if m.entity in used]
         if not rest or any(rest <= _roots(name) for name in taken if len(words(name)) == len(rest)):
             continue  # as written, or in the plural
+        alike = {m.entity for m in inside if core_words(setting.graph.names[m.entity]) == core_words(written)}
+        if len(alike) == 1 and not alike.isdisjoint(used):
+            continue  # only a qualifier is left out, such as a film's year, and it has no namesake
         if any(rest <= _roots(name) and name in reply for name in taken):
             continue
         if taken:

@@ -1,21 +1,27 @@
 """A name that fits several entities: which is meant, or else how to tell them apart."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from walktalk.converse.choice import LISTED, Option
-from walktalk.converse.lookups import is_about_named, is_lookup, named_in
+from walktalk.converse.choice import Option
+from walktalk.converse.lookups import is_about_named, is_lookup, named_in, parts_of
+from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
-from walktalk.graph.labels import spoken
 from walktalk.graph.scope import Scope
+from walktalk.link import Linker
+from walktalk.link.whole import NAMESAKES
+from walktalk.query import run
+from walktalk.query.plan import Compare, Plan
+from walktalk.talk.answers.namesakes import MOST_COMPARED, details, short_facts, type_label
+from walktalk.talk.answers.traits import is_itself
 from walktalk.understand.parse import Exchange, Parse
 
 PROMINENT = 4  # times the edges of any other, for a part of a name to mean one entity by default
 RIVAL = 0.3  # the share of the best reading's confidence from which another's entities count too
-MOST_OPTIONS = 50
-FACTS = 50  # of an entity, among which one is sought that tells it apart
 FEW = 10  # an earlier answer of up to this many things has brought each of them up
 
 
@@ -36,10 +42,10 @@ def shared_names(graph: Graph, parses: Sequence[Parse]) -> list[SharedName]:
     best = parses[0]
     if best.result is None or best.intent not in ("question", "profile"):
         return []
-    plan = best.result.plan
-    if not (best.intent == "profile" or is_lookup(plan) or is_about_named(plan) or plan.shape == "ask"):
-        return []
-    near = [(p, named_in(p.result.plan)) for p in parses if p.result and p.confidence >= RIVAL * best.confidence]
+    if best.intent == "profile" or _asks_for_facts(best.result.plan):
+        near = [(p, named_in(p.result.plan)) for p in parses if p.result and p.confidence >= RIVAL * best.confidence]
+    else:  # "Which Luna is older?" is about them all, and "How many orders did Sam Hill place?" is not
+        near = [(best, _compared_with(best.result.plan))]
     shared = []
     for name in best.names:
         taken = [
@@ -53,6 +59,53 @@ def shared_names(graph: Graph, parses: Sequence[Parse]) -> list[SharedName]:
             readings = sorted(firsts.values(), key=lambda parse: -parse.confidence)
             shared.append(SharedName(name.words, name.exact, entities, tuple(readings)))
     return shared
+
+
+def _asks_for_facts(plan: Plan) -> bool:
+    return is_lookup(plan) or is_about_named(plan) or plan.shape == "ask"
+
+
+def _compared_with(plan: Plan) -> set[int]:
+    """The entities that a query's conditions link its things to, or measure them against."""
+    tests = (part for part in parts_of(plan) if isinstance(part, Compare) and not is_itself(part.value))
+    return {entity for test in tests for entity in named_in(test)}
+
+
+def with_all_namesakes(scope: Scope, parse: Parse, linker: Linker, text: str) -> Parse:
+    """The linker offers only so many entities of one name. A question about all of those is about the rest too."""
+    graph = scope.graph
+    for name in parse.names:
+        if parse.intent != "question" or parse.result is None or len(name.entities) < 2:
+            continue
+        written = graph.names[name.entities[0]]
+        everyone = graph.find_any_case(written)
+        if len(everyone) <= NAMESAKES:
+            continue
+        taken = named_in(parse.result.plan).intersection(everyone)
+        types = {graph.type_of[entity] for entity in taken}
+        wanted = {entity for entity in everyone if graph.type_of[entity] in types}
+        if wanted == taken or taken != wanted.intersection(mention.entity for mention in linker.read(text).mentions):
+            continue
+        query = _by_name(parse.result.query.to_json(), {graph.ids[entity] for entity in taken}, written)
+        with suppress(WalktalkError):
+            result = run(graph, query, scope, parse.result.plan.now)
+            if named_in(result.plan).intersection(everyone) == wanted:
+                parse = replace(parse, query=result.query, result=result)
+                continue
+        return replace(parse, confidence=0.0)
+    return parse
+
+
+def _by_name(part: Any, ids: set[str], name: str) -> Any:
+    """A query with the name in place of its lists of these ids."""
+    if isinstance(part, dict):
+        return {
+            key: list(dict.fromkeys(name if item in ids else item for item in value))
+            if key in ("entities", "one_of")
+            else _by_name(value, ids, name)
+            for key, value in part.items()
+        }
+    return [_by_name(item, ids, name) for item in part] if isinstance(part, list) else part
 
 
 def _differ_only_in_case(graph: Graph, entities: frozenset[int]) -> bool:
@@ -71,7 +124,8 @@ def meant(graph: Graph, name: SharedName, history: Sequence[Exchange]) -> list[i
         if len(entities) > 1 and not entities <= said:
             near = {entity for entity in entities if not said.isdisjoint(graph.neighbours(entity).tolist())}
             entities = entities & said or near or entities
-    evidence = [parse.result.evidence for parse in name.readings if parse.result and parse.intent == "question"]
+    results = [parse.result for parse in name.readings if parse.result and parse.intent == "question"]
+    evidence = [result.evidence for result in results if _asks_for_facts(result.plan)]
     if not any(own.sampled for own in evidence):
         able = {entity for own in evidence for edge in own.edges for entity in graph.entities_on((edge,))}
         entities = entities & (able | {detail.entity for own in evidence for detail in own.details}) or entities
@@ -84,32 +138,10 @@ def meant(graph: Graph, name: SharedName, history: Sequence[Exchange]) -> list[i
 
 def options_of(scope: Scope, entities: Sequence[int]) -> tuple[Option, ...]:
     """Each name, with a type or else a fact where that is needed to tell it from the others."""
-    graph, entities = scope.graph, entities[:MOST_OPTIONS]
-    names, types = [graph.names[e] for e in entities], [_type(graph, e) for e in entities]
-    facts = [_facts(scope, entity) for entity in entities]
+    graph, entities = scope.graph, entities[:MOST_COMPARED]
     options = []
-    for at, (entity, name) in enumerate(zip(entities, names, strict=True)):
-        same = [other for other in range(len(names)) if other != at and names[other] == name]
-        by_type = types[at] if all(types[other] != types[at] for other in same) else ""
-        own = [fact for fact in facts[at] if not any(fact in facts[other] for other in same[:LISTED])]
-        detail = (by_type or next(iter(own), f"id {graph.ids[entity]}")) if same else ""
-        label = f"{name} ({detail})" if same else name
-        options.append(Option(label, " ".join([types[at], graph.ids[entity], *facts[at]]), entity, detail=detail))
+    for entity, detail in zip(entities, details(scope, entities), strict=True):
+        label = graph.names[entity] + f" ({detail})" * bool(detail)
+        facts = " ".join([type_label(graph, entity), graph.ids[entity], *short_facts(scope, entity)])
+        options.append(Option(label, facts, entity, detail=detail))
     return tuple(options)
-
-
-def _facts(scope: Scope, entity: int) -> list[str]:
-    """In a few words each. Those that people know someone by come first: links before numbers, and short ones."""
-    graph = scope.graph
-    edges = graph.edges(np.array([entity]))[0]
-    edges = edges[scope.walks(edges)][:FACTS]
-    facts = [(*graph.triple(edge)[1:], bool(graph.edge_value[edge])) for edge in edges.tolist()]
-    facts.sort(key=lambda fact: (len(fact[1]) > 40, fact[0].startswith("~"), fact[2]))
-    return [
-        f"see {tail}" if relation.startswith("~") else f"{spoken(relation, link=not is_value)} {tail}"
-        for relation, tail, is_value in facts
-    ]
-
-
-def _type(graph: Graph, entity: int) -> str:
-    return spoken(graph.types[graph.type_of[entity]]) if graph.type_of[entity] >= 0 else ""

@@ -12,7 +12,7 @@ from walktalk.errors import WalktalkError
 from walktalk.graph import Route
 from walktalk.query import check
 from walktalk.query.result import Evidence
-from walktalk.talk.answers.phrase import Subject, pluralised
+from walktalk.talk.answers.phrase import Subject, coordinated, pluralised
 from walktalk.talk.answers.reading import PlanWords
 from walktalk.talk.english.wording import listed
 
@@ -37,6 +37,7 @@ def predicates(setting: Setting, routes: Sequence[Route], many: bool = False) ->
         if len(names) > 1 and (noun := re.fullmatch(r"(ha(?:s|ve) the) ([a-z ]+) ", before)):
             before = f"{noun[1]} {pluralised(noun[2])} "
         parts.append(before + listed(list(dict.fromkeys(names))) + after)
+    parts = coordinated(parts)
     if len(parts) > 1 and any(" and " in part or "," in part for part in parts):
         return f"{', '.join(parts[:-1])}, and {parts[-1]}"
     return listed(parts)

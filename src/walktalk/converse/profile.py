@@ -26,7 +26,7 @@ from walktalk.query.result import Evidence, Result
 from walktalk.talk.answers import reading, sentence
 from walktalk.talk.answers.cells import written
 from walktalk.talk.answers.labels import is_plural_noun
-from walktalk.talk.answers.phrase import full_stop, with_apostrophe
+from walktalk.talk.answers.phrase import coordinated, full_stop
 from walktalk.talk.answers.vocabulary import Vocabulary
 from walktalk.talk.english.inflect import indefinite
 from walktalk.talk.english.lexicon import LABELS
@@ -119,7 +119,8 @@ def facts_of(setting: Setting, thing: int) -> list[Fact]:
             result = run(graph, query, setting.scope, setting.now)
             column = paths_in(*result.plan.show)[0][0].column
             if column is not None and result.rows[:1] not in ([], [[None]], [[graph.names[thing]]]):
-                kind = _dullness(column.property, result.rows[0][0])
+                in_name = result.total == 1 and graph.names[thing].endswith(f"({result.rows[0][0]})")
+                kind = UNSAID if in_name else _dullness(column.property, result.rows[0][0])
                 cost = kind + VARIETY * seen[kind] + (result.total > NAMED)  # a long list says little
                 found.append(Fact(name, replace(result, plan=replace(result.plan, at=None)), cost))
                 seen[kind] += 1
@@ -146,6 +147,8 @@ def _pages(setting: Setting, thing: int, facts: Sequence[Fact], most: int) -> It
     left = [fact.result for fact in facts if fact.cost < UNSAID]
     if not left:
         yield Page([f"{name} is {indefinite(noun)}." if noun else f"The graph has {name}."], [])
+    if name.startswith(f"{noun} "):  # "order 7" says what it is
+        noun = ""
     while left:
         parts: dict[Form, list[str]] = {"predicate": [], "value": [], "sentence": []}
         told: list[Result] = []
@@ -158,11 +161,13 @@ def _pages(setting: Setting, thing: int, facts: Sequence[Fact], most: int) -> It
         sentences = [f"{name} is {indefinite(noun)}"] if noun else []
         if parts["predicate"]:
             opening = f"{sentences[0]} {words.subject(noun).relative_pronoun}" if noun else name
-            sentences = [f"{opening} {listed(parts['predicate'])}"]
+            sentences = [f"{opening} {listed(coordinated(parts['predicate']))}"]
         if parts["value"] and noun and not parts["predicate"]:
             sentences = [f"{sentences[0]} {listed([f'whose {value}' for value in parts['value']])}"]
         elif parts["value"]:
-            sentences.append(f"{with_apostrophe(name)} {listed(parts['value'])}")
+            first, *others = parts["value"]
+            first = re.sub(r" (?=(is|are) )", lambda _: f" of {name} ", first, count=1)
+            sentences.append(listed([f"The {first}", *(f"the {value}" for value in others)]))
         yield Page([full_stop(text) for text in (*sentences, *parts["sentence"])], told)
         left, noun = [result for result in left if not any(result is own for own in told)], ""
 

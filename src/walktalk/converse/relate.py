@@ -21,8 +21,8 @@ from walktalk.query.plan import paths_in
 from walktalk.query.result import Result
 from walktalk.query.scope import visible
 from walktalk.talk.answers.cells import MISSING, shortened, written
+from walktalk.talk.answers.labels import Labels
 from walktalk.talk.answers.phrase import full_stop, how_many, pluralised, upper_first
-from walktalk.talk.answers.vocabulary import Vocabulary
 from walktalk.talk.english.wording import listed
 from walktalk.understand.parse import Parse
 from walktalk.walk.links import REACH, cost, current_edges, long_links, short_links
@@ -169,13 +169,14 @@ def _in_common(setting: Setting, subjects: Sequence[int], shared: Ints) -> list[
 
 def _difference(setting: Setting, subjects: Sequence[int], results: Sequence[Result | None]) -> str:
     """ "Price: 18 for Chai; 19 for Chang." """
-    graph, words = setting.graph, Vocabulary(setting.graph, setting.wording)
+    graph, words = setting.graph, Labels(setting.graph, setting.wording)
     hop = paths_in(*next(filter(None, results)).plan.show)[0][0]
     relation = words.relation(hop)
     label = relation.noun if relation.is_noun else words.relation_label(hop).replace("_", " ")
-    if hop.backwards:
-        label = f"{pluralised(words.reached_noun(hop))} ({words.relation_label(hop).replace('_', ' ')})"
     parts, is_counted = [], hop.backwards and any(own and own.total > VALUES for own in results)
+    if hop.backwards:
+        link = "" if words.belongs_to(hop) else f" ({words.relation_label(hop).replace('_', ' ')})"
+        label = "number of " * is_counted + pluralised(words.reached_noun(hop)) + link
     for subject, result in zip(subjects, results, strict=True):
         values = (
             [shortened(written(graph, result, row, 0)) for row in range(len(result.rows[:VALUES]))] if result else []

@@ -72,6 +72,7 @@ _TYPICAL = {
     "product": ("price", "brand|manufacturer", "sku", "in stock"),
     "drug": ("treats", "side effects?", "dosage"),
 }
+GUESSED_TYPES = frozenset(_TYPICAL)
 # Words for what holds both ways.
 _SYMMETRIC = {
     "adjacent", "adjoin", "allied", "ally", "border", "bordering", "classmate", "coauthor", "collaborate",

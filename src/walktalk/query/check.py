@@ -40,7 +40,7 @@ def check(
 
 def plan_of(graph: Graph, query: Query, scope: Scope | None, now: datetime | None) -> Plan:
     checker = Checker(Resolver(graph, scope), now or datetime.now())
-    return replace(checker.plan(query, ""), notes=tuple(checker.notes))
+    return replace(checker.plan(query, ""), notes=tuple(checker.notes), scope=scope)
 
 
 class Checker(ExpressionChecker):

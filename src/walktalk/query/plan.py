@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Literal
 
 from walktalk.graph.column import Column
+from walktalk.graph.scope import Scope
 
 Kind = Literal["link", "number", "year", "date", "duration", "truth", "text"]
 
@@ -157,6 +158,7 @@ class Plan:
     at: Constant | None  # `given` is "now" or the date
     now: datetime = field(compare=False)
     notes: tuple[str, ...] = field(default=(), compare=False)  # what was assumed of the columns that it computes on
+    scope: Scope | None = field(default=None, compare=False, repr=False)  # what a reply may draw on; None for all
 
 
 Hops = tuple[Hop, ...]

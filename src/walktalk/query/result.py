@@ -45,6 +45,7 @@ class Result:
     entities: Ints  # every thing behind the rows, once, in their order; for an aggregate, the set that it is across
     considered: int  # things before `where`: the 12 of "None of the 12"
     matched: int  # things after `where`, before any limit
+    matching: Ints  # those things
     undecided: int  # things left out, or leaving a yes or no open, only because a value is missing
     verdict: bool | None  # of a yes or no; None is unknown, and is also what other shapes have
     evidence: Evidence

@@ -1,4 +1,7 @@
-"""Aliases of coded numbers and flags. The parser reads those only as a message spells them, so they are spelled out."""
+"""Aliases of coded cells, which are spelled out in a message before it is parsed.
+
+The parser reads a number or a flag only as the message has it, and could take a text for another column's.
+"""
 
 import re
 from collections.abc import Sequence

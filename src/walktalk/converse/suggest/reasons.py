@@ -19,7 +19,7 @@ from walktalk.query.plan import Compare
 from walktalk.query.types import Condition, Value
 from walktalk.talk.answers.cells import MISSING, shortened, written
 from walktalk.talk.answers.labels import extreme, is_plural_noun
-from walktalk.talk.answers.phrase import Clause, full_stop, how_many, upper_first, with_apostrophe
+from walktalk.talk.answers.phrase import Clause, coordinated, full_stop, how_many, upper_first, with_apostrophe
 from walktalk.talk.answers.reading import PlanWords
 from walktalk.talk.english.wording import listed
 from walktalk.walk.links import MOST_SHARED, backwards, is_mirrored, long_links, short_links
@@ -154,6 +154,8 @@ def conditions_met(
     for value in {value.model_dump_json(): value for value in shown}.values():
         with suppress(WalktalkError):  # a value may be compared with, and yet lie outside the scope
             heading, cells, routes = _values(setting, things, value)
+            if all(graph.names[thing].endswith(f"({cell})") for thing, cell in zip(things, cells, strict=True)):
+                continue  # "Emma (1996)" has said it
             each = "; ".join(f"{cell} for {graph.names[thing]}" for thing, cell in zip(things, cells, strict=True))
             own = f"{with_apostrophe(name) if name else 'Its'} {heading} {'are' if is_plural_noun(heading) else 'is'}"
             yield Reason(full_stop(f"{upper_first(heading)}: {each}" if things[1:] else f"{own} {cells[0]}"), routes)
@@ -178,7 +180,7 @@ def all_of(clauses: Sequence[Clause]) -> str:
     """The predicates in one list. Only the last may end in a description, or it would seem to go on."""
     *first, last = (clause.predicate for clause in clauses)
     parts = [f"({own})" if own.compound else plainly(own.closed) for own in first]
-    return listed([*parts, f"({last})" if last.compound and first else plainly(str(last))])
+    return listed(coordinated([*parts, f"({last})" if last.compound and first else plainly(str(last))]))
 
 
 def dislikes_kept(setting: Setting, preferences: Preferences, verb: str = "left out") -> str:

@@ -12,6 +12,7 @@ from walktalk.graph.labels import spoken
 from walktalk.query.plan import Constant, DatePart, Follow, Hop
 from walktalk.query.result import Result
 from walktalk.talk.answers.labels import BIRTH
+from walktalk.talk.answers.relations import relation_words
 
 _DEATH = ("death date", "date of death", "death year", "year of death", "deathdate", "died", "died on", "dod")
 
@@ -21,12 +22,17 @@ Death = tuple[str, str, str]  # a name, the relation, and the date as it is writ
 def births_in(part: object) -> Iterator[Hop]:
     """The dates of birth from which a plan, or any part of one, works out ages."""
     if isinstance(part, DatePart) and part.part == "age" and isinstance(part.date, Follow):
-        yield from (hop for hop in part.date.hops[-1:] if spoken(hop.name) in BIRTH)
+        yield from (hop for hop in part.date.hops[-1:] if _is_birth(hop))
     elif isinstance(part, tuple):
         for item in part:
             yield from births_in(item)
     elif is_dataclass(part) and not isinstance(part, Constant):
         yield from births_in(tuple(getattr(part, field.name) for field in fields(part) if field.compare))
+
+
+def _is_birth(hop: Hop) -> bool:
+    """By its name, or by the noun that is said for it: "born" is a birth year."""
+    return spoken(hop.name) in BIRTH or relation_words(hop.name, hop.kind, "", False).noun in BIRTH
 
 
 def deaths_behind(graph: Graph, result: Result, birth: Hop, most: int) -> list[Death]:

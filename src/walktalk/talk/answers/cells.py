@@ -1,5 +1,6 @@
 """A result's cells and rows as they are written in a sentence."""
 
+import calendar
 import re
 from contextlib import suppress
 
@@ -7,7 +8,7 @@ from walktalk.errors import WalktalkError
 from walktalk.graph import Graph
 from walktalk.graph.kinds import constants
 from walktalk.graph.kinds.parsed import Format
-from walktalk.query.plan import Aggregate, Expression, Follow
+from walktalk.query.plan import Aggregate, DatePart, Expression, Follow
 from walktalk.query.result import Cell, Result
 from walktalk.talk.answers.vocabulary import unit_of, with_unit
 
@@ -28,6 +29,8 @@ def written(graph: Graph, result: Result, row: int, at: int) -> str:
         return re.sub(r"[ T]00:00(:00(\.0+)?)?$", "", cell) if value.kind == "date" else cell
     if value.kind == "year":
         return str(cell)
+    if isinstance(value, DatePart) and value.part == "month":
+        return calendar.month_name[int(cell)]
     if _is_stored(value):
         node = result.cell_entities[row][at]
         return with_unit(str(cell) if node is None else graph.names[node], unit_of(value))

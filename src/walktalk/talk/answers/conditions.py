@@ -39,7 +39,7 @@ from walktalk.talk.answers.phrase import (
     with_apostrophe,
 )
 from walktalk.talk.answers.relations import Predicate
-from walktalk.talk.answers.traits import is_plain_count, is_several, reaches_many
+from walktalk.talk.answers.traits import is_plain_count, is_several, peer_in, reaches_many
 from walktalk.talk.answers.values import ValueWords
 from walktalk.talk.answers.vocabulary import MOST_NAMED
 from walktalk.talk.english.grammar import flag_shape
@@ -85,7 +85,7 @@ class ConditionWords(ValueWords, ABC):
 
     def _comparison(self, test: Compare, subject: Subject) -> Comparison:
         kind, operands = test.value.kind, test.operands
-        constants = [operand for operand in operands if isinstance(operand, Constant)]
+        constants = self.by_name([operand for operand in operands if isinstance(operand, Constant)])
         within = False
         if test.operator in ("contains", "starts_with", "ends_with"):
             phrases = [Phrase(quoted(str(constants[0].given)))]
@@ -175,6 +175,12 @@ class ConditionWords(ValueWords, ABC):
         if negative and not many and not hop.qualifier and test.operator in ("at_least", "at_most"):
             test, negative = replace(test, operator=_OPPOSITES[test.operator]), False
         comparison = self._comparison(test, subject)
+        if test.operator in _OPPOSITES and (peer := peer_in(test.operands[0], hop)) is not None:
+            name, by_verb = self.entities([peer]), words.verb is not None and hop.kind not in ("link", "text")
+            if not by_verb:
+                name = name.after("those of" if is_plural_noun(words.noun) else "that of")
+            if hop.kind in ("date", "year") or test.operator in ("above", "below") or not by_verb:
+                comparison = replace(comparison, operands=[name])
         if hop.kind == "truth" and test.operator == "is" and len(test.operands) == 1 and not many and not hop.qualifier:
             wanted = test.operands[0]
             shape = flag_shape(hop.name, bool(wanted.low) != negative) if isinstance(wanted, Constant) else None

@@ -76,6 +76,7 @@ class Labels(Vocabulary):
                 return None
             nouns.append(role or self.reached_noun(hop))
         *owners, last = nouns[bool(hops) :]
+        last = last.removeprefix(f"{owners[-1]} ") if owners else last  # not "owner's owner ID"
         return spaced(*map(with_apostrophe, owners), last)
 
     def _aggregate_label(self, value: Aggregate, subject: Subject) -> str | None:
@@ -117,7 +118,7 @@ class Labels(Vocabulary):
             return f"{function_word(value)} {'of ' * (value.function in ('sum', 'average'))}({label})"
         return (
             f"sum of the {label}"
-            if value.function == "sum" and label.startswith("total")
+            if value.function == "sum" and label.lstrip('"').startswith("total")
             else f"{function_word(value)} {label}"
         )
 

@@ -6,8 +6,8 @@ from walktalk.graph.graph import REVERSE
 from walktalk.query.plan import Compare, Constant, Expression, Follow, Hop
 from walktalk.talk.answers.cells import shortened, truth_of
 from walktalk.talk.answers.listing import Listing, upper_first_word
-from walktalk.talk.answers.phrase import upper_first
-from walktalk.talk.answers.traits import is_plain_count, is_several, names_one
+from walktalk.talk.answers.phrase import Phrase, pluralised, upper_first
+from walktalk.talk.answers.traits import is_plain_count, is_several, names_one, qualifier_of_condition
 from walktalk.talk.english.wording import listed
 
 
@@ -42,6 +42,9 @@ class LookUp(Listing):
             return upper_first_word(str(self.clauses(test, named)[0].statement), named).replace(" exactly ", " ", 1)
         if isinstance(value, Follow):
             what = self.reached(value.hops, named, many=len(different) > 1)
+        if qualifier_of_condition(value, self.plan):
+            many = len(different) > 1
+            what = Phrase(f"the {pluralised(self.heading(value, self.plan), many)}", many=many)
         shown = shown if len(different) == 1 else list(map(shortened, shown))
         return f"{upper_first(str(what))} {'are' if what.many else 'is'} {listed(shown, more)}"
 

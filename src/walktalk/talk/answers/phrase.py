@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from walktalk.talk.english.shapes import inflected
+from walktalk.talk.english.wording import listed
 
 _SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
@@ -114,6 +115,25 @@ def joined(parts: Sequence[Phrase], conjunction: str) -> Phrase:
     if any(part.description for part in first):
         last = Phrase(last.closed)
     return last.after(*(f"{part.closed} {conjunction}" for part in first)) if first else last
+
+
+def coordinated(predicates: Sequence[str]) -> list[str]:
+    """Predicates of one subject, to be listed, without the words that they would repeat.
+
+    >>> coordinated(["was directed by Ann", "was produced by Bo", "was written by Ann"])
+    ['was directed and written by Ann', 'produced by Bo']
+    >>> coordinated(["is not restored", "is sold by Bo"])
+    ['is not restored', 'is sold by Bo']
+    """
+    verbs: dict[tuple[str, str], list[str]] = {}  # by the words around them
+    for predicate in predicates:
+        found = re.fullmatch(r"(was |were )(\w+)( by .+)", predicate)
+        verbs.setdefault((found[1], found[3]) if found else (predicate, ""), []).append(found[2] if found else "")
+    parts = [before + listed(list(dict.fromkeys(own))) + after for (before, after), own in verbs.items()]
+    helpers = {re.sub(r"^(?:(was|were|has|have) (?!no\b|not\b))?.*", r"\1", part, flags=re.DOTALL) for part in parts}
+    if len(helpers) == 1 and (helper := helpers.pop()):
+        return [parts[0], *(part.removeprefix(f"{helper} ") for part in parts[1:])]
+    return parts
 
 
 def relatives(clauses: Sequence[Clause], conjunction: str = "and") -> Phrase:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from walktalk.graph import Graph
+from walktalk.graph.scope import Scope
 from walktalk.query.plan import Aggregate, Expression, Follow, Plan, Sort, aggregates_in, paths_in
 from walktalk.talk.answers.conditions import ConditionWords
 from walktalk.talk.answers.labels import extreme, is_place_number
@@ -18,14 +19,14 @@ from walktalk.talk.answers.phrase import (
     spaced,
     upper_first,
 )
-from walktalk.talk.answers.traits import is_itself, is_plain_count, names_one
+from walktalk.talk.answers.traits import conditions_of, is_itself, is_plain_count, names_one, qualifier_of_condition
 from walktalk.talk.english import Wording
 from walktalk.talk.english.wording import listed
 
 
 def reading(graph: Graph, plan: Plan, wording: Wording) -> str:
     """For example, "The films directed by Hayao Miyazaki; ordered by release year (latest first); the first 3"."""
-    words = PlanWords(graph, wording)
+    words = PlanWords(graph, wording, plan.scope or Scope.of(graph))
     line = "; ".join([str(words.main(plan)), *words.further(plan)])
     starts_with_name = plan.entities and line.startswith(words.entities(plan.entities).words)
     return line if starts_with_name else upper_first(line)
@@ -120,6 +121,8 @@ class PlanWords(ConditionWords):
             if is_plain_count(value) and plan.entities and not plan.path:
                 return things.after(f"the number of {pluralised(each.noun)} among").numbered(False)
             return self.aggregate(value, each, self.every(plan, True))
+        if names_one(plan) and len(conditions_of(plan)) == 1 and qualifier_of_condition(value, plan):
+            return self.value(value, self.named(plan))  # it names the fact, which is the condition
         says_whose = isinstance(value, Follow) or (names_one(plan) and bool(paths_in(value) or aggregates_in(value)))
         if plan.shape == "things" and says_whose:
             return self.value(value, replace(each, many=things.many, name=things))

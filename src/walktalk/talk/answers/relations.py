@@ -51,6 +51,7 @@ class RelationWords:
     reverse: Predicate | None = None  # with its tail for the subject: "directed"
     tail_noun: str = ""  # the "award" of "won award"
     role: str = ""  # what a verb's tail is to its head: the "director" of "directed by"
+    is_unread: bool = False  # a link whose verb only quotes its name
 
     @property
     def as_noun(self) -> bool:
@@ -115,10 +116,10 @@ def _with_verb(fallback: RelationWords, shape: Shape, label: str, is_link: bool)
         noun = inflected(list(shape.noun), False) if shape.noun else ""
     elif isinstance(shape, Noun):
         verb = Predicate.of(shape)
-    if verb is None and is_link:
+    if is_unread := verb is None and is_link:
         verb = Predicate(f"is linked by {quoted(label)} to", f"are linked by {quoted(label)} to")
     role = tail_noun(label) if reverse and len(label.split()) == 2 else None
-    return replace(fallback, verb=verb, reverse=reverse, tail_noun=noun, role=role or "")
+    return replace(fallback, verb=verb, reverse=reverse, tail_noun=noun, role=role or "", is_unread=is_unread)
 
 
 def overridden(own: Override, label: str) -> RelationWords | None:

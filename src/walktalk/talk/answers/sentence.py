@@ -1,10 +1,12 @@
 """The plain sentence for a query's result. It is true as it stands, and names every condition that was applied."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from walktalk.graph import Graph
+from walktalk.graph.nouns import GUESSED_TYPES, tail_noun
 from walktalk.query.plan import Aggregate, All, Arithmetic, Compare, Expression, Follow, Hop, aggregates_in, paths_in
 from walktalk.query.result import Result
 from walktalk.talk.answers.ages import births_in, deaths_behind
@@ -13,15 +15,25 @@ from walktalk.talk.answers.listing import Listing, upper_first_word
 from walktalk.talk.answers.lookup import LookUp
 from walktalk.talk.answers.phrase import full_stop, how_many, number_word, pluralised, spaced, upper_first
 from walktalk.talk.answers.reading import definite
-from walktalk.talk.answers.traits import asks_for_links, is_itself, is_plain_count, is_several, names_one
+from walktalk.talk.answers.traits import (
+    asks_for_links,
+    conditions_of,
+    excepted,
+    is_itself,
+    is_plain_count,
+    is_several,
+    names_one,
+)
 from walktalk.talk.answers.verdict import YesOrNo
 from walktalk.talk.english import Wording
+from walktalk.talk.english.inflect import indefinite
 from walktalk.talk.english.wording import listed
 
 LISTED = 5  # rows that are named before "and 18 more"
 # How a sentence starts when its first word is no name
 _OPENING = re.compile(
-    r"(Of|Among|Yes,|No[,.]|There|None|As) |(The|One|Two|Three|Four|Five|Six|Seven|Eight|Nine) [^A-Z]"
+    r"(Of|Among|Yes,|No[,.]|There|None|As|Leaving out|Ordered by) "
+    r"|(The|One|Two|Three|Four|Five|Six|Seven|Eight|Nine) [^A-Z]"
 )
 
 
@@ -44,8 +56,17 @@ def sentence(graph: Graph, result: Result, wording: Wording, most: int = LISTED,
     )  # with no type, most of the graph is undecided
     if result.undecided and plan.shape != "ask" and is_gap:
         rest.append(f"For {how_many(result.undecided, words.each(plan).noun)}, the graph lacks the facts to tell")
+    if (plan.shape in ("totals", "groups") or plan.limit) and _is_guessed(graph, plan.of):
+        rest.append(f"The source has no such type, so what counts as {indefinite(words.each(plan).noun)} is a guess")
     rest += [f"Note: {note}" for note in plan.notes]
     return " ".join(map(full_stop, [first, *rest]))
+
+
+def _is_guessed(graph: Graph, type_: str | None) -> bool:
+    """Whether a type's members only have the relations that are typical of it, as a series has those of a film."""
+    if type_ not in GUESSED_TYPES or not graph.schema.types[type_].induced:
+        return False
+    return not graph.find_any_case(type_) and type_ not in map(tail_noun, graph.relations)  # which would state it
 
 
 def _opened(opening: str, text: str) -> str:
@@ -94,17 +115,18 @@ class Sentences(LookUp):
         return [(self.one_step() if unsorted else None) or self._things()]
 
     def _left_out(self, values: list[Expression]) -> list[str]:
-        """A total or a ranking passes over things that lack its value. Say so, if any of their type do, unless the
-        things are named and all have it."""
-        labels = []
-        named = np.unique([one for given in self.plan.entities if not self.plan.path for one in given.entities])
-        for hop in (hops[0] for hops in paths_in(*values) if hops):
-            if len(named) and hop.column is not None and len(set(hop.column.rows_of(named)[1])) == len(named):
+        """A total or a ranking passes over things that lack its value. Say how many."""
+        noun, parts = self.each(self.plan).noun, []
+        for hop in dict.fromkeys(hops[0] for hops in paths_in(*values) if hops and not hops[0].qualifier):
+            if hop.column is None:
                 continue
-            about = hop.column.property if hop.column is not None else None
-            if about is not None and about.type and about.owners < self.graph.schema.types[about.type].count:
-                labels.append(self.heading(Follow((hop,), hop.kind), self.plan))
-        return [f"Any with no {listed(list(dict.fromkeys(labels)), conjunction='or')} are left out"] if labels else []
+            about = hop.column.property
+            if about.type and about.owners == self.graph.schema.types[about.type].count:
+                continue
+            things = np.unique(self.result.matching)
+            if count := len(things) - len(np.unique(hop.column.rows_of(things)[1])):
+                parts.append(f"{how_many(count, noun)} with no {self.heading(Follow((hop,), hop.kind), self.plan)}")
+        return [f"That leaves out {listed(parts)}"] if parts else []
 
     def _whole(self) -> str:
         return "; ".join([str(self.main(self.plan)), *self.further(self.plan)])
@@ -129,7 +151,7 @@ class Sentences(LookUp):
         label = self.heading(value, plan)
         unconditional = isinstance(value, Aggregate) and value.where is None
         if unconditional and is_plain_count(value) and cell == result.matched and self.countable:
-            return [self.there_are(result.matched)]
+            return [self._number(result.matched)]
         if unconditional and label.startswith("number of different ") and isinstance(cell, int) and cell > 1:
             return [f"There are {number_word(cell)} {label.removeprefix('number of ')} among {self._among()}"]
         what = self.shown(value, plan)
@@ -147,10 +169,7 @@ class Sentences(LookUp):
             return f"The {'different ' * plan.distinct}{what} among {self._among()}{arranged}: {self.rows(False)}"
         beside = definite(self.heading(others[0], plan, result.matched > 1)) if len(others) == 1 else ""
         if plan.entities and not plan.path and plan.where is None:
-            if any(self.label(value, self.each(plan)) is None for value in others):  # no "of" can follow a clause
-                return f"For {self.named(plan).mention}, {self.definite(others, plan)}{arranged}: {rows}"
-            what = f"{self.definite(others, plan)} of " if others else ""
-            return f"{upper_first(what) or 'These are '}{self.named(plan).mention}{arranged}: {rows}"
+            return self._named_things(arranged, rows)
         if result.matched == result.total == 1 and not others and plan.path and not arranged:
             return f"{upper_first(str(self.things(plan, False)))} is {rows}"
         if len(others) == 1 and (
@@ -159,13 +178,35 @@ class Sentences(LookUp):
             beside = ""
         how = (arranged + f", with {beside}" * bool(beside)).removeprefix(", ")
         whole = not (plan.limit or plan.offset or plan.distinct)  # a thing may come once for each statement about it
-        opening = self.there_are(len(result.entities) if whole and self.countable else result.matched)
+        opening = self._number(len(result.entities) if whole and self.countable else result.matched)
         return f"{opening}. {upper_first(how)}: {rows}" if how else f"{opening}: {rows}"
+
+    def _number(self, count: int) -> str:
+        """How many things there are. "Leaving out Aria, …" takes the place of "… and that are not Aria"."""
+        tests = conditions_of(self.plan)
+        left_out, rest = [own for test in tests for own in excepted(test)], [t for t in tests if not excepted(t)]
+        if not left_out or self.plan.entities:
+            return self.there_are(count)
+        plan = replace(self.plan, where=All(tuple(rest)) if rest else None)
+        return _opened(f"leaving out {self.entities(left_out)}", self.there_are(count, plan))
+
+    def _named_things(self, arranged: str, rows: str) -> str:
+        """Columns of several named things. Their names are not said twice, if the rows have them all."""
+        plan, result, others = self.plan, self.result, self.values(self.others)
+        names = self.named(plan).mention
+        are_listed = len(result.entities) == result.matched and self.shown_of(result.total) == result.total
+        if others in ([], [sort.value for sort in plan.order[:1]]):
+            if not arranged:
+                return f"The graph has {names}"
+            return f"{upper_first(arranged.removeprefix(', ')) if are_listed else f'Of {names}{arranged}'}: {rows}"
+        what = self.definite(others, plan)
+        if any(self.label(value, self.each(plan)) is None for value in others):  # no "of" can follow a clause
+            return f"For {names}, {what}{arranged}: {rows}"
+        return f"{upper_first(what)} of {'each' if are_listed else names}{arranged}: {rows}"
 
     def _only_compared(self, value: Expression) -> bool:
         """Whether a shown value needs no heading, as it is the one number or date that the conditions compare."""
-        where = self.plan.where
-        tests = where.tests if isinstance(where, All) else (where,)
+        tests = conditions_of(self.plan)
         compared = {
             test.value for test in tests if isinstance(test, Compare) and test.value.kind not in ("link", "text")
         }
@@ -220,10 +261,13 @@ class Sentences(LookUp):
             best = ("most" if sort.descending else "fewest") + label.removeprefix("number of")
         many = result.total > 1
         noun = self._groups_noun(many) if plan.group else ""
+        grouped = ""
+        if noun.startswith(("group by ", "groups by ")):
+            noun, grouped = "", re.sub(r" (it|them)$", " each", f", grouped by {self.definite(plan.group, plan)}")
         count = number_word(result.total) if many or not noun else ""
         tied = ", counting ties," * (result.total > plan.limit)
         kept = f", and only {self.having(plan)}" if plan.having is not None else ""
         rows = self.rows(labelled=self.values(self.others) not in ([], [sort.value]))
-        opening = f"{'Among' if plan.group else 'Of'} {self._among()}{kept}"
+        opening = f"{'Among' if plan.group else 'Of'} {self._among()}{grouped}{kept}"
         text = f"{opening}, the {spaced(count, noun)} with the {best}{tied} {'are' if many else 'is'} {rows}"
         return [text, *["Any ties are left out"] * (not plan.ties and result.total == plan.limit < result.matched)]

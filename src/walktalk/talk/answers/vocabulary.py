@@ -7,7 +7,9 @@ from dataclasses import replace
 
 from walktalk.graph import Graph
 from walktalk.graph.labels import spoken
+from walktalk.graph.scope import Scope
 from walktalk.query.plan import Constant, Expression, Hop
+from walktalk.talk.answers.namesakes import MOST_COMPARED, details
 from walktalk.talk.answers.phrase import Phrase, Subject, quoted, spaced
 from walktalk.talk.answers.relations import KIND_NOUNS, RelationWords, overridden, relation_words
 from walktalk.talk.english import Wording
@@ -22,8 +24,9 @@ _PEOPLE = lex.PEOPLE | {"human", "member", "patient", "people"}
 
 
 class Vocabulary:
-    def __init__(self, graph: Graph, wording: Wording) -> None:
-        self.graph, self.wording = graph, wording
+    def __init__(self, graph: Graph, wording: Wording, scope: Scope | None = None) -> None:
+        """`scope` has the facts that may tell namesakes apart. Without one, their ids do."""
+        self.graph, self.wording, self.scope = graph, wording, scope
 
     def type_noun(self, types: Sequence[str], otherwise: str = "thing") -> str:
         """What one thing of these types is called. An induced type has no name that a reader would know."""
@@ -82,6 +85,8 @@ class Vocabulary:
             and _abbreviates(words.noun, target)
         ):
             return replace(words, noun=target)
+        if words.is_unread and words.reverse is None and (target := self.target_noun(hop)):
+            return RelationWords(f"{quoted(spoken(label))} {target}", True)
         return RelationWords(words.noun, words.is_noun) if hop.qualifier else words
 
     def target_noun(self, hop: Hop) -> str:
@@ -92,10 +97,26 @@ class Vocabulary:
         return self.type_noun([own] if own else [], "")
 
     def entities(self, constants: Sequence[Constant], conjunction: str = "and") -> Phrase:
-        """Named entities. Namesakes are counted, and one that was picked from among its namesakes has its id."""
+        """Named entities. Namesakes are counted, and one that was picked from among its namesakes is told apart."""
+        constants = self.by_name(constants)
         names = [self._entity(constant) for constant in constants[:MOST_NAMED]]
         many = conjunction == "and" and sum(len(constant.entities) for constant in constants) > 1
         return Phrase(listed(names, len(constants) - len(names), conjunction), many=many, is_name=len(names) == 1)
+
+    def by_name(self, constants: Sequence[Constant]) -> list[Constant]:
+        """With one constant in place of those that list all the entities of one name and type."""
+        graph, alike = self.graph, dict[object, list[Constant]]()
+        for at, constant in enumerate(constants):
+            alike.setdefault(graph.names[constant.entities[0]] if constant.entities else at, []).append(constant)
+        merged = []
+        for name, own in alike.items():
+            entities = {entity for constant in own for entity in constant.entities}
+            if len(own) > 1:
+                types = {graph.type_of[entity] for entity in entities}
+                if all(one in entities or graph.type_of[one] not in types for one in graph.find_any_case(str(name))):
+                    own = [replace(own[0], entities=tuple(sorted(entities)))]
+            merged += own
+        return merged
 
     def _entity(self, constant: Constant) -> str:
         graph, first = self.graph, constant.entities[0]
@@ -105,7 +126,9 @@ class Vocabulary:
         # A cell that repeats a typed thing's name is no namesake.
         alike = [own for own in graph.find_any_case(name) if graph.type_of[own] >= 0 or graph.type_of[first] < 0]
         if constant.given == graph.ids[first] != name and len(alike) > 1:
-            return f"{marked(name)} (id {marked(graph.ids[first])})"
+            others = [own for own in alike[: MOST_COMPARED + 1] if own != first]
+            detail = details(self.scope, [first, *others])[0] if self.scope else f"id {graph.ids[first]}"
+            return marked(name) + f" ({on_one_line(detail)})" * bool(detail)
         return marked(name)
 
     def constant(self, constant: Constant) -> str:
@@ -124,14 +147,25 @@ class Vocabulary:
 
 
 def _abbreviates(noun: str, type_noun: str) -> bool:
-    """Whether a key is named after its table: "cust" or "custid" for customer."""
+    """Whether a key is named after its table: "cust", "custid" or "customer code" for customer."""
+    if re.fullmatch(rf"{re.escape(type_noun)} (code|key|number)", noun):
+        return True
     return " " not in type_noun and type_noun.startswith(noun.removesuffix("id") or noun)
 
 
 def marked(name: str) -> str:
-    """A name, in quotes if it could be taken for part of the sentence."""
-    unclear = re.search(r'\b(and|or|not|that|whose|where)\b|[,;()"]|^\s|\s$|^$', name) or not name.isprintable()
+    """A name, in quotes if it could be taken for part of the sentence.
+
+    >>> marked("Emma (1996)"), marked("War and Peace")
+    ('Emma (1996)', '"War and Peace"')
+    """
+    bare = re.sub(r" \((\w+)\)$", r" \1", name)
+    unclear = re.search(r'\b(and|or|not|that|whose|where)\b|[,;()"]|^\s|\s$|^$', bare) or not name.isprintable()
     return quoted(name) if unclear else name
+
+
+def on_one_line(text: str) -> str:
+    return text if text.isprintable() else quoted(text)
 
 
 def unit_of(value: Expression) -> str:
