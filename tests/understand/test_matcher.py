@@ -77,6 +77,16 @@ def test_a_look_up_in_any_language(multilingual, texts, expected):
         "What is the country that Ann Lee lives in?",
         "How old is Ann Lee?/51./How old is Zed Quux?",
         "天坛的开放时间是什么？",
+        "Who is the oldest that reports to Bo Ray?",
+        "Where does Ann Lee's mother live?",
+        "Wer ist der Älteste, der in Leeds wohnt?",
+        "Wo wohnt die Mutter von Ann Lee?",
+        "¿Qué edad tiene la esposa de Bo Ray?",
+        "Какой номер телефона у жены Ann Lee?",
+        "Siapa yang tidak tinggal di Leeds?",
+        "故宫最便宜的门票是多少？",
+        "故宫的停车场地址在哪里？",
+        "Ich hasse Leeds. Kannst du etwas Ähnliches empfehlen?",
     ],
 )
 def test_it_declines_what_is_no_plain_look_up(multilingual, texts):

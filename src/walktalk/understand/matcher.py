@@ -26,9 +26,10 @@ from walktalk.talk.english.roots import root, roots
 from walktalk.text.encoder import Floats, products
 from walktalk.text.everyday import ARTICLES, ASKING, EVERYDAY, FUNCTION, QUALIFYING
 from walktalk.text.words import is_unspaced
-from walktalk.understand.clauses import asking_part, has_question_mark, last_clause, names_in
+from walktalk.understand.clauses import LONGEST, asking_part, has_question_mark, last_clause, names_in
 from walktalk.understand.foreign import has_facts, in_another_script, is_negated, may_be_foreign
 from walktalk.understand.parse import Exchange, Intent, Name, Parse
+from walktalk.understand.unread import Unread
 from walktalk.understand.vocabulary import Vocabulary
 
 READINGS = 4
@@ -53,6 +54,8 @@ REVERSED = 12.0  # against a relation between things of one type, if the words s
 LEFT_OVER = 3.0  # against a relation, for each word that it does not account for
 NOTHING = 6.5  # of "it asks for something that the graph lacks"
 OTHER = 14.0  # the question against one of `_OTHERS`
+
+_REFUSING = QUALIFYING - {"else", "other", "more", "besides"}  # in a wish, those only ask for the next one
 
 # A multilingual encoder brings the same in any language near to these.
 _OTHERS: dict[str, Intent] = {
@@ -82,6 +85,7 @@ class _Asked:
     """What a message's words say, whichever entity it is about."""
 
     words: list[str]  # without the names
+    written: list[str]  # the same with their accents, which an encoder needs
     logits: Floats  # [relations]
     spelled: Floats  # [the vocabulary's columns]
     taught: Floats  # [directed relations]
@@ -92,6 +96,7 @@ class Matcher:
     def __init__(self, graph: Graph, vocabulary: Vocabulary) -> None:
         self._graph, self._vocabulary = graph, vocabulary
         self._asked = cached_method(self._read, 256)
+        self._unread = Unread(vocabulary, len(graph.relations))
 
     def parse(
         self, text: str, history: Sequence[Exchange], scope: Scope, now: datetime, chosen: frozenset[int] = frozenset()
@@ -103,12 +108,15 @@ class Matcher:
         starts = {entity: 1.0 for name in names for entity in name.entities} or self.subjects(text, history)
         asked = self._asked(text)
         lookups, other = self.lookups(text, starts, scope)
-        if names and (relation := self._repeated(asked.words, history)) is not None:
+        if (relation := self._repeated(asked.words, history) if names else None) is not None:
             lookups, other = [replace(one, chance=1 / len(starts)) for one in lookups if one.relation == relation], 0.0
         elif len(names) == 1 and not asked.words:
             return [self._other("profile", 1.0, names, scope, now)]
         elif other > LIKELY and asked.words:
-            return [self._other([*_OTHERS.values()][int(asked.others.argmax())], other, names, scope, now)]
+            intent = [*_OTHERS.values()][int(asked.others.argmax())]
+            if intent == "suggestion" and self._steers(reading):
+                return [Parse("unsupported", 0.0, names=names)]
+            return [self._other(intent, other, names, scope, now)]
         elif not self._asks(text, asked):
             return [Parse("remark", 1.0, names=names)]
         if not names and (strange := self._strange_name(reading)):
@@ -117,7 +125,12 @@ class Matcher:
             return [Parse("missing" if starts else "unknown", 1.0, names=names)]
         if len(names) > 1 or self._asks_for_more(asked, lookups[0].relation):
             return [replace(question, confidence=0.0) for question in questions]
-        return questions
+        if relation is not None:
+            return questions
+        return [
+            replace(own, confidence=0.0) if own.confidence >= RIVAL and self._leaves_words(asked, own) else own
+            for own in questions
+        ]
 
     def subjects(self, text: str, history: Sequence[Exchange]) -> dict[int, float]:
         """What a question that names nothing may be about, each with a weight: what was last named or answered."""
@@ -173,6 +186,7 @@ class Matcher:
         if in_another_script(folded) and len(clause := last_clause(reading, part)) >= SHORTEST_CLAUSE:
             part = clause
         words = [folded[at] for at in part if at not in named]
+        written = [reading.utterance.surface(at, at + 1).lower() for at in part if at not in named]
         content = [word for word in dict.fromkeys(words) if word not in FUNCTION]
         sentence = "".join(word if is_unspaced(word) else f" {word} " for word in words).replace("  ", " ").strip()
         logits = SENTENCE * vocabulary.likeness([sentence])[0, :count]
@@ -191,7 +205,7 @@ class Matcher:
                 if content[row] not in EVERYDAY and fit[count:].max(initial=0) < 1:
                     logits -= LEFT_OVER * (1 - fit[:count] / EXPLAINED).clip(0, 1)
                     others -= LEFT_OVER
-        return _Asked(words, logits, self._spelled(content), taught.max(axis=0, initial=0), others)
+        return _Asked(words, written, logits, self._spelled(content), taught.max(axis=0, initial=0), others)
 
     def _spelled(self, words: Sequence[str]) -> Floats:
         """For each column, the largest share of a label's words that are among these."""
@@ -249,6 +263,30 @@ class Matcher:
         spelled = [(column, roots(labels[column][0])) for column in np.flatnonzero(asked.spelled == 1).tolist()]
         own.update(part for column, parts in spelled if column >= count for part in parts)  # a type is no relation
         return any(not parts <= own for _, parts in spelled)
+
+    def _leaves_words(self, asked: _Asked, question: Parse) -> bool:
+        """Whether the message has a word, such as "longest" or "mother", that this look-up does not account for."""
+        assert question.result is not None
+        graph, vocabulary, plan = self._graph, self._vocabulary, question.result.plan
+        relation = graph.relations.index(plan.path[0].name)
+        names = {*plan.types, *plan.path[0].types, *graph.schema.types_of(plan.entities[0].entities[0])}
+        types = [len(graph.relations) + at for at, name in enumerate(graph.types) if name in names]
+        own = {part for column in (relation, *types) for label in vocabulary.labels[column] for part in roots(label)}
+        spelled = [
+            written
+            for word, written in zip(asked.words, asked.written, strict=True)
+            if root(self._respelled(word)) in own
+            or any(undirected(to) == relation and s > RIVAL for to, s in vocabulary.asks_for(word, asked.words).items())
+        ]
+        return self._unread.in_lookup(asked.written, spelled, relation, types)
+
+    def _steers(self, reading: Reading) -> bool:
+        """Whether a wish refuses or ranks something. Every name in it would count as liked."""
+        named = {at for mention in reading.sure for at in range(*mention.span)}
+        places = [at for at in range(len(reading.utterance.words))[-LONGEST:] if at not in named]
+        folded = [reading.utterance.folded[at] for at in places]
+        content = self._unread.content([reading.utterance.surface(at, at + 1).lower() for at in places])
+        return is_negated(folded) or not _REFUSING.isdisjoint(folded) or any(map(self._unread.qualifies, content))
 
     def _is_type(self, name: Name) -> bool:
         """A table's column of types makes each of them an entity too."""

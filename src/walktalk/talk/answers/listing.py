@@ -17,11 +17,14 @@ from walktalk.talk.answers.traits import is_itself, is_several, names_one, quali
 from walktalk.talk.english import Wording
 from walktalk.talk.english.wording import listed
 
-WHOLE_RANKING = 10  # a top ten is listed in full
+WHOLE_RANKING = 10  # a top ten is listed in full,
+WHOLE_GROUPING = 12  # and so are this many groups, since the largest may come last
 
 
 def rows_named(plan: Plan, total: int, most: int) -> int:
     """How many of `total` rows a sentence names. "And 1 more" would be no shorter than the name."""
+    if plan.group and total <= WHOLE_GROUPING:
+        return total
     most = max(most, WHOLE_RANKING) if plan.limit and plan.order else most
     return total if total <= most + 1 else most
 
