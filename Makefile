@@ -8,6 +8,7 @@ install: .venv/.installed
 
 # What answering needs, which has no torch.
 .venv/.runtime: pyproject.toml constraints.txt
+	@echo "Installing into .venv, which takes a minute or two"
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(INSTALL) -e .
 	touch $@

@@ -24,4 +24,8 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise WalktalkError(f"{error.name} is not installed; install walktalk with its [{extra}] extra") from error
+        raise WalktalkError(f"{error.name} is not installed; {how_to_install(extra)}") from error
+
+
+def how_to_install(extra: str) -> str:
+    return f"install walktalk with its [{extra}] extra: in its folder, pip install '.[{extra}]'"

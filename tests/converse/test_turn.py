@@ -253,8 +253,9 @@ def test_a_decline_says_what_is_missing_and_what_is_there(say):
     assert "didn't understand" in say("Her weight?", Parse("missing", 0.9, words="weight", about="person")).text
     for words in ("2030", "books"):
         assert "didn't understand" in say(f"{words}?", Parse("missing", 0.9, words=words, about="book")).text
-    answer = say("Who is Taylor Swift?", Parse("unknown", 0.9, words="Taylor Swift"))
-    assert (answer.status, answer.text) == ("no_entity", "I don't know “Taylor Swift”.")
+    for parse in (Parse("unknown", 0.9, words="Taylor Swift"), Parse("missing", 0.9, words="Taylor")):
+        answer = say("Who is Taylor Swift?", parse)
+        assert (answer.status, answer.text) == ("no_entity", "I don't know “Taylor Swift”.")
 
 
 def test_help_gives_only_examples_that_were_understood(say):

@@ -1,5 +1,8 @@
 """Replies that give no facts: what was not understood, what the graph lacks, and courtesies."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 
 from walktalk.answer import Status
@@ -20,6 +23,7 @@ from walktalk.understand.parse import Parse
 NEAREST = 3  # relations or types that are named in place of a missing one
 NOT_UNDERSTOOD = Response("unknown", "I didn't understand that well enough to answer. Could you put it another way?")
 INVITATION = Response("no_entity", "What would you like to know?")
+_FULL_NAME = re.compile(r"(?<=[a-z] )[A-Z][a-z]{1,30}(?: [A-Z][a-z]{1,30}){1,4}")
 _COURTESIES = {
     "You're welcome!": {"thanks", "thank", "thx", "cheers", "appreciate"},
     "Goodbye!": {"bye", "goodbye", "farewell", "goodnight"},
@@ -60,6 +64,9 @@ def unknown_name(setting: Setting, parse: Parse) -> Response:
 
 def missing(setting: Setting, parse: Parse, text: str) -> Response:
     """What the graph lacks, and the nearest things that it has."""
+    names = (found[0] for found in _FULL_NAME.finditer(text) if parse.words in found[0].split())
+    if not parse.names and (name := next(names, "")):
+        return unknown_name(setting, replace(parse, words=name))
     schema, vocabulary = setting.graph.schema, Vocabulary(setting.graph, setting.wording)
     about = parse.about if parse.about in schema.types else None
     properties = [own for own in schema.properties(about).values() if setting.scope.allows(own.name)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import Protocol
 
-from walktalk.errors import WalktalkError
+from walktalk.errors import WalktalkError, how_to_install
 from walktalk.read.dialogue import Message
 
 CUT_OFF = "the reply was cut off at max_tokens = {}"
@@ -25,4 +25,4 @@ class Chat(Protocol):
 def require(package: str, extra: str) -> None:
     """Check that an optional package is installed, without the cost of importing it."""
     if find_spec(package) is None:
-        raise WalktalkError(f"the llm talker needs the {package} package: install walktalk with its [{extra}] extra")
+        raise WalktalkError(f"the llm talker needs the {package} package: {how_to_install(extra)}")
