@@ -13,7 +13,7 @@ from typing import Any
 
 from walktalk.explain.lettering import percent, width, wrapped
 from walktalk.graph import Graph
-from walktalk.text.words import readable
+from walktalk.graph.labels import spoken
 from walktalk.walk import Flow
 
 NAME, SMALL, LINE = 13, 11, 16  # font sizes, and the height of a name's line; static/graph.js has the same
@@ -35,6 +35,7 @@ class Link:
     relations: list[tuple[str, bool]] = field(default_factory=list)  # each with whether it points from near to far
     attention: list[float] = field(default_factory=list)  # at each step
     cited: bool = False
+    labels: dict[str, str] = field(default_factory=dict)  # by relation
 
 
 def links_of(
@@ -45,10 +46,11 @@ def links_of(
     of_fact, stated = {}, set(map(graph.fact, cited))
     for edge in edges:
         near, far = sorted(graph.entities_on((edge,)), key=columns.__getitem__)
-        head, relation, _ = fact = graph.fact(edge)
+        head, relation, tail = fact = graph.fact(edge)
         new = Link(near, far, attention=[0.0] * len(steps), cited=fact in stated)
         of_fact[fact] = link = links.setdefault((frozenset((near, far)), new.cited), new)
         link.relations.append((graph.relations[relation], head == link.near))
+        link.labels[graph.relations[relation]] = spoken(graph.relations[relation], link=graph.type_of[tail] >= 0)
     for hop, step in enumerate(steps):
         for edge, share in step.edges.items():
             if int(graph.edge_tail[edge]) in columns and (carrier := of_fact.get(graph.fact(edge))):
@@ -136,7 +138,7 @@ def _node(graph: Graph, entity: int, lanes: int, steps: Sequence[Flow], percenta
 def _label(link: Link) -> str:
     """The first relation and the others that point its way. The arrow is the stored fact's."""
     forward = link.relations[0][1]
-    names = [readable(name) or name for name, way in link.relations if way == forward]
+    names = [link.labels[name] or name for name, way in link.relations if way == forward]
     while names[1:] and width(", ".join(names), SMALL) > WIDEST_LABEL:
         names.pop()
     more = len(link.relations) - len(names)

@@ -109,6 +109,7 @@ def _worth_asking(model: Model, subject: int) -> list[int]:
     walk = model.walker.walk([Message(role="user", content=graph.names[subject])], [subject], 25)
     firsts: dict[int, int] = {}
     for edge in (*(route[0] for route, _ in walk.routes), *graph.edges(np.array([subject]))[0][:HUB].tolist()):
-        if graph.edge_fanout[edge] <= FEW:
+        is_given_away = graph.names[graph.edge_tail[edge]] in graph.names[subject]  # "the last name of Ann Lee"
+        if graph.edge_fanout[edge] <= FEW and not is_given_away:
             firsts.setdefault(int(graph.edge_relation[edge]), edge)
     return list(firsts.values())

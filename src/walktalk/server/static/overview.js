@@ -49,7 +49,8 @@ export class Overview {
     const property = (own) => {
       const targets = own.targets.slice(0, 2).map(labelOf).join(", ");
       const kind = own.kind === "truth" ? "yes/no" : own.kind;
-      const hint = own.kind === "link" ? `→ ${targets === own.label ? "" : targets}` : own.unit || kind;
+      const unit = own.label.endsWith(` ${own.unit}`) ? "" : own.unit;
+      const hint = own.kind === "link" ? `→ ${targets === own.label ? "" : targets}` : unit || kind;
       const [title, onclick] = [own.examples.join(" · "), () => this.#say(...spreadOf(type, own))];
       const content = [own.label, " ", h("span.note", {}, hint)];
       return h("li", {}, h(`button.${own.kind}-kind`, { type: "button", title, onclick }, content));

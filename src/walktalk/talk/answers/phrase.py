@@ -94,6 +94,12 @@ def with_apostrophe(noun: str) -> str:
 
 
 def pluralised(noun: str, many: bool = True) -> str:
+    """
+    >>> pluralised("order date"), pluralised("date ordered")
+    ('order dates', 'dates ordered')
+    """
+    if many and (event := re.fullmatch(r"(date|year)( \w+ed)", noun)):
+        return f"{event[1]}s{event[2]}"
     return inflected(noun.split(" "), True) if many else noun
 
 
