@@ -60,3 +60,9 @@ def test_a_line_and_its_answer(run, folder, block):
     answer |= {"graph_version": "…", "paths": answer["paths"][:1]}
     said, shown = (without_scores(json.dumps(own, sort_keys=True)) for own in (answer, json.loads(shown)))
     assert said == shown
+
+
+def test_a_retrieved_result(untrained):
+    page = (ROOT / "docs" / "integrations.md").read_text("utf-8")
+    question, shown = re.search(r'On the sample, "(.*?)" gives:\n\n```text\n(.*?)\n```', page, re.DOTALL).groups()
+    assert untrained.retrieve([{"role": "user", "content": question}]).result.text == shown

@@ -245,7 +245,7 @@ def clinic():
     facts += [("p1", "born", "2019"), ("p2", "born", "2021"), ("p3", "born", "2016")]
     facts += [(f"visit {at}", "pet", pet) for at, pet in enumerate(["p1", "p1", "p2"])]
     facts += [(f"visit {at}", "date", f"2024-0{at // 2 + 1}-15") for at in range(3)]
-    facts += [(f"visit {at}", "sent via", "Zip") for at in range(3)]
+    facts += [(f"visit {at}", "ship via", "Zip") for at in range(3)]
     entities = {"p1": Entity("Luna", "pet"), "p2": Entity("Luna", "pet"), "p3": Entity("Rex (2016)", "pet")}
     entities |= {f"visit {at}": Entity(f"visit {at}", "visit") for at in range(3)} | {"Zip": Entity("Zip", "courier")}
     return build_graph(facts, entities)
@@ -258,6 +258,7 @@ def clinic():
             {"of": "visit", "where": path("pet", is_="p2")},
             "There is one visit whose pet is Luna (species: dog): visit 2.",
         ),
+        ({"entities": "visit 0", "show": path("ship via")}, 'The "ship via" courier of visit 0 is Zip.'),
         (
             {"of": "visit", "group": path("pet")},
             "The three visits, counted by pet: Luna (species: cat; 2) and Luna (species: dog; 1).",

@@ -79,6 +79,7 @@ def test_a_look_up_in_any_language(multilingual, texts, expected):
         "天坛的开放时间是什么？",
         "Who is the oldest that reports to Bo Ray?",
         "Where does Ann Lee's mother live?",
+        "What is the phone number of Ann Lee's boss?",
         "Wer ist der Älteste, der in Leeds wohnt?",
         "Wo wohnt die Mutter von Ann Lee?",
         "¿Qué edad tiene la esposa de Bo Ray?",

@@ -52,6 +52,7 @@ class LookUp(Listing):
         """Facts of the named thing as the talker says them, where that is a verb or the user's own wording."""
         words, own = self.relation(hop), self.wording.override(hop.name) is not None
         sure = not hop.backwards if words.is_noun else words.verb is not None or hop.kind == "text"
+        sure = sure and not (words.is_noun and words.is_unread)
         if not (sure or own) or len(set(ends)) < len(ends):
             return None
         start = self.graph.names[self.plan.entities[0].entities[0]]

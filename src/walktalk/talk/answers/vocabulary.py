@@ -86,7 +86,7 @@ class Vocabulary:
         ):
             return replace(words, noun=target)
         if words.is_unread and words.reverse is None and (target := self.target_noun(hop)):
-            return RelationWords(f"{quoted(spoken(label))} {target}", True)
+            return RelationWords(f"{quoted(spoken(label))} {target}", True, is_unread=True)
         return RelationWords(words.noun, words.is_noun) if hop.qualifier else words
 
     def target_noun(self, hop: Hop) -> str:
