@@ -99,6 +99,7 @@ def test_it_declines_what_is_no_plain_look_up(multilingual, texts):
     [
         ("I met Ann Lee yesterday.", "remark"),
         ("Tell me about Ann Lee", "profile"),
+        ("Kannst du etwas Ähnliches wie Leeds empfehlen?", "suggestion"),
         ("Muchas gracias", "courtesy"),
         ("", "remark"),
     ],

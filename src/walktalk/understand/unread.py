@@ -57,7 +57,7 @@ _QUALIFIERS = (
     *("worst", "most", "more", "less", "first", "last", "after", "before", "average", "not", "never", "hate"),
 )
 _GRAMMAR = ("the", "and", "in", "was")
-_PLAIN = ("long", "short", "old", "new", "big", "high", "good", "much", "like", *_GRAMMAR)
+_PLAIN = ("long", "short", "old", "new", "big", "high", "good", "much", "like", "suggest", "similar", *_GRAMMAR)
 
 
 class Unread:
