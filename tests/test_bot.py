@@ -91,7 +91,7 @@ def test_a_conversation_follows_its_subject(untrained):
         messages.append({"role": "assistant", "content": answer.text})
         return answer
 
-    assert say("Tell me about Ponyo").text.startswith("Ponyo is a film that was directed by Hayao Miyazaki")
+    assert say("Tell me about Ponyo").text.startswith("Ponyo is a film that was directed and written by Hayao Miyazaki")
     assert say("Who directed it?").table.rows == [["Hayao Miyazaki"]]
     assert say("Thanks!").status == "no_entity"
     assert say("Where was he born?").text == "Hayao Miyazaki was born in Tokyo."

@@ -1,6 +1,7 @@
 """Finding a pretrained encoder: a local folder, or a Hugging Face model that is downloaded once."""
 
 import logging
+import sys
 from pathlib import Path
 
 from walktalk.errors import WalktalkError
@@ -25,7 +26,8 @@ def downloaded(name: str) -> Path:
         cached = [try_to_load_from_cache(name, file, revision=revision) for file in FILES]
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
-        log.info("Downloading the text encoder %s. This happens once.", name)
+        if sys.stderr.isatty():
+            log.info("Downloading the text encoder %s. This happens once.", name)
         return Path(str(snapshot_download(name, revision=revision, allow_patterns=list(FILES))))
     except Exception as error:  # the hub's and its HTTP client's errors share no base class
         cause = str(error).strip().partition("\n")[0]

@@ -66,7 +66,7 @@ def test_a_large_table_sorts_by_value_and_downloads_as_text(visit, office):
     expect(visitor.column(5).nth(1)).to_have_text("15/06/2013")
     visitor.click("salary", ".tabulator-header")
     expect(visitor.column(4).first).to_have_text("$123,500")
-    expect(visitor.column(0).first).to_have_text("John Smith title QA Engineer")
+    expect(visitor.column(0).first).to_have_text("John Smith title: QA Engineer")
     visitor.click("salary", ".tabulator-header")
     expect(visitor.column(4).first).to_have_text("$0")  # those with none stay last
 
@@ -132,14 +132,18 @@ def test_namesakes_are_told_apart_and_the_chosen_one_stays(visit, office):
 
     visitor.search.fill("John Smith")
     visitor.search.press("Enter")
-    expect(page.get_by_role("option")).to_have_text([re.compile("title Developer$"), re.compile("title QA Engineer$")])
+    expect(page.get_by_role("option")).to_have_text(
+        [re.compile("title: Developer$"), re.compile("title: QA Engineer$")]
+    )
     page.get_by_role("option").first.click()
     expect(page.locator(".about")).to_contain_text("$55,500")
     visitor.say(question)
     expect(visitor.figures.last).to_have_text("$55,500")
 
     visitor.say("Who works in Engineering?")
-    expect(visitor.column(0)).to_have_text(["Zoe Muller", "John Smith title Developer", "John Smith title QA Engineer"])
+    expect(visitor.column(0)).to_have_text(
+        ["Zoe Muller", "John Smith title: Developer", "John Smith title: QA Engineer"]
+    )
     expect(page.get_by_role("radio", name="Hop 1")).to_be_checked()
     boxes = page.get_by_role("group", name="Entities").get_by_role("button")
     names = ["Engineering, Start", "Zoe Muller, Hop 1", "John Smith, Hop 1", "John Smith, Hop 1"]
