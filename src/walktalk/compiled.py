@@ -31,7 +31,7 @@ class _Compiled:
         self._function, self._is_kernel, self._made = function, is_kernel, None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return (self._dispatcher() if self._is_kernel else self._function)(*arguments, **keywords)
+        return (self._made or self._dispatcher() if self._is_kernel else self._function)(*arguments, **keywords)
 
     @property
     def _numba_type_(self) -> Any:

@@ -68,10 +68,8 @@ def cited_edges(graph: Graph, outcome: Outcome) -> list[int]:
 
 def path_of(graph: Graph, route: Route, score: float) -> Path:
     entities = graph.entities_on(route)
-    names, relations = (
-        [graph.names[e] for e in entities],
-        [graph.relation_name(int(graph.edge_relation[e])) for e in route],
-    )
+    names = [graph.names[entity] for entity in entities]
+    relations = [graph.relation_name(graph.edge_relation.item(edge)) for edge in route]
     triples = [list(triple) for triple in zip(names, relations, names[1:], strict=False)]
     return Path(triples, [graph.ids[entity] for entity in entities], score, _sources(graph, route))
 

@@ -41,10 +41,11 @@ class Adjectives:
             stem, self._index.words.beginning_with(stem[:3]), scorer=OSA.distance, score_cutoff=2, limit=None
         )
         names = [name for name, _, _ in alike if name in self._index.forms][:TRIED]
-        if not names:
+        rows = [self._index.forms.row(name, 1) for name in names]
+        if not any((forms <= Form.BARE).any() for _, forms in rows):
             return []
         own, *others = self._encoder.vectors([word, *names], tile=self._encoder.turn_tile)
         cosines = np.stack(others) @ own
-        labels, forms = self._index.forms.row(names[int(cosines.argmax())], 1)
+        labels, forms = rows[int(cosines.argmax())]
         found: list[int] = self._graph.labelled(labels[(forms <= Form.BARE) & (cosines.max() >= ALIKE)]).tolist()
         return found

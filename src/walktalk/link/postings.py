@@ -38,7 +38,7 @@ class Postings:
     def __init__(self, trie: Trie, arrays: dict[str, NDArray[Any]]) -> None:
         self.trie = trie
         self._arrays = arrays
-        self._by_initial: dict[str, tuple[NDArray[np.uint32], NDArray[np.void]]] = {}  # for `within`
+        self._by_initial: dict[str, list[Ints]] = {}  # for `within`
 
     @classmethod
     def build(cls, rows: Rows, graph: Graph) -> "Postings":
@@ -73,13 +73,16 @@ class Postings:
         if initial not in self._by_initial:
             initials, shapes = self.shapes
             own = shapes[slice(*initials.searchsorted(np.array([ord(initial), ord(initial) + 1], initials.dtype)))]
-            self._by_initial[initial] = own["letters"].copy(), own
-        (sets, shapes), letters = self._by_initial[initial], _letters(word)
-        near = shapes[np.bitwise_count(sets ^ np.uint32(letters)) <= 2 * edits]
-        longer = near["length"] - len(word)
-        lost = np.bitwise_count(~near["letters"] & np.uint32(letters)) + np.maximum(longer, 0)
-        gained = np.bitwise_count(near["letters"] & ~np.uint32(letters)) + np.maximum(-longer, 0)
-        return list(map(self.trie.restore_key, near["key"][np.maximum(lost, gained) <= edits].tolist()))
+            self._by_initial[initial] = [own[part].copy() for part in ("letters", "length", "key")]
+        (sets, lengths, keys), letters = self._by_initial[initial], _letters(word)
+        near = (np.bitwise_count(sets ^ letters) <= 2 * edits).nonzero()[0]
+        near = near[abs(lengths[near] - len(word)) <= edits]
+        return [
+            self.trie.restore_key(key)
+            for own, length, key in zip(sets[near].tolist(), lengths[near].tolist(), keys[near].tolist(), strict=True)
+            if (letters & ~own).bit_count() + max(length - len(word), 0) <= edits
+            and (own & ~letters).bit_count() + max(len(word) - length, 0) <= edits
+        ]
 
     @cached_property
     def shapes(self) -> tuple[Ints, NDArray[np.void]]:

@@ -12,7 +12,7 @@ from walktalk.graph.scope import Scope
 from walktalk.walk.prefixes import STOP, Odds, Prefixes, Transition
 
 FIRST_WAVE = 8  # walks that are expanded together
-LARGEST_WAVE = 64
+LARGEST_WAVES = 16, 64  # for a small k and a large one: a larger wave takes more walks that turn out not to matter
 ESTIMATED = 0.1  # an estimated edge ends its walk with this share, or a hub's many equal ones would all be expanded
 END, HOPS, DONE, START = range(4)  # a walk's columns; its edges follow
 
@@ -53,7 +53,7 @@ def best_routes(
     frontier.walks[:count, START], frontier.walks[:count, HOPS:START] = starts, 0
     frontier.odds[:count], frontier.heap[:count] = attention, np.argsort(-attention, kind="stable")
     frontier.sizes[:] = count
-    wave = FIRST_WAVE
+    wave, largest = FIRST_WAVE, min(max(k // 2, LARGEST_WAVES[0]), LARGEST_WAVES[1])
     while True:
         most = min(k, int(frontier.sizes[1]))
         taken = np.empty((2, frontier.sizes[1]), dtype=np.int64)
@@ -69,7 +69,7 @@ def best_routes(
             frontier, (shares, estimated) = frontier.with_room(len(edges)), transition(walks, edges, owners)
             enough = min(k, len(edges))
             _grow(frontier, graph.rows, scope.relations, scope.ends, parents[owners], edges, shares, estimated, enough)
-        wave = min(2 * wave, LARGEST_WAVE)
+        wave = min(2 * wave, largest)
 
 
 @kernel

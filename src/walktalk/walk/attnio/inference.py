@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from walktalk.compiled import kernel
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, run_starts
 from walktalk.graph.relations import directed_count
 from walktalk.text.encoder import Floats
 from walktalk.text.names import NameVectors
@@ -106,6 +106,8 @@ class Inference:
         if settings.name_dim:  # the tail's name passes a narrow layer, whose outputs join the edge's features
             first, second = layers["tail_in"], layers["tail_out"]
             self._tail = np.ascontiguousarray(np.concatenate(first.weight.mT) * scale * TEXT_GAIN)  # [M·name_dim, text]
+            self._projected = np.zeros((schema.graph.size, len(self._tail)), np.float32)  # no memory until written
+            self._is_projected = np.zeros(schema.graph.size, dtype=bool)
             blocks = np.einsum("mn,mio->mino", np.eye(settings.members, dtype=np.float32), second.weight)
             self._edge.weight = np.r_[self._edge.weight, blocks.reshape(len(self._tail), -1)]
             self._edge.bias = self._edge.bias + second(first.bias).flatten()
@@ -117,6 +119,7 @@ class Inference:
         return moved
 
     def listen(self, text: Floats, flags: Floats) -> Heard | None:
+        """None if there is no network to listen."""
         if self._silent:
             return None
         context = self._layers["context_out"](gelu(self._text(text.reshape(1, -1)) + self._flags(flags[None])))
@@ -128,7 +131,7 @@ class Inference:
         if heard is None:
             return logits
         layers, state = self._layers, self._state(heard, entities, names)
-        context = np.broadcast_to(heard.context, state.shape)
+        context = heard.context.repeat(state.shape[1], 1)
         hidden = gelu(self._start(features) + layers["start_mix"](context, state, context * state))
         logits += layers["start_out"](gelu(layers["start_hidden"](hidden)) + hidden)[..., 0].mean(axis=0)
         return logits
@@ -138,19 +141,25 @@ class Inference:
         if heard is None:
             return logits
         layers, state = self._layers, self._state(heard, choices.heads, name_vectors(names, choices.heads))
-        inputs = np.broadcast_to(heard.context, state.shape), state, self._relations[:, choices.previous]
+        inputs = heard.context.repeat(state.shape[1], 1), state, self._relations.take(choices.previous, 1)
         step = heard.context + layers["step_out"](gelu(layers["step_in"](*inputs)))
-        keys = choices.owners << 32 | choices.relations
-        firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1], [True]]))  # of each group, and the end
-        step, relation = step[:, choices.owners[firsts[:-1]]], self._relations[:, choices.relations[firsts[:-1]]]
+        firsts = run_starts(choices.owners << 32 | choices.relations).nonzero()[0]  # of a walk's edges of one relation
+        step, relation = step.take(choices.owners[firsts], 1), self._relations.take(choices.relations[firsts], 1)
         group = layers["group_in"](step, relation, step * relation)
         reading = layers["group_out"](gelu(group.copy()))
         features = choices.features
         if self._tail is not None:
-            features = np.concatenate([features, projected_names(names, choices.tails, self._tail)], axis=1)
+            features = np.concatenate([features, self._narrowed(names, choices.tails, self._tail)], axis=1)
         hidden = self._with_inflow(heard, choices.tails, self._edge.flat(features))
         _read(hidden, group, reading, self._gain, firsts, logits)
         return logits
+
+    def _narrowed(self, names: NameVectors, tails: Ints, layer: Floats) -> Floats:
+        """The tails' names after the narrow layer. Each is kept, as the same hubs' neighbours often come up."""
+        if len(new := tails[~self._is_projected[tails]]):
+            self._projected[new] = projected_names(names, new, layer)
+            self._is_projected[new] = True
+        return self._projected.take(tails, axis=0)
 
     def _state(self, heard: Heard, entities: Ints, names: Floats) -> Floats:
         return self._with_inflow(heard, entities, self._name.flat(names)).transpose(1, 0, 2)
@@ -201,8 +210,8 @@ def _inflow(
 def _read(hidden: Floats, groups: Floats, readings: Floats, gain: float, firsts: Ints, logits: Floats) -> None:
     """Add each edge's hidden state [edges, M, d], as its group reads it, to its logit."""
     members, d = hidden.shape[1:]
-    for group in range(len(firsts) - 1):
-        for at in range(firsts[group], firsts[group + 1]):
+    for group in range(len(firsts)):
+        for at in range(firsts[group], firsts[group + 1] if group + 1 < len(firsts) else len(hidden)):
             for member in range(members):
                 total = np.float32(0)
                 for n in range(d):

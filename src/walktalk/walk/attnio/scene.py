@@ -55,7 +55,7 @@ class Scene:
         for age, reading in enumerate(self.readings):
             for mention in reading.mentions:
                 self.mentions.setdefault(mention.entity, []).append((age, mention))
-        self._read_question(encoded)
+        self._read_last(encoded)
         spreads = "nearness" not in left_out
         self.context = context_features(self.graph, self.mentions, self.readings, memory.tallies[1], spreads)
 
@@ -65,7 +65,8 @@ class Scene:
             return np.zeros((0, self.text.shape[1]), dtype=np.float32)
         return name_vectors(self.names, entities)
 
-    def _read_question(self, encoded: Sequence[Encoded]) -> None:
+    def _read_last(self, encoded: Sequence[Encoded]) -> None:
+        """Set `text`, `asked` and `flags`, and the two flags that a start's features use too."""
         reading, last = self.readings[0], encoded[0]
         words, states = reading.utterance.words, last.states.astype(np.float32, copy=False)
         named = {at for m in reading.mentions if m.confidence >= CLEAR for at in range(*m.span)}

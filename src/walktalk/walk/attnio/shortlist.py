@@ -1,9 +1,11 @@
 """Which of a hub's edges get a score of their own."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints
+from walktalk.graph.arrays import Ints, run_starts
 from walktalk.text.encoder import Floats
 from walktalk.walk.prefixes import STOP, Marks
 
@@ -16,14 +18,19 @@ def shortlisted(
     Of a walk's edges in one relation, the `size` with the most merit are scored, and the middle one of the others
     stands for them all.
     """
-    crowded = np.flatnonzero((graph.edge_fanout[edges] > size + 1) & (edges != STOP)) if size else ()
+    crowded = ((graph.edge_fanout[edges] > size + 1) & (edges != STOP)).nonzero()[0] if size else ()
     if not len(crowded):
         return slice(None), slice(None), np.zeros(len(edges), dtype=bool)
-    groups = owners[crowded] << 32 | graph.edge_relation[edges[crowded]]
-    scored_as = np.arange(len(edges))
-    for places in np.split(crowded, np.flatnonzero(groups[1:] != groups[:-1]) + 1):
-        if len(places) > size:
-            order = np.argpartition(-merit[places], [size, middle := (size + len(places)) // 2])
-            scored_as[places[order[size:]]] = places[order[middle]]
-    scored = scored_as == np.arange(len(edges))
-    return np.flatnonzero(scored), (np.cumsum(scored) - 1)[scored_as], ~scored
+    firsts = run_starts(owners[crowded] << 32 | graph.edge_relation[edges[crowded]]).nonzero()[0].tolist()
+    is_estimated, stand_ins = np.zeros(len(edges), dtype=bool), []
+    for first, stop in pairwise([*firsts, len(crowded)]):
+        if stop - first > size:
+            places, middle = crowded[first:stop], (size + stop - first) // 2
+            order = (-merit[places]).argpartition([size, middle])
+            stand_ins.append((others := places[order[size:]], places[order[middle]]))
+            is_estimated[others], is_estimated[places[order[middle]]] = True, False
+    scored, scored_as = (~is_estimated).nonzero()[0], np.empty(len(edges), dtype=np.intp)
+    scored_as[scored] = np.arange(len(scored))
+    for others, stand_in in stand_ins:
+        scored_as[others] = scored_as[stand_in]
+    return scored, scored_as, is_estimated

@@ -98,7 +98,8 @@ class AttnIO(Walker):
         return Scene(history, states, self.linker, self.embeddings.names, self.schema, memory, self.settings.left_out)
 
     def prepare(self, histories: Sequence[Sequence[Message]]) -> None:
-        self.embeddings.messages([message.content for history in histories for message in history[-2:]])
+        latest = 1 if self.settings.lean else 2  # the parser reads the last message, whatever the walker
+        self.embeddings.messages([message.content for history in histories for message in history[-latest:]])
 
     def walk(
         self,
@@ -127,19 +128,15 @@ class AttnIO(Walker):
         if not len(entities):
             return Walk({}, [], [] if trace else None)
         network = self.network
-        heard, vectors = (
-            network.listen(scene.text, np.append(scene.flags, np.float32(0))),
-            name_vectors(names, entities),
-        )
-        logits = network.start_logits(heard, entities, vectors, start_features(scene, entities))
+        heard = network.listen(scene.text, np.append(scene.flags, np.float32(0)))  # the last flag is for a mined label
+        logits = network.start_logits(heard, entities, name_vectors(names, entities), start_features(scene, entities))
         attention = softmax_by_owner(logits, np.zeros_like(entities))
 
         def transition(walks: Prefixes, edges: Ints, owners: Ints) -> tuple[Odds, Marks]:
             among, merit = among_rivals(scene, edges, owners)
             scored, scored_as, estimated = shortlisted(graph, edges, owners, merit, self.settings.shortlist)
             choices = Choices.of(scene, walks, edges[scored], owners[scored], among[scored])
-            logits = network.edge_logits(heard, choices, names)
-            return softmax_by_owner(logits[scored_as], owners), estimated
+            return softmax_by_owner(network.edge_logits(heard, choices, names)[scored_as], owners), estimated
 
         hops = self.settings.hops
         return Walk(
