@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from walktalk.graph import Graph, Route
-from walktalk.graph.arrays import is_in
+from walktalk.graph.arrays import is_in, run_starts
 from walktalk.graph.relations import directed_count, undirected
 from walktalk.link import CLEAR, HISTORY, Linker
 from walktalk.read.dialogue import Message
@@ -40,16 +40,10 @@ class Candidates:
         linker: Linker,
         vectors: NameVectors,
     ) -> None:
-        self.graph = graph
-        ages: dict[int, int] = {}
-        for age, message in enumerate(reversed(history[-HISTORY:])):
-            for mention in linker.read(message.content).sure:
-                ages.setdefault(mention.entity, age)
-        ranked = ranked[:ROUTES]
-        passed = {route: graph.entities_on(route) for route in (*first, *(route for route, _ in ranked))}
+        self.graph, ranked, ages = graph, ranked[:ROUTES], _ages(history, linker)
         routes: dict[int, Route] = {}
-        for route, entities in passed.items():
-            for hops, entity in enumerate(entities):
+        for route in (*first, *(route for route, _ in ranked)):
+            for hops, entity in enumerate(graph.entities_on(route)):
                 if not routes.get(entity):
                     routes[entity] = route[:hops]
         for mention in [m for m in linker.read(history[-1].content).sure if m.confidence >= CLEAR][:NAMED]:
@@ -59,10 +53,15 @@ class Candidates:
         self.place = {entity: at for at, entity in enumerate(self.entities.tolist())}
         self.routes = [routes[entity] for entity in self.place]
         self.old = [entity in ages for entity in self.place]
+        self._describe(ranked, ages, vectors)
+        self._join()
 
+    def _describe(self, ranked: Ranked, ages: Mapping[int, int], vectors: NameVectors) -> None:
+        """Work out what the network is told of each candidate."""
+        graph = self.graph
         belief = np.zeros((len(self.place), 3))  # as a route's start, middle and end
         for route, score in ranked:
-            for hops, entity in enumerate(passed[route]):
+            for hops, entity in enumerate(graph.entities_on(route)):
                 if entity in self.place:
                     belief[self.place[entity], 0 if hops == 0 else 2 if hops == len(route) else 1] += score
         self.belief = belief[:, 1] + belief[:, 2]
@@ -81,11 +80,13 @@ class Candidates:
         )
         self.features = np.column_stack(columns).astype(np.float32)
 
+    def _join(self) -> None:
+        """Find each candidate's relations, and the edges between candidates."""
+        graph = self.graph
         edges, owners = graph.edges(self.entities)
         relations, tails = graph.edge_relation[edges], graph.edge_tail[edges]
         self.kinds: list[set[int]] = [set() for _ in self.place]  # the relations that each has
-        opens_run = np.ones(len(edges), dtype=bool)  # a hub has thousands of edges in a row with one relation
-        opens_run[1:] = (owners[1:] != owners[:-1]) | (relations[1:] != relations[:-1])
+        opens_run = run_starts(owners << 32 | relations)  # a hub has thousands of edges in a row with one relation
         for owner, relation in zip(owners[opens_run].tolist(), relations[opens_run].tolist(), strict=True):
             self.kinds[owner].add(relation)
         names = [roots(graph.relations[undirected(relation)]) for relation in set().union(*self.kinds)]
@@ -94,9 +95,8 @@ class Candidates:
         self._joins: dict[int, Join] = {}  # by edge
         self._leaving: list[list[int]] = [[] for _ in self.place]
         within = np.flatnonzero(is_in(tails, self.entities))
-        for edge, head, relation, tail in np.c_[
-            edges[within], owners[within], relations[within], tails[within]
-        ].tolist():
+        joining = np.c_[edges[within], owners[within], relations[within], tails[within]]
+        for edge, head, relation, tail in joining.tolist():
             self._joins[edge] = Join(head, relation, self.place[tail])
             self._leaving[head].append(edge)
         self._none = directed_count(graph)
@@ -142,3 +142,12 @@ class Candidates:
         for edge in edges:
             found.setdefault(self._joins[edge].tail, []).append(edge)
         return found
+
+
+def _ages(history: Sequence[Message], linker: Linker) -> dict[int, int]:
+    """For each entity that was named, how many messages have come since the last that did."""
+    ages: dict[int, int] = {}
+    for age, message in enumerate(reversed(history[-HISTORY:])):
+        for mention in linker.read(message.content).sure:
+            ages.setdefault(mention.entity, age)
+    return ages

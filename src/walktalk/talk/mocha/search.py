@@ -81,7 +81,7 @@ class Search:
             kept = self._kept(beam, self._words(beam, words) + self._names(beam, states, gates.tolist()))
             if not kept:
                 return
-            beam = [(score, _extended(beam[row][1], token, edge)) for score, row, token, edge in kept]
+            beam = [(score, beam[row][1].with_token(token, edge)) for score, row, token, edge in kept]
             hidden = hidden[[row for _, row, _, _ in kept]]
             yield max(kept, key=itemgetter(0))[0]
 
@@ -145,7 +145,3 @@ class Search:
         # A fact that the walker doubts is padding, unless the question needs it.
         worth = settings.news_reward * math.log((table.belief[candidate] + 0.005) / WORTH_SAYING)
         return reward + (max(worth, 0.0) if candidate in goal.answers[: goal.needed] else worth)
-
-
-def _extended(story: Story, token: str | int, edge: int | None) -> Story:
-    return story.with_name(token, edge) if isinstance(token, int) else story.with_word(token)

@@ -36,6 +36,9 @@ class Story(NamedTuple):
         topic, tokens, said, links, earlier, _, sentences, asks = self
         return Story(topic, (*tokens, candidate), (*said, candidate), (*links, link), earlier, (), sentences, asks)
 
+    def with_token(self, token: str | int, link: int | None) -> "Story":
+        return self.with_name(token, link) if isinstance(token, int) else self.with_word(token)
+
     def asks_with(self, word: str) -> bool:
         """Whether the sentence, with one more word, has a question's word order from its start or after a comma.
 
@@ -86,11 +89,9 @@ class Story(NamedTuple):
 
     def steps(self) -> list["Story"]:
         """The story before its first token, and after each."""
-        steps = [Story(self.topic)]
+        steps, links = [Story(self.topic)], iter(self.links)
         for token in self.tokens:
-            last = steps[-1]
-            named = isinstance(token, int) and last.with_name(token, self.links[len(last.said)])
-            steps.append(named or last.with_word(str(token)))
+            steps.append(steps[-1].with_token(token, next(links) if isinstance(token, int) else None))
         return steps
 
     def evidence(self, table: Candidates) -> list[Route]:
