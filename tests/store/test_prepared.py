@@ -40,3 +40,18 @@ def test_an_edit_outdates_the_stored_values(folder):
     assert not scene_of(bot).candidates[-1].holders
     bot.add([("Ponyo", "release year", "2031")])
     assert scene_of(bot).candidates[-1].holders
+
+
+def test_a_text_key_is_found_from_the_folder_with_no_indexing(tmp_path, monkeypatch):
+    rows = "".join(f"AB-{700 + at},Part {name},{at}\n" for at, name in enumerate(["Kite", "Lark", "Wren", "Rook"]))
+    (tmp_path / "part.csv").write_text("part_id,name,price\n" + rows)
+    Bot.load(tmp_path / "part.csv").save(tmp_path / "model")
+
+    def keys_in(bot, text):
+        stage = bot.model.understanding.parser.stage
+        found = stage.values.of(stage.message(text), datetime(2024, 1, 1))
+        return [one.value.cells for one in found if one.traits.get("whole") and not one.value.entities]
+
+    direct = keys_in(Bot.load(tmp_path / "part.csv"), "Is ab 702 dearer than AB-799?")
+    monkeypatch.delattr("walktalk.understand.parser.candidates.index_of")
+    assert keys_in(Bot.load(tmp_path / "model"), "Is ab 702 dearer than AB-799?") == direct == [("AB-702",)]

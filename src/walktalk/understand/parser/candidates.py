@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,11 +21,11 @@ from walktalk.link.mention import Mention
 from walktalk.text.encoder import Floats
 from walktalk.text.everyday import PERSONAL
 from walktalk.text.names import NameVectors
-from walktalk.text.words import words
 from walktalk.understand.literals import Literal, literals
 from walktalk.understand.parser.catalog import Catalog, Field
 from walktalk.understand.parser.context import Referent
 from walktalk.understand.parser.form import Known
+from walktalk.understand.parser.keys import Codes, cells_in, codes_of, index_of
 from walktalk.understand.parser.message import Message
 from walktalk.understand.parser.prepared import Prepared
 
@@ -185,23 +185,28 @@ class Candidates:
         return found
 
     @cached_property
-    def _keys(self) -> dict[int, dict[str, str]]:
-        """By field, the cells that are no nodes of the graph, and so are unknown to the linker: keys and qualifiers."""
-        return {
-            own.number: self.catalog.column(own).derived(_by_words)
-            for own in self.catalog.fields
-            if own.about and own.kind == "text" and (own.qualifies or not own.about.walked)
-        }
+    def keys(self) -> list[tuple[Field, Codes]]:
+        """The index of each field whose cells are no nodes of the graph: text keys and qualifiers."""
+        found = []
+        for own in self.catalog.fields:
+            if own.about and own.kind == "text" and (own.qualifies or not own.about.walked):
+                stored = self._prepared.keys.get(own.column_key)
+                found.append((own, self.catalog.column(own).derived(index_of) if stored is None else stored))
+        return found
 
     def _keys_in(self, message: Message) -> list[Candidate]:
+        count = len(message.words) if self.keys else 0
+        spans = [(first, stop) for first in range(count) for stop in range(first + 1, min(first + 4, count) + 1)]
+        phrases = [" ".join(message.folded[first:stop]) for first, stop in spans]
+        codes, held = codes_of(phrases), dict[tuple[int, int], dict[int, str]]()
+        for own, index in self.keys:
+            for at, cell in cells_in(index, partial(self.catalog.column, own), phrases, codes):
+                held.setdefault(spans[at], {})[own.number] = cell
         found = []
-        for first in range(len(message.words) if self._keys else 0):
-            for stop in range(first + 1, min(first + 4, len(message.words)) + 1):
-                said = " ".join(message.folded[first:stop])
-                if cells := {number: texts[said] for number, texts in self._keys.items() if said in texts}:
-                    traits = {"confidence": float(message.is_content[first:stop].any()), "coverage": 1, "whole": 1}
-                    known = Known(cells=(next(iter(cells.values())),))
-                    found.append(Candidate(known, (first, stop), holders=frozenset(cells), traits=traits))
+        for span, cells in sorted(held.items()):
+            traits = {"confidence": float(message.is_content[slice(*span)].any()), "coverage": 1, "whole": 1}
+            known = Known(cells=(next(iter(cells.values())),))
+            found.append(Candidate(known, span, holders=frozenset(cells), traits=traits))
         return sorted(found, key=lambda candidate: -candidate.traits["confidence"])[:MOST_NEAR]
 
     @cached_property
@@ -304,10 +309,6 @@ class Candidates:
         traits["small"] = literal.number is not None and literal.number in range(1, 21)
         span = message.span(literal.start, literal.end)
         return Candidate(literal, span, (), frozenset(holders), frozenset(fits - holders), traits)
-
-
-def _by_words(column: Column) -> dict[str, str]:
-    return {" ".join(words(text)): text for text in column.texts if len(text) <= 60}
 
 
 def _distinct_nodes(column: Column) -> Ints:

@@ -37,8 +37,8 @@ class Stage:
     def prepare(self) -> Prepared:
         """Do now the work on the schema that would be left to the first message that needs it."""
         self._vectors(self.lexicon.texts())
-        numbers = {own.column_key: values for own, values in self.values.numbers}
-        return Prepared(self._vectors, numbers, {own.column_key: nodes for own, nodes in self.values.nodes})
+        parts = self.values.numbers, self.values.nodes, self.values.keys
+        return Prepared(self._vectors, *({own.column_key: array for own, array in part} for part in parts))
 
     def save(self, folder: Path) -> None:
         self.prepare().save(folder, self.lexicon.texts())
