@@ -7,8 +7,6 @@ import re
 import sys
 from collections.abc import Collection, Sequence
 
-from wcwidth import wcswidth
-
 from walktalk.answer import Cell, Table
 from walktalk.cli.terminal import safe
 
@@ -63,6 +61,8 @@ def _cell_text(cell: Cell) -> str:
 
 def _width(text: str) -> int:
     """The terminal columns that a text takes: two for a Chinese character or an emoji, and none for an accent."""
+    from wcwidth import wcswidth  # slow to import, and most answers print no table
+
     return int(wcswidth(text))
 
 

@@ -11,7 +11,8 @@ import logging
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -39,6 +40,7 @@ class EncoderInfo(BaseModel):
 
     name: str
     revision: str
+    digest: str = ""  # SHA-256 of its weights, which each start would otherwise work out
 
 
 class Manifest(BaseModel):
@@ -153,12 +155,24 @@ def _verified_manifest(folder: Path) -> Manifest:
         manifest = Manifest.model_validate(stored)
     except ValidationError as error:
         raise damaged(folder, f"{MANIFEST}: {first_problem(error)}") from error
-    for name, saved in manifest.files.items():
-        file = folder / manifest.parts / name
-        if not file.is_file():
-            raise damaged(folder, f"{manifest.parts}/{name} is missing")
-        if _fingerprint(file) != saved:
-            raise damaged(folder, f"{manifest.parts}/{name} has changed since it was saved")
+
+    def fault(name: str) -> str | None:
+        if not (file := folder / manifest.parts / name).is_file():
+            return f"{manifest.parts}/{name} is missing"
+        return (
+            None
+            if _fingerprint(file) == manifest.files[name]
+            else f"{manifest.parts}/{name} has changed since it was saved"
+        )
+
+    def faults(names: Iterable[str]) -> list[str]:
+        return list(filter(None, map(fault, names)))
+
+    by_size = sorted(manifest.files, key=lambda name: manifest.files[name][0] * (manifest.files[name][1] is not None))
+    with ThreadPoolExecutor(1) as pool:  # the largest file that is read, the encoder's, is near half of a folder
+        largest = pool.submit(faults, by_size[-1:])
+        if found := faults(by_size[:-1]) + largest.result():
+            raise damaged(folder, found[0])
     return manifest
 
 

@@ -48,7 +48,7 @@ def save_model(model: Model, out: Path, staged: Path, run: str = "") -> None:
         model.talker.save(parts / "talker")
     manifest = Manifest(
         settings=model.settings.model_dump(mode="json"),
-        encoder=EncoderInfo(name=encoder.name, revision=encoder.revision),
+        encoder=EncoderInfo(name=encoder.name, revision=encoder.revision, digest=encoder.digest),
         graph=model.graph.summary(),
         metrics=model.metrics,
         selection=model.selection,
@@ -69,6 +69,8 @@ def _load(folder: Path, changes: dict[str, Any] | None) -> Model:
     part_settings(settings)
     try:
         encoder = Encoder(parts / "encoder", manifest.encoder.name, manifest.encoder.revision)
+        if manifest.encoder.digest:
+            encoder.checkpoint.digest = manifest.encoder.digest
         graph = migrated_graph(parts / "graph", manifest.format_version)
         embeddings = Embeddings.load(parts, graph.names, encoder, settings)
         linker = Linker(graph, embeddings, NameIndex.load(parts / "index", graph))
