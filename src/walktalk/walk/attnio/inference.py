@@ -77,7 +77,12 @@ class Inference:
     """The members' mean logits. Until training has touched the network, they are the prior's alone."""
 
     def __init__(self, weights: Weights, settings: AttnIOSettings, schema: Schema) -> None:
-        self._schema, self._flows, self._gain = schema, settings.inflow, settings.edge_gain
+        self._flows, self._gain, self._narrow = (
+            settings.inflow,
+            settings.edge_gain,
+            settings.members * settings.name_dim,
+        )
+        self._take_up(schema)
         of_start, of_edge = _spread(START_FEATURES, settings), _spread(EDGE_FEATURES, settings)
         self._start_prior = of_start @ _mean_prior(weights, "start_prior")
         self._edge_prior = of_edge @ _mean_prior(weights, "edge_prior")
@@ -106,8 +111,6 @@ class Inference:
         if settings.name_dim:  # the tail's name passes a narrow layer, whose outputs join the edge's features
             first, second = layers["tail_in"], layers["tail_out"]
             self._tail = np.ascontiguousarray(np.concatenate(first.weight.mT) * scale * TEXT_GAIN)  # [M·name_dim, text]
-            self._projected = np.zeros((schema.graph.size, len(self._tail)), np.float32)  # no memory until written
-            self._is_projected = np.zeros(schema.graph.size, dtype=bool)
             blocks = np.einsum("mn,mio->mino", np.eye(settings.members, dtype=np.float32), second.weight)
             self._edge.weight = np.r_[self._edge.weight, blocks.reshape(len(self._tail), -1)]
             self._edge.bias = self._edge.bias + second(first.bias).flatten()
@@ -115,8 +118,13 @@ class Inference:
     def on(self, schema: Schema) -> "Inference":
         """The same network on an edited graph that has the same relations and types."""
         moved = copy.copy(self)
-        moved._schema = schema
+        moved._take_up(schema)
         return moved
+
+    def _take_up(self, schema: Schema) -> None:
+        """Set all that depends on the graph's entities. Zeros take no memory until they are written."""
+        self._schema, size = schema, schema.graph.size
+        self._projected, self._is_projected = np.zeros((size, self._narrow), np.float32), np.zeros(size, dtype=bool)
 
     def listen(self, text: Floats, flags: Floats) -> Heard | None:
         """None if there is no network to listen."""
