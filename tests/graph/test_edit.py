@@ -290,6 +290,15 @@ def test_a_date_in_one_column_settles_those_of_another(kept, tmp_path):
     assert not with_facts(graph, [("a", "died", "25/12/2021")], {}).schema.find_property("person", "born").doubt
 
 
+def test_a_new_relation_can_take_the_label_of_another():
+    graph = build_graph(
+        [("a", "customer_id", "b"), ("c", "customer", "b"), ("b", "r", "c")], {"a": Entity("", "order")}
+    )
+    assert graph.schema.find_property("order", "customer_id").label == "customer"
+    graph = with_facts(graph, [("a", "customer", "b")], {})
+    assert graph.schema.find_property("order", "customer_id").label == "customer id"
+
+
 def test_an_edit_parses_only_the_columns_that_it_changes(monkeypatch):
     graph = build_graph([("a", "price", "3"), ("a", "owner", "b")], {"a": Entity("", "item")})
     graph.schema.as_json()

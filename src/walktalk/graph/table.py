@@ -231,8 +231,8 @@ class TypeTable(Table):
         changed = growth.keys() | difference.redescribed(self._type)
         if extents.keys() == earlier.extents.keys():
             self._relations, self._finder = earlier._relations, earlier._finder
-        else:
-            changed |= extents.keys()  # a label depends on the other columns' names
+        else:  # a label depends on the other columns' names
+            changed |= {at for name, at in self._relations.items() if self._labels(name) != earlier._labels(name)}
         if not (growth or len(moved)) and difference.relations.isdisjoint(extents):  # so the same ones are typical
             vars(self).update(
                 {name: vars(earlier)[name] for name in ("_listed", "owner_counts") if name in vars(earlier)}
@@ -296,6 +296,13 @@ class TypeTable(Table):
         heads, edges = self._edges.of(self._relations[name]) if name in self._relations else (_NOTHING, _NOTHING)
         return Facts.of(self.graph, heads, edges, self.graph.details.attributes, self._attributes.get(name, _NOTHING))
 
+    def _labels(self, name: str) -> tuple[str, str]:
+        """A relation's label as a value and as a link. A link's is shorter, unless it would then fit another column."""
+        bare = name.lstrip(REVERSE)
+        full, short = spoken(bare), spoken(bare, link=True)  # `customer_id` may stand beside `customer`
+        is_clear = short == full or self._finder.matches(name.removesuffix(bare) + short) == [name]
+        return full, short if is_clear else full
+
     def _outline(self, name: str, facts: Facts) -> Property:
         """A link is a property of which at least half of the facts lead to a thing, and not just to a text."""
         relation = self._relations.get(name)
@@ -303,13 +310,10 @@ class TypeTable(Table):
             return Property(self._type, name, spoken(name), "text", walked=False)
         backwards, things = bool(is_backwards(relation)), facts.things
         is_link = backwards or 2 * self._membership.count_things(things) >= len(facts.owners)
-        label = spoken(name.lstrip(REVERSE), link=is_link)
-        if self._finder.matches(REVERSE * backwards + label) != [name]:  # both `customer` and `customer_id`
-            label = spoken(name.lstrip(REVERSE))
         return Property(
             self._type,
             name,
-            label,
+            self._labels(name)[is_link],
             "link" if is_link else "text",
             backwards=backwards,
             targets=self._membership.covering(things) if is_link else (),
