@@ -77,9 +77,10 @@ def test_random_edits_give_the_answers_of_a_bot_that_was_loaded_with_what_is_lef
         assert bot.schema == built.schema
 
 
-def test_a_replaced_graph_is_freed_without_the_collector(copy):
+@pytest.mark.parametrize("talker", [None, "plain"])
+def test_a_replaced_graph_is_freed_without_the_collector(copy, talker):
     """Otherwise each edit would copy the arrays into memory that the process has never touched, which is far slower."""
-    bot, graphs = Bot.load(copy), []
+    bot, graphs = Bot.load(copy, talker=talker), []
     gc.disable()
     try:
         for at in range(3):

@@ -125,7 +125,7 @@ class Model:
             walker=walker,
             understanding=self.understanding.after(change, linker, embeddings),
             talker=talker,
-            plain=PlainTalker(change.new, self.plain.settings),
+            plain=self.plain.after(change, linker, embeddings),
         )
 
     def with_aliases(self, table: object) -> "Model":

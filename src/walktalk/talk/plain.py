@@ -1,13 +1,19 @@
 """The talker that needs no dialogues: it says the answer's facts in so many words."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Self
 
 from pydantic import Field, PositiveInt
 
 from walktalk.graph import Graph, Route
+from walktalk.graph.change import Change
 from walktalk.settings import Overrides, Strict
 from walktalk.talk.english import Wording
 from walktalk.talk.talker import Brief, Draft, Talker
+
+if TYPE_CHECKING:
+    from walktalk.link import Linker
+    from walktalk.text.embeddings import Embeddings
 
 
 class PlainSettings(Strict):
@@ -22,6 +28,10 @@ class PlainTalker(Talker):
     def __init__(self, graph: Graph, settings: PlainSettings) -> None:
         super().__init__(graph, settings)
         self._wording = Wording(settings.wording, graph)
+
+    def after(self, change: Change, linker: "Linker", embeddings: "Embeddings") -> Self:
+        """Its wording follows the kinds of the graph's columns."""
+        return type(self)(change.new, self.settings)
 
     def drafts(self, brief: Brief) -> Iterator[Draft]:
         # Each middle entity takes a sentence of its own, so a longer walk lists fewer answers.
