@@ -83,7 +83,7 @@ Encoder.run = lambda self, texts, *rest: encoded.extend(texts) or run(self, text
 try:
     main()
 finally:
-    print(json.dumps([encoded, [name for name in ("numba", "torch", "onnx", "ml_dtypes") if name in sys.modules]]))
+    print(json.dumps([encoded, sorted({"numba", "torch", "onnx", "polars", "ml_dtypes"} & sys.modules.keys())]))
 """
     question = "Who directed Ponyo?"
     command = [sys.executable, "-c", script, "ask", model, question, "--talker", talker]

@@ -1,15 +1,16 @@
 """A table that may be larger than memory. Polars works on one batch of its rows at a time."""
 
+from __future__ import annotations
+
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-import polars as pl
-
 from walktalk.graph import spill
+from walktalk.graph.lazy import pl
 from walktalk.progress import track
 
-Step = Callable[[pl.DataFrame], pl.DataFrame]
+Step = Callable[["pl.DataFrame"], "pl.DataFrame"]
 _VIEW = 32  # bytes of a cell that Polars' estimate of a size leaves out, on average
 
 
@@ -28,13 +29,13 @@ class Batches:
             self.append(frame)
 
     @classmethod
-    def _of(cls, batches: Iterable[pl.DataFrame | Callable[[], pl.DataFrame]], height: int | None = None) -> "Batches":
+    def _of(cls, batches: Iterable[pl.DataFrame | Callable[[], pl.DataFrame]], height: int | None = None) -> Batches:
         found = cls()
         found._batches, found._height = list(batches), height
         return found
 
     @classmethod
-    def joined(cls, *tables: "Batches") -> "Batches":
+    def joined(cls, *tables: Batches) -> Batches:
         return cls._of(batch for table in tables for batch in table._batches)
 
     def append(self, frame: pl.DataFrame) -> None:
@@ -56,17 +57,17 @@ class Batches:
             self._height = sum(frame.height for frame in self)
         return self._height
 
-    def map(self, step: Step, height: int | None = None) -> "Batches":
+    def map(self, step: Step, height: int | None = None) -> Batches:
         """`height` is that of the result, if the caller knows it."""
         return self._of((_then(batch, step) for batch in self._batches), height)
 
-    def select(self, *columns: Any, **named: Any) -> "Batches":
+    def select(self, *columns: Any, **named: Any) -> Batches:
         return self.map(lambda frame: frame.select(*columns, **named), self._height)
 
-    def with_columns(self, *columns: Any, **named: Any) -> "Batches":
+    def with_columns(self, *columns: Any, **named: Any) -> Batches:
         return self.map(lambda frame: frame.with_columns(*columns, **named), self._height)
 
-    def filter(self, condition: pl.Expr) -> "Batches":
+    def filter(self, condition: pl.Expr) -> Batches:
         return self.map(lambda frame: frame.filter(condition))
 
     def any(self, condition: pl.Expr) -> bool:
@@ -87,7 +88,7 @@ class Batches:
                 break
         return frame.tail(1)
 
-    def skip(self, count: int) -> "Batches":
+    def skip(self, count: int) -> Batches:
         """Without the first few rows."""
         batches, height = list(self._batches), None if self._height is None else max(0, self._height - count)
         for at, batch in enumerate(batches):

@@ -1,5 +1,7 @@
 """One property's facts as NumPy columns, on which a query filters, orders and computes."""
 
+from __future__ import annotations
+
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,7 +10,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-import polars as pl
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.arrays import Ints, greatest, ranges, run_starts
@@ -20,6 +21,7 @@ from walktalk.graph.kinds.decide import parse_column, shows_text
 from walktalk.graph.kinds.numbers import LARGEST_EXACT, PLAIN
 from walktalk.graph.kinds.parsed import Floats, Format, Mask, Parsed, Span, Texts, floats, without_noise
 from walktalk.graph.kinds.units import converted
+from walktalk.graph.lazy import pl
 from walktalk.graph.property import Property
 from walktalk.graph.reparse import ParsedCells
 from walktalk.graph.spill import slices
@@ -63,10 +65,10 @@ class Column:
     relation: int | None = None  # the directed relation, if every row is one of its edges
     gather_for: Callable[[Ints], Facts] | None = None  # the rows of some owners alone, from their own edges
     earlier: ParsedCells | None = None  # its cells before an edit
-    _derived: dict[Callable[["Column"], Any], Any] = field(default_factory=dict, init=False, repr=False)
+    _derived: dict[Callable[[Column], Any], Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
-    def of(cls, facts: Facts, outline: Property, conventions: Conventions, **others: Any) -> "Column":
+    def of(cls, facts: Facts, outline: Property, conventions: Conventions, **others: Any) -> Column:
         """A column whose rows are gathered already."""
         column = cls(lambda: facts, outline, conventions, **others)
         vars(column)["facts"] = facts
@@ -82,18 +84,18 @@ class Column:
     def is_gathered(self) -> bool:
         return "facts" in vars(self)
 
-    def described(self, about: Property) -> "Column":
+    def described(self, about: Property) -> Column:
         """This column, now that its `property` is known without reading it."""
         vars(self)["property"] = about
         return self
 
-    def part_for(self, owners: Ints) -> "Column":
+    def part_for(self, owners: Ints) -> Column:
         """A column with all the rows of these owners: this one, unless gathering it would cost far more than theirs."""
         if self.gather_for is None or self.is_gathered() or len(owners) * FEW_OWNERS > len(self):
             return self
         return Column.of(self.gather_for(owners), self.outline, self.conventions).described(self.property)
 
-    def derived(self, function: Callable[["Column"], T]) -> T:
+    def derived(self, function: Callable[[Column], T]) -> T:
         """`function(self)`, kept for as long as edits leave the column alone. It may read only the cells."""
         if function not in self._derived:
             self._derived[function] = function(self)
@@ -105,7 +107,7 @@ class Column:
         readings = {name: known[name] for name in _READINGS if name in known} | {"_derived": dict(self._derived)}
         return Kept(known["facts"].kept() if "facts" in known else {}, readings, known.get("_cells", self.earlier))
 
-    def with_readings(self, kept: Kept) -> "Column":
+    def with_readings(self, kept: Kept) -> Column:
         """This column, which has the cells of the one that `kept` is from."""
         vars(self).update(kept.readings, _derived=dict(kept.readings.get("_derived", {})))
         return self
@@ -175,7 +177,7 @@ class Column:
         local = self._comparable.local
         return self.numbers if local is None else local[self.codes]
 
-    def numbers_like(self, other: "Column") -> Floats:
+    def numbers_like(self, other: Column) -> Floats:
         """`numbers` in another column's unit, so that the two can be compared."""
         mine, theirs, numbers = self.format, other.format, self.numbers
         found: Floats | None = numbers

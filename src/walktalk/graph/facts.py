@@ -1,5 +1,7 @@
 """Gathering one property's facts from a graph's edges and cells, before any text is read."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,13 +9,13 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
 from walktalk.graph import spill
 from walktalk.graph.arrays import Ints, ranges, run_starts
 from walktalk.graph.details import Cells
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
+from walktalk.graph.lazy import pl
 from walktalk.graph.relations import directed_count, is_forwards
 from walktalk.graph.reparse import CellKeys
 
@@ -115,7 +117,7 @@ class Facts:
     find_edges: Callable[[], Ints]
 
     @classmethod
-    def of(cls, graph: Graph, heads: Ints, edges: Ints, cells: Cells, places: Ints) -> "Facts":
+    def of(cls, graph: Graph, heads: Ints, edges: Ints, cells: Cells, places: Ints) -> Facts:
         """Some edges and some cells, each already sorted by owner."""
         no_edge, no_place = np.full(len(places), -1, np.int32), np.broadcast_to(np.int32(-1), len(edges))
         if not len(places):
@@ -127,7 +129,7 @@ class Facts:
         return cls(graph, cells, owners, nodes, places, lambda: edges)
 
     @classmethod
-    def of_entities(cls, graph: Graph, entities: Ints) -> "Facts":
+    def of_entities(cls, graph: Graph, entities: Ints) -> Facts:
         """A row for each entity, which leads to itself."""
         nothing = np.broadcast_to(np.int32(-1), len(entities))
         return cls(graph, Cells(), entities, entities, nothing, lambda: nothing)
@@ -137,7 +139,7 @@ class Facts:
         return {name: value for name, value in dict(vars(self)).items() if name not in ("graph", "find_edges", "edges")}
 
     @classmethod
-    def restored(cls, graph: Graph, kept: Mapping[str, Any], find_edges: Callable[[], Ints]) -> "Facts":
+    def restored(cls, graph: Graph, kept: Mapping[str, Any], find_edges: Callable[[], Ints]) -> Facts:
         facts = cls(graph, kept["cells"], kept["owners"], kept["nodes"], kept["places"], find_edges)
         vars(facts).update(kept)
         return facts

@@ -6,7 +6,6 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from walktalk.graph.arrays import Ints, distinct, run_starts
 from walktalk.graph.column import Column, Kept
@@ -17,6 +16,7 @@ from walktalk.graph.graph import REVERSE, Graph
 from walktalk.graph.kinds.decide import proven_conventions
 from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.labels import NameFinder, spoken
+from walktalk.graph.lazy import pl
 from walktalk.graph.membership import Membership
 from walktalk.graph.property import Property
 from walktalk.graph.relations import is_backwards, undirected

@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import polars as pl
 
 from walktalk.errors import WalktalkError
 from walktalk.graph.details import Conventions
@@ -13,6 +12,7 @@ from walktalk.graph.kinds.durations import HEADING_FIX, UNSURE, duration_text, p
 from walktalk.graph.kinds.numbers import amount_parts, both_readings, scaled
 from walktalk.graph.kinds.parsed import Format, Span, Texts
 from walktalk.graph.kinds.units import SECONDS, converted, is_currency
+from walktalk.graph.lazy import pl
 
 Constant = str | int | float | bool
 

@@ -1,17 +1,19 @@
 """Dates and times, as seconds since 1970. Polars reads those in digits, and dateutil those with a month's name."""
 
+from __future__ import annotations
+
 import re
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 from dateutil import parser
 from dateutil.relativedelta import relativedelta
 
 from walktalk.graph.batches import sliced
 from walktalk.graph.details import DECLARED_KINDS
 from walktalk.graph.kinds.parsed import Floats, Format, Parsed, Texts, floats, matching, settled
+from walktalk.graph.lazy import pl
 
 EPOCH = datetime(1970, 1, 1)
 DAY = 86400.0

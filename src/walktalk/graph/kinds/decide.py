@@ -1,10 +1,11 @@
 """Deciding a column's kind from all of its cells."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from walktalk.graph.details import DECLARED_KINDS, Conventions
 from walktalk.graph.kinds.dates import MONTH, YEAR_FIRST, parse_dates, proven_order
@@ -12,6 +13,7 @@ from walktalk.graph.kinds.durations import parse_durations
 from walktalk.graph.kinds.numbers import parse_numbers, proven_decimal
 from walktalk.graph.kinds.parsed import Format, Mask, Parsed, Texts, floats, matching
 from walktalk.graph.labels import heading_words
+from walktalk.graph.lazy import pl
 
 ENOUGH = 0.8  # the share of the filled cells that must be of a kind for the column to be
 ENOUGH_BESIDE_WORDS = 0.6  # the same where no other cell has a digit, such as "pending" among prices

@@ -3,11 +3,11 @@
 import re
 
 import numpy as np
-import polars as pl
 
 from walktalk.graph.details import DECLARED_KINDS
 from walktalk.graph.kinds.parsed import Format, Parsed, Texts, floats, matching
 from walktalk.graph.kinds.units import SECONDS, canonical, heading_unit
+from walktalk.graph.lazy import pl
 
 UNSURE = "x:xx"  # the clock of a column of cells such as 3:45, which may be hours or minutes; both give the same order
 HEADING_FIX = "put (h) or (min) in the heading"

@@ -1,11 +1,12 @@
 """Numbers as people write them: 1,200.5 and 1.200,5, $3 million, 12%, 1.5 kg, (4.00), 3rd."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from walktalk.graph.details import DECLARED_KINDS
 from walktalk.graph.kinds.parsed import Floats, Format, Mask, Parsed, Texts, floats, matching, settled, without_noise
@@ -19,6 +20,7 @@ from walktalk.graph.kinds.units import (
     is_currency,
     is_measure,
 )
+from walktalk.graph.lazy import pl
 
 PLAIN = r"^-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][-+]?[0-9]+)?$"
 LARGEST_EXACT = 2.0**53  # a float holds every integer below this

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from walktalk.graph.arrays import Ints
 from walktalk.graph.details import Conventions
-
-if TYPE_CHECKING:
-    import polars as pl
+from walktalk.graph.lazy import pl
 
 Kind = Literal["link", "number", "year", "date", "duration", "truth", "text"]
 Floats = NDArray[np.float64]
@@ -73,8 +71,6 @@ def settled(votes: dict[str, bool], said: str | None, neighbours: Callable[[], s
 
 def floats(column: "pl.Series") -> Floats:
     """A writable array of numbers or of their texts, with NaN for a null and for anything else."""
-    import polars as pl
-
     numbers = np.array(column.cast(pl.Float64, strict=False).fill_null(np.nan).to_numpy(), dtype=np.float64)
     numbers[np.isinf(numbers)] = np.nan
     return numbers
