@@ -135,7 +135,7 @@ def answered(model):
     bot = Bot.load(model)
     graph = bot.model.graph
     head, relation, _ = graph.fact(int(graph.offsets[graph.size // 2]))
-    texts = f"What is the {graph.relations[relation]} of {graph.names[head]}?", f"I like {graph.names[head]}."
+    texts = f"Who is the {graph.relations[relation]} of {graph.names[head]}?", f"I like {graph.names[head]}."
     replies = [bot.reply([{"role": "user", "content": text}]).text[:100] for text in texts]
     return replies, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 

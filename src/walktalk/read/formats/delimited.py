@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from walktalk.errors import WalktalkError
@@ -66,12 +67,17 @@ def _lines(header: str, pieces: Iterable[str]) -> Iterator[pl.DataFrame]:
     count = 0
     for piece in pieces:
         lines = pl.Series("text", [piece if count else f"{header}\n{piece}"]).str.split("\n").explode().to_frame()
-        yield from sliced(lines.select(pl.int_range(count, count + lines.height).alias("line"), TEXT))
+        yield from sliced(_compact(lines).select(pl.int_range(count, count + lines.height).alias("line"), TEXT))
         count += lines.height
 
 
 def _split(lines: pl.DataFrame, separator: str) -> pl.DataFrame:
-    return lines.select("line", cells=TEXT.str.split(separator))
+    return _compact(lines.select("line", cells=TEXT.str.split(separator)))
+
+
+def _compact(split: pl.DataFrame) -> pl.DataFrame:
+    """A copy without the room that Polars sets aside to split a text, 16 times its size, which `ulimit` counts."""
+    return split[np.arange(split.height)]
 
 
 def _marked(lines: pl.DataFrame) -> pl.Series:
