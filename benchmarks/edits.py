@@ -2,7 +2,7 @@
 
 python benchmarks/edits.py [--facts 1000 1000000] [--graphs table network] [--model FOLDER]
 
-A `table` has typed rows of five columns. A `network` is the untyped power-law graph of scale.py, whose types are
+A `table` has typed rows of five columns. A `network` is the untyped power-law graph of importing.py, whose types are
 induced and overlap, so one fact can change many of their columns. Each is saved and opened as a model folder. `--model`
 times an existing folder instead, such as one of scale.py. The graphs take turns, and so share the machine's noise.
 
@@ -17,9 +17,9 @@ from functools import partial
 from itertools import count, zip_longest
 from pathlib import Path
 
+import importing
 import numpy as np
 import polars as pl
-import scale
 from importing import SYLLABLES
 from timing import parser_of
 
@@ -48,7 +48,7 @@ def table(file, facts):
 
 
 def network(file, facts):
-    scale.generate(file, facts, hub=facts // 10)
+    importing.generate(file, facts, hub=facts // 10)
 
 
 def milliseconds(work, *arguments):
