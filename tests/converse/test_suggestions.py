@@ -401,3 +401,15 @@ def test_a_trained_model_offers_within_the_conditions_and_its_talker_words_only_
     assert {*names(steered)} < films_ - his - {offered}
     assert his.isdisjoint(candidates(steered))
     assert steered.text.endswith("I left out anything linked to Hayao Miyazaki.")
+
+
+def test_naming_a_value_as_waived_ends_only_what_held_of_it(say):
+    say("A drama with Ida Voss", query=films(where("genre", is_="drama"), where("starring", is_="Ida Voss")))
+    # The reading has the wrong relation, as it may where a person has several roles.
+    answer = say("It needn't be Ida Voss", lifted=("genre",), waived=["Ida Voss"])
+    assert say.bot.query(answer.query).table.rows == [["Aria"], ["Dunes"], ["Elmwood"], ["Fjord"]]
+
+
+def test_a_waived_dislike_is_offered_again(say):
+    assert not {*candidates(say("Like Aria, no horror", liked=["Aria"], disliked=["horror"]))} & {"Bayonet", "Harbour"}
+    assert "Bayonet" in candidates(say("Horror is fine after all", lifted=("genre",), waived=["horror"]))

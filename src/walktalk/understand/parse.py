@@ -57,6 +57,7 @@ class Taste:
     disliked: tuple[int, ...] = ()  # also what is ruled out: "not another Nolan"
     seen: tuple[int, ...] = ()  # read, owned, tried: known already, with no opinion given
     lifted: tuple[str, ...] = ()  # relations whose conditions hold no longer: "any price will do"
+    waived: tuple[int, ...] = ()  # what was named as no longer required, or no longer ruled out
 
 
 @dataclass(frozen=True)

@@ -30,16 +30,19 @@ MOST_INTERESTS = 20
 
 def with_taste(setting: Setting, before: Preferences, taste: Taste) -> Preferences:
     """The latest opinion of an entity counts. A dislike ends a condition that asked for the same thing."""
-    disliked = _latest(before.disliked, taste.disliked, without=taste.liked)
+    disliked = _latest(before.disliked, taste.disliked, without=(*taste.liked, *taste.waived))
     liked = _latest(before.liked, taste.liked, without=taste.disliked)
     seen = [entity for entity in taste.seen if entity not in before.known]  # an offer says nothing of their taste
     interest = _noted(before.interest, dict.fromkeys(seen, PASSING) | dict.fromkeys(taste.liked, 1.0), disliked)
-    lifted = {name.lstrip("~") for name in taste.lifted}
+    plans = [plan for own in before.conditions if (plan := plan_for(setting, before.kind, own))]
+    in_force = {*before.disliked, *(entity for plan in plans for entity in values_in(setting, plan))}
+    # A value that is in force says what ends more exactly than its relation does.
+    lifted = {name.lstrip("~") for name in taste.lifted if in_force.isdisjoint(taste.waived)}
 
     def holds(plan: Plan | None) -> bool:
         if plan is None or lifted & relations_in(plan):
             return False
-        return values_in(setting, plan).isdisjoint(taste.liked if rules_out(plan) else taste.disliked)
+        return values_in(setting, plan).isdisjoint(taste.waived + (taste.liked if rules_out(plan) else taste.disliked))
 
     return replace(
         before,

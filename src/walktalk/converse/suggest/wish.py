@@ -83,7 +83,7 @@ def with_candidates(setting: Setting, preferences: Preferences, ranked: Ranked) 
 def _besides(setting: Setting, named: Sequence[int], taste: Taste) -> list[int]:
     """The names of which the taste says nothing, not even of a namesake."""
     names = setting.graph.names
-    judged = {names[entity].casefold() for entity in (*taste.liked, *taste.disliked, *taste.seen)}
+    judged = {names[entity].casefold() for entity in (*taste.liked, *taste.disliked, *taste.seen, *taste.waived)}
     return [] if taste.disliked else [entity for entity in named if names[entity].casefold() not in judged]
 
 

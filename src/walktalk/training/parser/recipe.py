@@ -25,7 +25,7 @@ from walktalk.training.parser.steering import steering
 EPOCHS, RATE, SEED = 24, 2.5e-3, 0
 # How much of one pass over each kind of source an epoch takes.
 SHARES = {"world": 0.52, "sql": 0.52, "table": 0.3, "lookups": 0.18, "generated": 0.2}
-SHARES |= {"chatter": 0.2, "contrast": 0.38, "steering": 0.35}
+SHARES |= {"chatter": 0.2, "contrast": 0.45, "steering": 0.33}
 DECLINED = 0.2  # of the opening turns follow a declined one
 COVERAGE_EPOCHS = 4
 CALIBRATING = ("world", "sql", "table")  # templates are too easy to say how far to trust the parser

@@ -157,11 +157,14 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
         for stance in ("like", "dislike", "seen")
     )
     disliked += passed_over(found, grammar)
+    waived = tuple(
+        e for one in priors.waived(found, grammar) if isinstance(one.value, Known) for e in one.value.entities
+    )
     parse = Parse(
         cast(Intent, label.intent),
         chance,
         names=_names(found, grammar),
-        taste=Taste(liked, disliked, seen, tuple(field.name for field in label.lifted)),
+        taste=Taste(liked, disliked, seen, tuple(field.name for field in label.lifted), waived),
         subjects=tuple(dict.fromkeys(entity for known in label.subjects for entity in known.entities)),
     )
     if label.form is None or found.probability < GUESSED:

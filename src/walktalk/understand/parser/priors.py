@@ -15,12 +15,11 @@ from walktalk.understand.parser.candidates import EDGES, Candidate
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE
-from walktalk.understand.parser.refusals import is_contrary
+from walktalk.understand.parser.refusals import NEGATIONS, is_contrary, keeps_a_refused_side
 from walktalk.understand.parser.search import Found
 
 TRUST = 0.6  # the power of a label's coverage, against that of the best
 UNLIKELY = 0.1  # the factor for each fault
-NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
 FAINT = 0.3  # the linker's confidence in a name
 SAID = 0.5  # the match from which a word stands for a link
@@ -30,9 +29,20 @@ def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
     return [grammar.candidates[action] for action in dict.fromkeys(found.actions) if action in grammar.candidates]
 
 
+def waived(found: Found, grammar: Grammar) -> list[Candidate]:
+    """The values that a message names to say which condition ends: "it needn't be a comedy"."""
+    lifted = {field.number for field in found.label.lifted}
+    return [
+        one
+        for action, one in grammar.candidates.items()
+        if one.span[1] and action not in found.actions and lifted & (one.holders | one.fits)
+    ]
+
+
 def words_taken(found: Found, grammar: Grammar) -> set[int]:
     pointed = {action - KEYWORDS for action in found.actions if action in grammar.words}
-    return pointed | {at for one in used_candidates(found, grammar) for at in range(*one.span)}
+    values = [*used_candidates(found, grammar), *waived(found, grammar)]
+    return pointed | {at for one in values for at in range(*one.span)}
 
 
 def left_out(found: Found, grammar: Grammar) -> list[Candidate]:
@@ -105,7 +115,7 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + stray
         + 2 * _splits_a_name(found, grammar)
         + 2 * dated
-        + 2 * _drops_a_negation(found, grammar)
+        + 2 * (_drops_a_negation(found, grammar) or keeps_a_refused_side(found, grammar))
         + _is_reversed(found, grammar)
         + _drops_a_person(found, grammar)
         + 2 * _drops_else(found, grammar)

@@ -1,4 +1,4 @@
-"""A wish must not ask for, or pass over, what its message refuses: "no horror", "but not by him"."""
+"""A label must not ask for, or pass over, what its message refuses: "no horror", "not by him", "not after 2005"."""
 
 from itertools import pairwise
 
@@ -6,17 +6,36 @@ from walktalk.link.mention import SURE
 from walktalk.text.everyday import PERSONAL
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import Grammar, K
+from walktalk.understand.parser.message import Message
 from walktalk.understand.parser.search import Found
 
 REFUSALS = {"no", "not", "nothing", "none", "without", "except"}
+NEGATIONS = {"not", "t", "never", "without", "except", "dont", "doesnt", "isnt", "arent", "didnt", "hasnt", "havent"}
 REACH = 3  # words, within which a refusal bears on a name
+BOUND_REACH = 4  # and on a bound
+_UP = {"after", "over", "above", "more", "later", "higher", "greater", "exceed", "exceeding", "beyond", "past"}
+_DOWN = {"before", "under", "below", "less", "fewer", "earlier", "lower", "prior"}
 
 
 def is_contrary(found: Found, grammar: Grammar) -> bool:
     """Whether a wish has a condition that asks for what was refused."""
     if found.label.intent != "suggestion" or K.NOT in found.actions:
         return False
-    return not _after(K.IS, found).isdisjoint(_refused(found, grammar))
+    return keeps_a_refused_side(found, grammar) or not _after(K.IS, found).isdisjoint(_refused(found, grammar))
+
+
+def keeps_a_refused_side(found: Found, grammar: Grammar) -> bool:
+    """Whether a label has "above 2005" for "not after 2005", and nothing else that the refusal could stand for."""
+    if {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.DISLIKE, K.SEEN, K.ANY} & {*found.actions}:
+        return False
+    message = grammar.scene.message
+    for comparisons, sides in (((K.ABOVE, K.AT_LEAST), _UP), ((K.BELOW, K.AT_MOST), _DOWN)):
+        for action in {action for keyword in comparisons for action in _after(keyword, found)}:
+            place = grammar.candidates[action].span[0] if action in grammar.candidates else 0
+            said = [at for at in range(max(place - 2, 0), place) if message.folded[at] in sides]
+            if said and _is_refused(message, said[0], REFUSALS | NEGATIONS, BOUND_REACH):
+                return True
+    return False
 
 
 def passed_over(found: Found, grammar: Grammar) -> tuple[int, ...]:
@@ -42,9 +61,14 @@ def _refused(found: Found, grammar: Grammar) -> list[int]:
     liked = _after(K.LIKE, found)
     people = [action for action, one in candidates.items() if one.is_person and action not in liked]
     places += [(people[0], at) for at, word in enumerate(message.folded) if word in PERSONAL and len(people) == 1]
-    return [
-        action
-        for action, place in places
-        for at in range(max(place - REACH, 0), place)
-        if message.folded[at] in REFUSALS and {*",.?!"}.isdisjoint(message.surface(at, place + 1))
-    ]
+    return [action for action, place in places if _is_refused(message, place, REFUSALS, REACH)]
+
+
+def _is_refused(message: Message, place: int, refusals: set[str], reach: int) -> bool:
+    """Whether a refusal stands shortly before a word, in the same clause."""
+    return any(
+        message.folded[at] in refusals
+        and {*",.?!"}.isdisjoint(message.surface(at, place + 1))
+        and {"and", "but"}.isdisjoint(message.folded[at:place])
+        for at in range(max(place - reach, 0), place)
+    )
