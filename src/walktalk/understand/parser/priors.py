@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from walktalk.graph.nouns import is_symmetric
 from walktalk.graph.relations import inverse
 from walktalk.link.mention import CLEAR, SURE
 from walktalk.text.everyday import FUNCTION, PERSONAL
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.candidates import EDGES, Candidate
+from walktalk.understand.parser.direction import is_reversed
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE
@@ -116,7 +116,7 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + 2 * _splits_a_name(found, grammar)
         + 2 * dated
         + 2 * (_drops_a_negation(found, grammar) or keeps_a_refused_side(found, grammar))
-        + _is_reversed(found, grammar)
+        + 3 * is_reversed(found, grammar)
         + _drops_a_person(found, grammar)
         + 2 * _drops_else(found, grammar)
         + 2 * _takes_a_namesake(found, grammar)
@@ -180,24 +180,6 @@ def _drops_a_person(found: Found, grammar: Grammar) -> bool:
     if found.label.again or not people or PERSONAL.isdisjoint(scene.message.folded):
         return False
     return not any(one.traits.get("person", 0) > 0 or (one.span[1] and one.types) for one in used)
-
-
-def _is_reversed(found: Found, grammar: Grammar) -> bool:
-    """Where the message has a link's own words, such as "reports to", a name before them is the fact's head."""
-    scene, named = grammar.scene, [one for one in used_candidates(found, grammar) if one.span[1]]
-    links = [action for action in found.actions if action in grammar.fields and grammar.fields[action].is_link]
-    if len(named) != 1 or len(links) != 1 or found.label.form is None:
-        return False
-    link, (first, stop) = grammar.fields[links[0]], named[0].span
-    last_word, item = link.label.rpartition(" ")[2], links[0] - KEYWORDS - scene.first_type
-    said = [at + 1 for at in np.flatnonzero(scene.matches[:, item, STEM]).tolist()]
-    ends = [at for at in said if scene.message.folded[at : at + 1] == [last_word] and last_word in FUNCTION]
-    if set(link.owners).isdisjoint(link.targets):  # the types settle the direction
-        return False
-    if not ends or is_symmetric(link.label) or not (stop < ends[0] or first == ends[0] + 1):
-        return False
-    is_shown = any(link in term.path for term in found.label.form.show)
-    return (is_shown != link.name.startswith("~")) != (stop < ends[0])
 
 
 def _drops_a_negation(found: Found, grammar: Grammar) -> bool:
