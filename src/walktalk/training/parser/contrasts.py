@@ -66,7 +66,8 @@ AMOUNTS = (
     ("hired elected promoted registered appointed", range(1990, 2024)),
 )
 RISING = """[by|in order of] [increasing|rising|growing|ascending] {n}; in [increasing|ascending|rising] order of {n};
-    by {n}[,|] [increasing|going up|upwards|asc|from the bottom|smallest first|least to most|ending with the highest]"""
+    by {n}[,|] [increasing|going up|upwards|asc|from the bottom|smallest first|least to most|ending with the highest];
+    by {n}"""
 FALLING = """[by|in order of] [decreasing|falling|declining|descending|diminishing] {n};
     in [decreasing|descending|reverse] order of {n};
     by {n}[,|] [decreasing|going down|downwards|desc|from the top|largest first|most to least|ending with the lowest]"""
@@ -186,6 +187,7 @@ class _Writer:
     def bound(self) -> tuple[str, str]:
         """A negation turns a bound round: "not after 2005" is "at most 2005"."""
         dice, name, value = self.dice, self.amount, self.dice.pick(self.amounts[1])
+        value += dice.pick((0, 0, 0, 0, -1, 1)) * len(self.amounts[1]) // 10  # perhaps beyond every cell
         high, no, counts = dice.chance(0.5), dice.chance(0.55), dice.chance(0.25)
         who = "how many people" if counts else "[which people|which ones|who]"
         were, have, be = ("[weren't|were not]", "[don't|do not] have", "is not") if no else ("were", "have", "is")
@@ -203,7 +205,10 @@ class _Writer:
     def ordering(self) -> tuple[str, str]:
         name, high = self.dice.pick([self.column, self.amount]), self.dice.chance(0.5)
         if name in f"{AMOUNTS[-1][0]} born".split():
-            raise Unfit
+            end = "[last|most recently|latest]" if high else "[first|first|earliest]"
+            return self.dice.say(
+                f"who was {name} {end}"
+            ), f"{self._kind_with(name)} ORDER {name}{' DESC' * high} LIMIT 1"
         by = self.dice.say(FALLING if high else RISING, n=name.replace("_", " "))
         message = self.dice.say("[list|show|sort|order|give me|rank|] [everyone|the people|all the names] {by}", by=by)
         return message, f"{self._kind_with(name)} ORDER {name}{' DESC' * high}"

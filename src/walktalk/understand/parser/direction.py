@@ -70,8 +70,8 @@ def _span(one: Candidate, grammar: Grammar) -> Span | None:
 
 def _meant(link: Field, span: Span, grammar: Grammar) -> tuple[bool, int] | None:
     """Whether the words make a name the head of a link's facts, and the place of the word that says so."""
-    scene, family = grammar.scene, grammar.catalog.family
-    if not link.targets or family[link.owners[0]] != family[link.targets[0]] or not (stored := phrase_of(link.label)):
+    scene, goes_both_ways = grammar.scene, any(map(link.is_reverse_of, grammar.catalog.fields_of(link.owners[0])))
+    if not goes_both_ways or not (stored := phrase_of(link.label)):
         return None
     item = len(scene.types) + scene.fields.index(link) if link in scene.fields else None
     verdicts = {}

@@ -180,7 +180,7 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
 def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:
     return tuple(
         Name(grammar.scene.message.surface(*one.span), one.value.entities, bool(one.traits.get("whole")))
-        for one in priors.used_candidates(found, grammar)
+        for one in (*priors.used_candidates(found, grammar), *priors.waived(found, grammar))
         if isinstance(one.value, Known) and one.value.entities and one.span[1]
     )
 
