@@ -83,3 +83,22 @@ def test_a_withdrawn_condition_rules_nothing_out(untrained):
     assert answer.answers
     assert not (answer.query or {}).get("where")
     assert "left out" not in answer.text
+    assert "don't know" not in answer.text
+
+
+@pytest.mark.parametrize(
+    "text", ["Which sad films did Hayao Miyazaki direct?", "¿Qué películas tristes dirigió Hayao Miyazaki?"]
+)
+def test_a_word_that_the_graph_has_nothing_for_is_not_dropped(untrained, text):
+    assert steered(untrained, text).status != "answered"
+
+
+def test_a_role_narrows_the_people(untrained, graph):
+    facts = map(graph.triple, range(len(graph.edge_tail)))
+    directors = {tail for _, relation, tail in facts if relation == "directed by"}
+    assert steered(untrained, "How many directors are there?").table.rows == [[len(directors)]]
+    assert names(steered(untrained, "Which director was born first?")) == ["Isao Takahata"]
+
+
+def test_a_reply_does_not_repeat_an_induced_type_that_its_condition_implies(staff):
+    assert steered(staff, "Who manages Bob Stone?").text == "One thing manages Bob Stone: Alice Moore."

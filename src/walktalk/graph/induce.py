@@ -115,7 +115,7 @@ class Induction:
                 members = self._step(("members", group), [groups], partial(groups.members, group))
                 found[list(suggested)[held[:, group].argmax() - 1]].append(members)
             elif not named[group] and plain_words(founder) not in IS_A:
-                found[_thing_with(founder)].append(heads[founder])
+                found[thing_with(founder)].append(heads[founder])
         return found
 
 
@@ -174,9 +174,9 @@ def _stated_types(graph: Graph, pairs: Pairs) -> Parts:
     return found
 
 
-def _thing_with(relation: str) -> str:
+def thing_with(relation: str) -> str:
     """
-    >>> _thing_with("hasPrice"), _thing_with("imports"), _thing_with("located_in")
+    >>> thing_with("hasPrice"), thing_with("imports"), thing_with("located_in")
     ('thing with price', "thing with 'imports'", "thing with 'located in'")
     """
     return f"thing with {tail_noun(relation, whole=True) or repr(plain_words(relation))}"

@@ -21,6 +21,7 @@ from walktalk.understand.parser import Parser, Weights, shipped_weights
 from walktalk.understand.parser.message import TextVectors
 from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.rerank import Ranked, by_lookups, by_parses
+from walktalk.understand.unread import has_foreign_grammar
 from walktalk.understand.vocabulary import Vocabulary
 
 log = logging.getLogger(__name__)
@@ -83,10 +84,10 @@ class Understanding:
             if taught := self._examples.parse(text, subjects, scope, now, chosen):
                 return taught
         words = self._unnamed_words(text)
-        if self.parser is None or in_another_script(words):
+        foreign = has_question_mark(text) and may_be_foreign(words) and any(map(self.vocabulary.is_unknown, words))
+        if self.parser is None or in_another_script(words) or (foreign and has_foreign_grammar(words)):
             return self._matcher.parse(text, history, scope, now, chosen)
         parses = self.parser.parse(spelled_out(text, self.codes), history, scope, now, chosen)
-        foreign = has_question_mark(text) and may_be_foreign(words) and any(map(self.vocabulary.is_unknown, words))
         if foreign and not _is_sure(parses[0]):
             matched = self._matcher.parse(text, history, scope, now, chosen)
             return matched if _is_sure(matched[0]) else parses

@@ -60,6 +60,10 @@ _GRAMMAR = ("the", "and", "in", "was")
 _PLAIN = ("long", "short", "old", "new", "big", "high", "good", "much", "like", "suggest", "similar", *_GRAMMAR)
 
 
+def has_foreign_grammar(folded: Sequence[str]) -> bool:
+    return any(word in _FOREIGN and word not in EVERYDAY for word in folded)
+
+
 class Unread:
     def __init__(self, vocabulary: Vocabulary, relations: int) -> None:
         self._vocabulary, self._relations = vocabulary, relations

@@ -37,7 +37,7 @@ def suggestion(setting: Setting, decision: Decision, offer: Offer) -> Response:
     if not things:
         text = " ".join(filter(None, _nothing_fits(setting, offer)))
         return Response(
-            "unknown", " ".join([*notes_on_names(setting, decision.text, _used(setting, offer), text), text])
+            "unknown", " ".join([*notes_on_names(setting, decision.text, _used(setting, decision, offer), text), text])
         )
     reasons = list(conditions_met(setting, preferences, things, preferences.conditions))
     likes = [
@@ -50,7 +50,7 @@ def suggestion(setting: Setting, decision: Decision, offer: Offer) -> Response:
     if not likes and not reasons:
         sentences.append(_no_likeness(setting, preferences, things) or (NO_CHOICE if offer.among else NO_TASTE))
     sentences.append(dislikes_kept(setting, preferences))
-    notes = notes_on_names(setting, decision.text, _used(setting, offer), " ".join(sentences))
+    notes = notes_on_names(setting, decision.text, _used(setting, decision, offer), " ".join(sentences))
     is_plain = not (notes or reasons or preferences.disliked or offer.among or offer.wanted > 1)
     stated = [route for reason in (*likes, *reasons) for route in reason.routes]
     routes = _one_each(setting, things, [*(route for reason in likes for route in reason.routes), *dict(offer.ranked)])
@@ -94,11 +94,12 @@ def why(setting: Setting, preferences: Preferences, subjects: Sequence[int]) -> 
     return response_of(setting, sentences, things, _one_each(setting, things, routes), further, table)
 
 
-def _used(setting: Setting, offer: Offer) -> set[int]:
+def _used(setting: Setting, decision: Decision, offer: Offer) -> set[int]:
     preferences = offer.preferences
     plans = [plan_for(setting, preferences.kind, own) for own in preferences.conditions]
     asked = {entity for plan in plans if plan for entity in values_in(setting, plan)}
-    return {*preferences.interest, *preferences.disliked, *preferences.seen, *offer.among, *asked}
+    waived = decision.parse.taste.waived if decision.parse else ()
+    return {*preferences.interest, *preferences.disliked, *preferences.seen, *offer.among, *asked, *waived}
 
 
 def _opening(setting: Setting, offer: Offer) -> str:

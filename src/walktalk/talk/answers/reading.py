@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from walktalk.graph import Graph
+from walktalk.graph.induce import thing_with
 from walktalk.graph.scope import Scope
-from walktalk.query.plan import Aggregate, Expression, Follow, Plan, Sort, aggregates_in, paths_in
+from walktalk.query.plan import Aggregate, Compare, Expression, Follow, Plan, Sort, aggregates_in, paths_in
 from walktalk.talk.answers.conditions import ConditionWords
 from walktalk.talk.answers.labels import extreme, is_place_number
 from walktalk.talk.answers.phrase import (
@@ -41,7 +42,16 @@ class PlanWords(ConditionWords):
         """One of the things that the query is about."""
         if plan.path:
             return self.subject(self.reached_noun(replace(plan.path[-1], of=plan.path[-1].of or plan.of)), many)
+        if self._repeats_its_type(plan):
+            return self.subject("thing", many)
         return self.subject(self.named_type(plan.of) if plan.of else self.type_noun(plan.types), many)
+
+    def _repeats_its_type(self, plan: Plan) -> bool:
+        """Whatever manages Bob is a "thing with 'manages'", where the source gives nothing a type."""
+        test = plan.where
+        if self.graph.types or not (isinstance(test, Compare) and isinstance(test.value, Follow)):
+            return False
+        return any(not hop.backwards and thing_with(hop.name) == plan.of for hop in test.value.hops[:1])
 
     def named(self, plan: Plan) -> Subject:
         """The entities that the query starts from."""

@@ -6,7 +6,19 @@ from dataclasses import replace
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.catalog import Catalog, Field, Path
 from walktalk.understand.parser.context import identity
-from walktalk.understand.parser.form import ITSELF, LAST, Clause, Form, Known, Label, NoForm, Operand, Term, Test
+from walktalk.understand.parser.form import (
+    ITSELF,
+    LAST,
+    Clause,
+    Form,
+    Known,
+    Label,
+    NoForm,
+    Operand,
+    Term,
+    Test,
+    terms_in,
+)
 from walktalk.understand.parser.grammar import ABOUT, KEYWORDS, OPEN, TEXTUAL, Grammar, K
 
 
@@ -34,18 +46,6 @@ def waypoints(start: str, path: Path, catalog: Catalog) -> list[Field]:
         found.append(path[-1])
         path = path[: next(filter(is_implied, range(len(path))), len(path) - 1)]
     return found
-
-
-def terms_in(form: Form) -> Iterator[tuple[str, Term]]:
-    """Every path of a form and of the forms within it, with the type that it starts from."""
-    tests = [test for clause in (*form.where, *form.having, *form.ask) for test in clause]
-    operands = [operand for test in tests for operand in test.operands]
-    terms = [*form.show, *form.group, *(term for term, _ in form.order), *(test.term for test in tests)]
-    for term in (*terms, *(operand for operand in operands if isinstance(operand, Term))):
-        yield from ((form.start, part) for part in term.operands or (term,))
-    for operand in operands:
-        if isinstance(operand, Form):
-            yield from terms_in(operand)
 
 
 def shows_all(form: Form, catalog: Catalog) -> bool:

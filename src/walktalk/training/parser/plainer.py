@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from walktalk.training.parser.actions import terms_in
 from walktalk.understand.parser.catalog import Catalog
-from walktalk.understand.parser.form import ITSELF, Clause, Form, Known, Label, Term
+from walktalk.understand.parser.form import ITSELF, Clause, Form, Known, Label, Term, terms_in
 
 
 def _is_join(clause: Clause) -> bool:

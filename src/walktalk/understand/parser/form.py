@@ -1,5 +1,6 @@
 """A form: a query in the flat shape that the parser writes, with one start and plain lists of tests."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -127,6 +128,18 @@ class Label:
 
 
 Operand = Known | Literal | bool | Term | Form
+
+
+def terms_in(form: Form) -> Iterator[tuple[str, Term]]:
+    """Every path of a form and of the forms within it, with the type that it starts from."""
+    tests = [test for clause in (*form.where, *form.having, *form.ask) for test in clause]
+    operands = [operand for test in tests for operand in test.operands]
+    terms = [*form.show, *form.group, *(term for term, _ in form.order), *(test.term for test in tests)]
+    for term in (*terms, *(operand for operand in operands if isinstance(operand, Term))):
+        yield from ((form.start, part) for part in term.operands or (term,))
+    for operand in operands:
+        if isinstance(operand, Form):
+            yield from terms_in(operand)
 
 
 def _overridden(old: tuple[Clause, ...], new: tuple[Clause, ...]) -> tuple[Clause, ...]:

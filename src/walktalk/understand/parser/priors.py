@@ -15,6 +15,7 @@ from walktalk.understand.parser.direction import is_reversed
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE
+from walktalk.understand.parser.omissions import omits_a_word
 from walktalk.understand.parser.refusals import NEGATIONS, is_contrary, keeps_a_refused_side
 from walktalk.understand.parser.search import Found
 
@@ -117,6 +118,7 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + 2 * dated
         + 2 * (_drops_a_negation(found, grammar) or keeps_a_refused_side(found, grammar))
         + 3 * is_reversed(found, grammar)
+        + 3 * omits_a_word(found, grammar, words_taken(found, grammar))
         + _drops_a_person(found, grammar)
         + 2 * _drops_else(found, grammar)
         + 2 * _takes_a_namesake(found, grammar)

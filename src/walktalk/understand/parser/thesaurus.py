@@ -78,6 +78,9 @@ class Thesaurus:
             if word.endswith(ending) and (lemma := self._lemmas.get(word.removesuffix(ending) + base)) is not None:
                 yield from ((lemma, part) for part in _INFLECTS.get(ending, (ADJECTIVE,)))
 
+    def is_adjective(self, word: str) -> bool:
+        return any(part == ADJECTIVE and self._row("senses", 3 * lemma + part) for lemma, part in self.bases(word))
+
     def _followed(self, table: str, start: Reached, kept: float) -> Reached:
         offsets = self._tables[f"{table}.offsets"]
         rows, sources = ranges(offsets[start.keys].astype(np.int64), offsets[start.keys + 1].astype(np.int64))
