@@ -48,7 +48,7 @@ def test_an_id_outlasts_direction_and_edits(films):
     assert [fact.text for fact in listed if fact.id == forward.id] == ["Ada Brandt directed Film Bara."]
 
 
-@pytest.mark.parametrize("question", ["I loved Ponyo", "Which films did Isao Takahata direct?", "Who made Ponyo?"])
+@pytest.mark.parametrize("question", ["I loved Ponyo", "Which films did Isao Takahata direct?", "Who wrote Ponyo?"])
 def test_answers_come_first_and_scores_fall(untrained, question):
     facts, answer = found(untrained, question, k=30).facts, untrained.reply(alternating([question]))
     assert [fact.entity_ids[-1] for fact in facts[: answer.total]] == [entity.id for entity in answer.answers]

@@ -52,7 +52,7 @@ def random_query(rng):
 
 def outcome(graph, query):
     result = run(graph, query, now=NOW)
-    return replace(result, entities=result.entities.tolist())
+    return replace(result, entities=result.entities.tolist(), matching=result.matching.tolist())
 
 
 @pytest.fixture(scope="module")
