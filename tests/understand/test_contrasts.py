@@ -102,3 +102,31 @@ def test_a_role_narrows_the_people(untrained, graph):
 
 def test_a_reply_does_not_repeat_an_induced_type_that_its_condition_implies(staff):
     assert steered(staff, "Who manages Bob Stone?").text == "One thing manages Bob Stone: Alice Moore."
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    rows = [
+        "Oolong,tea,12,40,no",
+        "Sencha,tea,35,10,no",
+        "Assam,tea,9,25,yes",
+        "Brie,cheese,28,45,no",
+        "Feta,cheese,6,5,yes",
+    ]
+    (path := tmp_path_factory.mktemp("shop") / "products.csv").write_text(
+        "\n".join(["name,category,unit price,reorder level,discontinued", *rows])
+    )
+    return Bot.load(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("Keep it under 30", {"Oolong", "Assam", "Brie", "Feta"}), ("Nothing discontinued", {"Oolong", "Sencha", "Brie"})],
+)
+def test_a_short_condition_means_what_a_shopper_would(shop, text, expected):
+    answer = steered(shop, "Can you recommend a product?", text)
+    assert {row[0] for row in shop.query(answer.query).table.rows} == expected
+
+
+def test_a_day_of_the_week_is_no_unknown_name(untrained):
+    assert "don't know" not in steered(untrained, "Can you recommend a film for Friday?").text

@@ -31,9 +31,9 @@ _COURTESIES = {
 }
 
 
-def courtesy(text: str) -> Response:
-    said = set(words(text))
-    return next((Response("no_entity", reply) for reply, cues in _COURTESIES.items() if said & cues), INVITATION)
+def courtesy(text: str, follows_suggestions: bool) -> Response:
+    said, otherwise = set(words(text)), Response("no_entity", "All right.") if follows_suggestions else INVITATION
+    return next((Response("no_entity", reply) for reply, cues in _COURTESIES.items() if said & cues), otherwise)
 
 
 def not_understood(setting: Setting, best: Parse, text: str) -> Response:

@@ -16,6 +16,10 @@ from walktalk.text.everyday import EVERYDAY, FUNCTION
 from walktalk.text.words import words
 
 CATEGORY = 20  # edges, from which a common word is taken for the entity of that name, such as a genre
+_CALENDAR = frozenset(
+    words("""monday tuesday wednesday thursday friday saturday sunday january february march april may june july august
+    september october november december christmas easter""")
+)
 MOST_NOTES = 2
 
 
@@ -101,7 +105,7 @@ def _roots(name: str) -> set[str]:
 def _is_plain(reading: Reading, at: int) -> bool:
     """Whether a word is one that people capitalise, or put beside a name, without meaning it as part of one."""
     word = reading.utterance.folded[at]
-    return word in EVERYDAY or singular(word) in THINGS
+    return word in EVERYDAY or word in _CALENDAR or singular(word) in THINGS
 
 
 def _is_schema_word(setting: Setting, written: str) -> bool:

@@ -225,7 +225,7 @@ def _response(setting: Setting, decision: Decision) -> Response:
         case "help":
             return help_with(setting)
         case "courtesy":
-            return declines.courtesy(decision.text)
+            return declines.courtesy(decision.text, decision.preferences.asked)
         case "missing":
             return declines.missing(setting, parse, decision.text)
         case "unknown":

@@ -18,6 +18,7 @@ from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE
 from walktalk.understand.parser.omissions import omits_a_word
 from walktalk.understand.parser.refusals import NEGATIONS, is_contrary, keeps_a_refused_side
 from walktalk.understand.parser.search import Found
+from walktalk.understand.parser.wishes import changes_kind, passes_over_price
 
 TRUST = 0.6  # the power of a label's coverage, against that of the best
 UNLIKELY = 0.1  # the factor for each fault
@@ -102,7 +103,8 @@ def _usual(found: Found, grammar: Grammar) -> float:
 def _faults(found: Found, grammar: Grammar) -> int:
     form = found.label.form
     if found.label.intent == "suggestion":
-        return bool(left_out(found, grammar)) + 3 * is_contrary(found, grammar) + 2 * _changes_kind(found, grammar)
+        unsaid = 3 * changes_kind(form, grammar) + 2 * passes_over_price(form, grammar) if form else 0
+        return bool(left_out(found, grammar)) + 3 * is_contrary(found, grammar) + unsaid
     if form is None:
         return 2 * (found.label.intent == "missing" and _is_there(found, grammar))
     names = [one.traits["confidence"] for one in used_candidates(found, grammar) if "confidence" in one.traits]
@@ -122,16 +124,8 @@ def _faults(found: Found, grammar: Grammar) -> int:
         + _drops_a_person(found, grammar)
         + 2 * _drops_else(found, grammar)
         + 2 * _takes_a_namesake(found, grammar)
+        + 2 * (bool(grammar.scene.context.offered) and passes_over_price(form, grammar))  # it may be taken for a wish
     )
-
-
-def _changes_kind(found: Found, grammar: Grammar) -> bool:
-    """A wish keeps to the kind of thing that was offered, unless the message has a word for another."""
-    scene, family, form = grammar.scene, grammar.catalog.family, found.label.form
-    if not (scene.context.offered and form) or form.start not in scene.types:
-        return False
-    is_said = scene.matches[:, scene.types.index(form.start), [WHOLE, MEANING, RELATED]].max() >= SAID
-    return family[form.start] != family[scene.context.offered[0]] and not is_said
 
 
 def _takes_a_namesake(found: Found, grammar: Grammar) -> bool:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from walktalk.link.mention import SURE
 from walktalk.text.everyday import PERSONAL
 from walktalk.understand.parser.form import Known
-from walktalk.understand.parser.grammar import Grammar, K
+from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.message import Message
 from walktalk.understand.parser.search import Found
 
@@ -21,7 +21,23 @@ def is_contrary(found: Found, grammar: Grammar) -> bool:
     """Whether a wish has a condition that asks for what was refused."""
     if found.label.intent != "suggestion" or K.NOT in found.actions:
         return False
-    return keeps_a_refused_side(found, grammar) or not _after(K.IS, found).isdisjoint(_refused(found, grammar))
+    if keeps_a_refused_side(found, grammar) or _asks_for_a_refused_flag(found, grammar):
+        return True
+    return not _after(K.IS, found).isdisjoint(_refused(found, grammar))
+
+
+def _asks_for_a_refused_flag(found: Found, grammar: Grammar) -> bool:
+    """Whether a label has "discontinued is true" for "nothing discontinued"."""
+    scene, actions = grammar.scene, found.actions
+    items = {
+        action - KEYWORDS - scene.first_type
+        for action, comparison, value in zip(actions, actions[1:], actions[2:], strict=False)
+        if action in grammar.fields
+        and grammar.fields[action].kind == "truth"
+        and comparison == K.IS
+        and value != K.FALSE
+    }
+    return any(item in items and _is_refused(scene.message, at, REFUSALS, REACH) for at, item in scene.same_stems)
 
 
 def keeps_a_refused_side(found: Found, grammar: Grammar) -> bool:
