@@ -413,3 +413,9 @@ def test_naming_a_value_as_waived_ends_only_what_held_of_it(say):
 def test_a_waived_dislike_is_offered_again(say):
     assert not {*candidates(say("Like Aria, no horror", liked=["Aria"], disliked=["horror"]))} & {"Bayonet", "Harbour"}
     assert "Bayonet" in candidates(say("Horror is fine after all", lifted=("genre",), waived=["horror"]))
+
+
+def test_a_bound_that_was_not_applied_is_owned_up_to(say):
+    say.readings["Something under 30"] = Parse("suggestion", 0.9, words="under 30")
+    answer = say.bot.reply(alternating(["Something under 30"]))
+    assert answer.text.startswith("I couldn't tell what “under 30” limits, so I left it aside. Try ")

@@ -130,3 +130,9 @@ def test_a_short_condition_means_what_a_shopper_would(shop, text, expected):
 
 def test_a_day_of_the_week_is_no_unknown_name(untrained):
     assert "don't know" not in steered(untrained, "Can you recommend a film for Friday?").text
+
+
+def test_a_question_too_long_to_read_whole_is_declined(untrained):
+    asked = "which films did Isao Takahata direct?"
+    assert steered(untrained, "We talked for a while. " * 20 + asked.capitalize()).status == "answered"
+    assert steered(untrained, "Leaving out the long ones, " + "and all that, " * 25 + asked).status != "answered"

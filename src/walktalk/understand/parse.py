@@ -78,7 +78,7 @@ class Parse:
     query: Query | None = None  # of a question or a profile; it stands alone, with every pronoun filled in
     result: Result | None = None
     names: tuple[Name, ...] = ()
-    words: str = ""  # what is missing or unknown, as the message has it
+    words: str = ""  # what is missing or unknown, or a bound that a wish does not apply, as the message has it
     about: str | None = None  # the type that a `missing` question is about, if that is clear
     taste: Taste = Taste()
     subjects: tuple[int, ...] = ()  # of "why", "connection", "common" and "comparison"

@@ -20,6 +20,7 @@ from walktalk.graph.arrays import is_in
 from walktalk.query import check
 from walktalk.query.types import Condition
 from walktalk.talk.answers import reading
+from walktalk.talk.answers.cells import shortened
 from walktalk.talk.answers.phrase import Clause, full_stop, how_many, number_word, pluralised
 from walktalk.talk.answers.reading import PlanWords
 from walktalk.talk.english.wording import listed
@@ -51,6 +52,8 @@ def suggestion(setting: Setting, decision: Decision, offer: Offer) -> Response:
         sentences.append(_no_likeness(setting, preferences, things) or (NO_CHOICE if offer.among else NO_TASTE))
     sentences.append(dislikes_kept(setting, preferences))
     notes = notes_on_names(setting, decision.text, _used(setting, decision, offer), " ".join(sentences))
+    if decision.parse and decision.parse.words:
+        notes.append(f"I couldn't tell what “{shortened(decision.parse.words)}” limits, so I left it aside.")
     is_plain = not (notes or reasons or preferences.disliked or offer.among or offer.wanted > 1)
     stated = [route for reason in (*likes, *reasons) for route in reason.routes]
     routes = _one_each(setting, things, [*(route for reason in likes for route in reason.routes), *dict(offer.ranked)])

@@ -14,6 +14,7 @@ from walktalk.text.words import Word, split
 MOST_WORDS = 64  # of a longer message, the end is read
 KEPT = 50_000  # texts whose vectors are kept
 TRIGRAMS = 256  # the size of a word's hashed character trigrams
+_SENTENCE_END = re.compile(r"[.!?\n]\s*[^\W\d]")
 _SIGN = re.compile(r"[<>]=?|[=+≥≤?#]|!=")  # these say something, so they count as words
 
 
@@ -47,7 +48,9 @@ class Message:
         self.text = text
         signs = [Word(found[0], *found.span()) for found in _SIGN.finditer(text)]
         words = sorted([*split(text), *signs], key=lambda word: word.start) or [Word(".", 0, len(text))]
-        self.words, self.is_cut = words[-MOST_WORDS:], len(words) > MOST_WORDS
+        self.words = words[-MOST_WORDS:]
+        # Whether even the last sentence is too long to be read whole.
+        self.is_cut = len(words) > MOST_WORDS and not _SENTENCE_END.search(text, self.words[0].start)
         self.folded = [word.text for word in self.words]
         starts, ends = (np.array(side) for side in zip(*((word.start, word.end) for word in self.words), strict=True))
         covers = ((encoded.offsets[:, 0] < ends[:, None]) & (starts[:, None] < encoded.offsets[:, 1])).astype(

@@ -32,7 +32,7 @@ from walktalk.understand.parser.lexicon import MEANING
 from walktalk.understand.parser.network import Network, Weights
 from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.parser.readings import readings_of
-from walktalk.understand.parser.refusals import is_contrary, passed_over
+from walktalk.understand.parser.refusals import is_contrary, passed_over, unapplied_bound
 from walktalk.understand.parser.search import Found, search
 from walktalk.understand.parser.stage import Stage
 from walktalk.understand.parser.subtypes import as_said
@@ -104,6 +104,8 @@ class Parser:
             return [(Parse("courtesy", 1.0), None)]
         stage, catalog = self.stage, self.stage.catalog
         message, context = stage.message(text), stage.context(history)
+        if message.is_cut:
+            return [(Parse("unsupported", 0.0), None)]
         barred = catalog.fields if scope.columns is not None else ()
         hidden = {field.number for field in barred if field.name and not scope.allows(field.qualifies or field.name)}
         scene = stage.scene(message, stage.candidates(message, context, now, chosen), context, hidden)
@@ -167,7 +169,10 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
         taste=Taste(liked, disliked, seen, tuple(field.name for field in label.lifted), waived),
         subjects=tuple(dict.fromkeys(entity for known in label.subjects for entity in known.entities)),
     )
-    if label.form is None or found.probability < GUESSED:
+    is_applied = label.form is not None and found.probability >= GUESSED
+    taken = priors.words_taken(found, grammar) if is_applied or label.lifted else ()
+    parse = replace(parse, words=unapplied_bound(taken, grammar))
+    if label.form is None or not is_applied:
         return parse
     try:
         form = as_said(label.form, grammar.scene, grammar.catalog, True)

@@ -1,9 +1,11 @@
 """A label must not ask for, or pass over, what its message refuses: "no horror", "not by him", "not after 2005"."""
 
+from collections.abc import Collection
 from itertools import pairwise
 
 from walktalk.link.mention import SURE
 from walktalk.text.everyday import PERSONAL
+from walktalk.understand.literals import Literal
 from walktalk.understand.parser.form import Known
 from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.message import Message
@@ -88,3 +90,13 @@ def _is_refused(message: Message, place: int, refusals: set[str], reach: int) ->
         and {"and", "but"}.isdisjoint(message.folded[at:place])
         for at in range(max(place - reach, 0), place)
     )
+
+
+def unapplied_bound(taken: Collection[int], grammar: Grammar) -> str:
+    """The words of a bound, such as "under 30", whose amount is not among those `taken`."""
+    message = grammar.scene.message
+    for first, stop in (one.span for one in grammar.scene.candidates if isinstance(one.value, Literal)):
+        said = [at for at in range(max(first - 2, 0), first) if message.folded[at] in _UP | _DOWN]
+        if said and first not in taken:
+            return message.surface(said[0], stop)
+    return ""
