@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from walktalk.graph import Graph, Route
-from walktalk.graph.arrays import Ints, is_in, ranges
+from walktalk.graph.arrays import Ints, is_in
 from walktalk.graph.relations import directed, inverse
 from walktalk.graph.routes import reversed_edge
 from walktalk.query.limits import MAX_ROWS
@@ -171,7 +171,7 @@ def follow(graph: Graph, leg: Leg) -> Ints:
     ends = np.array(leg.starts, dtype=np.int64)
     routes = np.zeros((len(ends), 0), dtype=np.int64)
     for relation in leg.relations:
-        edges, owners = ranges(graph.offsets[ends], graph.offsets[ends + 1])
+        edges, owners = graph.all_edges(ends)
         fits = graph.edge_relation[edges] == relation
         ends, firsts = np.unique(graph.edge_tail[edges[fits]], return_index=True)
         routes = np.c_[routes[owners[fits][firsts]], edges[fits][firsts]]

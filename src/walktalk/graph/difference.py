@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints, contains, distinct, ranges
+from walktalk.graph.arrays import Ints, contains, distinct
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
 from walktalk.graph.membership import Membership
@@ -38,7 +38,7 @@ class Difference:
         self.moved[None] = np.arange(old.graph.size, graph.size)
 
         # A run is an entity's edges of one relation. These may have changed, or else joined or left a type's column.
-        edges, places = _edges(graph, moved)
+        edges, places = graph.all_edges(moved)
         edited_runs = distinct(self.ends << 32 | edited)
         runs = distinct(np.r_[edited_runs, moved[places].astype(np.int64) << 32 | graph.edge_relation[edges]])
         self._owners, self._relations, self._is_edited = runs >> 32, runs & 0xFFFFFFFF, contains(edited_runs, runs)
@@ -46,7 +46,7 @@ class Difference:
 
         # A link is described by what it leads to: by the types of its tails, and by whether they have facts.
         known = heads[heads < old.graph.size]
-        recast = _edges(graph, distinct(np.r_[moved, known[old.is_subject[known] != new.is_subject[known]]]))[0]
+        recast = graph.all_edges(distinct(np.r_[moved, known[old.is_subject[known] != new.is_subject[known]]]))[0]
         self._neighbours, self._towards = graph.edge_tail[recast], inverse(graph.edge_relation[recast])
         self.overtaken = _overtaken(old.precedence, new.precedence)  # types that may have lost a tie in `covering`
         # The directed relations whose statements may have changed.
@@ -70,10 +70,6 @@ class Difference:
 
 def _are_members(membership: Membership, type_: str | None, entities: Ints) -> Mask:
     return entities < membership.graph.size if type_ is None else contains(membership.members[type_], entities)
-
-
-def _edges(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
-    return ranges(graph.offsets[entities], graph.offsets[entities + 1])
 
 
 def _lengths(graph: Graph, entities: Ints, relations: Ints) -> Ints:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from walktalk.graph import spill
-from walktalk.graph.arrays import Ints, ranges, run_starts
+from walktalk.graph.arrays import Ints, run_starts
 from walktalk.graph.details import Cells
 from walktalk.graph.graph import Graph
 from walktalk.graph.kinds.parsed import Mask
@@ -56,7 +56,7 @@ class EdgesByRelation:
     def relations_by_sample(self) -> list[int]:
         """The same, with no grouping if a sample of the entities has all but a few of the graph's relations."""
         graph, sample = self._graph, self._entities[:: 1 + len(self._entities) // SAMPLED]
-        edges = ranges(graph.offsets[sample], graph.offsets[sample + 1])[0]
+        edges = graph.all_edges(sample)[0]
         seen = np.bincount(graph.edge_relation[edges], minlength=directed_count(graph)) > 0
         if np.count_nonzero(~seen) * len(graph.edge_tail) > SCANS * self._count:
             return self.relations
@@ -94,7 +94,7 @@ class EdgesByRelation:
         narrow = np.min_scalar_type(2 * len(graph.relations))  # NumPy radix-sorts up to 16 bits
         for part in spill.slices_by_size(graph.degree(self._entities), 2):
             heads = self._entities[part]
-            edges, places = ranges(graph.offsets[heads], graph.offsets[heads + 1])
+            edges, places = graph.all_edges(heads)
             relations = graph.edge_relation[edges]
             order = np.argsort(relations.astype(narrow), kind="stable")
             all_heads.extend(heads[places[order]])

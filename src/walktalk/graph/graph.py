@@ -157,9 +157,13 @@ class Graph:
 
     def edges(self, entities: Ints) -> tuple[Ints, Ints]:
         """The edges that leave these entities for another, and each edge's position in `entities`."""
-        edges, owners = ranges(self.offsets[entities], self.offsets[entities + 1])
+        edges, owners = self.all_edges(entities)
         leaves = self.edge_tail[edges] != entities[owners]
         return edges[leaves], owners[leaves]
+
+    def all_edges(self, entities: Ints) -> tuple[Ints, Ints]:
+        """`edges`, with those from an entity to itself too."""
+        return ranges(self.offsets[entities], self.offsets[entities + 1])
 
     def edges_along(self, entities: Ints, relation: int) -> tuple[Ints, Ints]:
         """These entities' edges of one directed relation, and each edge's position in `entities`."""

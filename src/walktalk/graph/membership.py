@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from walktalk.graph.arrays import Ints, distinct, ranges, run_of
+from walktalk.graph.arrays import Ints, distinct, run_of
 from walktalk.graph.graph import Graph
 from walktalk.graph.induce import Induction, subjects
 from walktalk.graph.kinds.parsed import Mask
@@ -52,7 +52,7 @@ class Membership:
     def after(self, graph: Graph, facts: Ints) -> "Membership":
         """That of a graph in which distinct `facts` [n, 3] came, went or changed."""
         old, new, heads = self.graph, Membership(graph, self.induced), distinct(facts[:, 0])
-        edges, owners = ranges(graph.offsets[heads], graph.offsets[heads + 1])
+        edges, owners = graph.all_edges(heads)
         new.is_subject = np.append(self.is_subject, np.zeros(graph.size - old.size, dtype=bool))
         new.is_subject[heads] = False
         new.is_subject[heads[owners[is_forwards(graph.edge_relation[edges])]]] = True

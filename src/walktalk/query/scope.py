@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.arrays import Ints
 from walktalk.graph.relations import inverse, is_forwards
 from walktalk.graph.scope import Scope
 from walktalk.query.values import Flags, flags
@@ -14,7 +14,7 @@ def reachable(scope: Scope, entities: Ints) -> Flags:
     graph = scope.graph
     if scope.relations.all():
         return np.ones(len(entities), bool)
-    edges, owners = ranges(graph.offsets[entities], graph.offsets[entities + 1])
+    edges, owners = graph.all_edges(entities)
     relations = graph.edge_relation[edges]
     known = is_forwards(relations) | scope.relations[relations] | scope.relations[inverse(relations)]
     return flags(len(entities), owners[known]) | ~flags(len(entities), owners)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints, ranges
+from walktalk.graph.arrays import Ints
 from walktalk.graph.relations import directed_count
 from walktalk.talk.type_names import Namer, is_a_facts
 from walktalk.text.encoder import Encoder, Floats, unit
@@ -93,7 +93,7 @@ def _profiles(graph: Graph, entities: Ints, roles: Ints) -> Floats:
     """How much each entity takes part in each of some directed relations, at unit length: [entities, roles]."""
     column = np.full(directed_count(graph) + 1, -1)
     column[roles] = np.arange(len(roles))
-    edges, rows = ranges(graph.offsets[entities], graph.offsets[entities + 1])
+    edges, rows = graph.all_edges(entities)
     columns, profiles = column[graph.edge_relation[edges]], np.zeros((len(entities), len(roles)), dtype=np.float32)
     kept = columns >= 0
     profiles[rows[kept], columns[kept]] = np.sqrt(graph.edge_fanout[edges[kept]])

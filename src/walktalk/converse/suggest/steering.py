@@ -34,8 +34,8 @@ def with_taste(setting: Setting, before: Preferences, taste: Taste) -> Preferenc
     liked = _latest(before.liked, taste.liked, without=taste.disliked)
     seen = [entity for entity in taste.seen if entity not in before.known]  # an offer says nothing of their taste
     interest = _noted(before.interest, dict.fromkeys(seen, PASSING) | dict.fromkeys(taste.liked, 1.0), disliked)
-    plans = [plan for own in before.conditions if (plan := plan_for(setting, before.kind, own))]
-    in_force = {*before.disliked, *(entity for plan in plans for entity in values_in(setting, plan))}
+    plans = [plan_for(setting, before.kind, own) for own in before.conditions]
+    in_force = {*before.disliked, *(entity for plan in plans if plan for entity in values_in(setting, plan))}
     # A value that is in force says what ends more exactly than its relation does.
     lifted = {name.lstrip("~") for name in taste.lifted if in_force.isdisjoint(taste.waived)}
 
@@ -51,7 +51,7 @@ def with_taste(setting: Setting, before: Preferences, taste: Taste) -> Preferenc
         seen=before.seen | {*taste.seen},
         known=before.known | {*taste.seen, *taste.liked},
         interest=interest,
-        conditions=tuple(own for own in before.conditions if holds(plan_for(setting, before.kind, own))),
+        conditions=tuple(own for own, plan in zip(before.conditions, plans, strict=True) if holds(plan)),
         order=before.order if before.order and holds(plan_for(setting, before.kind, before.order)) else None,
     )
 

@@ -9,8 +9,9 @@ from walktalk.text.everyday import EVERYDAY
 from walktalk.understand.literals import Literal
 from walktalk.understand.parser.grammar import Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, SPELLING, WORD_MEANING
-from walktalk.understand.parser.priors import left_out, used_candidates, words_taken
+from walktalk.understand.parser.priors import left_out, words_taken
 from walktalk.understand.parser.readings import Reading
+from walktalk.understand.parser.search import used_candidates
 
 SIGNS = 18  # numbers in `evidence`
 

@@ -14,7 +14,7 @@ from walktalk.understand.parser.converses import VERBS, Phrase, is_agent, is_sam
 from walktalk.understand.parser.form import ITSELF, Form, Known
 from walktalk.understand.parser.grammar import Grammar
 from walktalk.understand.parser.lexicon import RELATED
-from walktalk.understand.parser.search import Found
+from walktalk.understand.parser.search import Found, used_candidates
 
 SYNONYMOUS = 0.6  # the thesaurus's match from which a word is taken for a link's own
 _POSSESSIVES = {"his", "her", "its", "their"}
@@ -23,6 +23,7 @@ _BE = {"is", "are", "was", "were", "been", "s"}
 _DO = {"do", "does", "did", "can", "will", "t"}
 _HAVE = {"has", "have", "had"}
 _ADVERBS = {"not", "also", "ever", "still", "directly", "currently", "ultimately", "indirectly"}
+_PASSED_OVER = FUNCTION | _ADVERBS
 _PREPOSITIONS = {"to", "for", "on", "under", "from", "in", "into", "with", "at", "after", "upon"}
 
 Span = tuple[int, int]
@@ -38,7 +39,7 @@ class Role(NamedTuple):
 
 def is_reversed(found: Found, grammar: Grammar) -> bool:
     """Whether a label follows a link against the words of its message."""
-    used = [grammar.candidates[action] for action in found.actions if action in grammar.candidates]
+    used = used_candidates(found, grammar)
     for known, steps in _walks(found.label.form) if found.label.form else ():
         span = next((_span(one, grammar) for one in used if one.value == known), None)
         for link, is_head in steps:
@@ -73,7 +74,7 @@ def _meant(link: Field, span: Span, grammar: Grammar) -> tuple[bool, int] | None
     scene, goes_both_ways = grammar.scene, any(map(link.is_reverse_of, grammar.catalog.fields_of(link.owners[0])))
     if not goes_both_ways or not (stored := phrase_of(link.label)):
         return None
-    item = len(scene.types) + scene.fields.index(link) if link in scene.fields else None
+    item = scene.item_of(link)
     verdicts = {}
     for role in roles(scene.message.folded, span):
         are_related = item is not None and scene.matches[role.at, item, RELATED] >= SYNONYMOUS
@@ -109,7 +110,7 @@ def _nouns_from(words: Sequence[str], first: int) -> list[int]:
 
 
 def _before(before: Sequence[str], after: Sequence[str]) -> Iterator[Role]:
-    at = next((at for at in reversed(range(len(before))) if before[at] not in FUNCTION | _ADVERBS), None)
+    at = next((at for at in reversed(range(len(before))) if before[at] not in _PASSED_OVER), None)
     if at is None:
         return
     word, between = before[at], [own for own in before[at + 1 :] if own not in _ADVERBS]
@@ -127,7 +128,7 @@ def _before(before: Sequence[str], after: Sequence[str]) -> Iterator[Role]:
 
 
 def _after(words: Sequence[str], before: Sequence[str], stop: int) -> Iterator[Role]:
-    at = next((at for at in range(stop, len(words)) if words[at] not in FUNCTION | _ADVERBS), None)
+    at = next((at for at in range(stop, len(words)) if words[at] not in _PASSED_OVER), None)
     if at is None or not words[at].isalpha():
         return
     between, following = [own for own in words[stop:at] if own not in _ADVERBS], "".join(words[at + 1 : at + 2])

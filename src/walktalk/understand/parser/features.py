@@ -113,6 +113,10 @@ class Scene:
         words, items = self.matches[..., STEM].nonzero()
         return list(zip(words.tolist(), items.tolist(), strict=True))
 
+    def item_of(self, field: Field) -> int | None:
+        """A field's place among the items of `matches`, if the scene has it."""
+        return len(self.types) + self.fields.index(field) if field in self.fields else None
+
     @property
     def first_type(self) -> int:
         return len(self.message.words)

@@ -9,7 +9,7 @@ from walktalk.understand.parser.converses import phrase_of
 from walktalk.understand.parser.form import Form, Known, terms_in
 from walktalk.understand.parser.grammar import Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE, WORD_MEANING
-from walktalk.understand.parser.search import Found
+from walktalk.understand.parser.search import Found, used_candidates
 from walktalk.understand.parser.thesaurus import thesaurus
 
 SAID = 0.6  # the match from which a word stands for a type or a field
@@ -25,7 +25,7 @@ _MEASURING = {K.ASCENDING, K.DESCENDING, K.MINIMUM, K.MAXIMUM, K.ABOVE, K.BELOW,
 def omits_a_word(found: Found, grammar: Grammar, taken: Collection[int]) -> bool:
     """`taken` are the places of the words that the label points at."""
     form, scene = found.label.form, grammar.scene
-    pointed = (grammar.candidates[action] for action in found.actions if action in grammar.candidates)
+    pointed = used_candidates(found, grammar)
     if form is None or found.label.again or any(one.traits.get("referent") for one in pointed):
         return False  # an earlier turn may account for it
     matches = scene.matches[:, _items_in(form, grammar)]

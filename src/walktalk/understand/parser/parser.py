@@ -33,7 +33,7 @@ from walktalk.understand.parser.network import Network, Weights
 from walktalk.understand.parser.prepared import Prepared
 from walktalk.understand.parser.readings import readings_of
 from walktalk.understand.parser.refusals import is_contrary, passed_over, unapplied_bound
-from walktalk.understand.parser.search import Found, search
+from walktalk.understand.parser.search import Found, search, used_candidates
 from walktalk.understand.parser.stage import Stage
 from walktalk.understand.parser.subtypes import as_said
 from walktalk.understand.parser.to_query import query_of
@@ -185,7 +185,7 @@ def _with_taste(found: Found, chance: float, grammar: Grammar, scope: Scope, now
 def _names(found: Found, grammar: Grammar) -> tuple[Name, ...]:
     return tuple(
         Name(grammar.scene.message.surface(*one.span), one.value.entities, bool(one.traits.get("whole")))
-        for one in (*priors.used_candidates(found, grammar), *priors.waived(found, grammar))
+        for one in (*used_candidates(found, grammar), *priors.waived(found, grammar))
         if isinstance(one.value, Known) and one.value.entities and one.span[1]
     )
 

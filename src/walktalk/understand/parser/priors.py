@@ -17,7 +17,7 @@ from walktalk.understand.parser.grammar import KEYWORDS, Grammar, K
 from walktalk.understand.parser.lexicon import MEANING, RELATED, STEM, WHOLE
 from walktalk.understand.parser.omissions import omits_a_word
 from walktalk.understand.parser.refusals import NEGATIONS, is_contrary, keeps_a_refused_side
-from walktalk.understand.parser.search import Found
+from walktalk.understand.parser.search import Found, used_candidates
 from walktalk.understand.parser.wishes import changes_kind, passes_over_price
 
 TRUST = 0.6  # the power of a label's coverage, against that of the best
@@ -25,10 +25,6 @@ UNLIKELY = 0.1  # the factor for each fault
 _NEGATIVE = {K.NOT, K.IS_NOT, K.FALSE, K.ZERO, K.BELOW, K.AT_MOST, K.ABOVE, K.AT_LEAST}  # "not over 40" is "at most"
 FAINT = 0.3  # the linker's confidence in a name
 SAID = 0.5  # the match from which a word stands for a link
-
-
-def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
-    return [grammar.candidates[action] for action in dict.fromkeys(found.actions) if action in grammar.candidates]
 
 
 def waived(found: Found, grammar: Grammar) -> list[Candidate]:

@@ -50,8 +50,8 @@ def keeps_a_refused_side(found: Found, grammar: Grammar) -> bool:
     for comparisons, sides in (((K.ABOVE, K.AT_LEAST), _UP), ((K.BELOW, K.AT_MOST), _DOWN)):
         for action in {action for keyword in comparisons for action in _after(keyword, found)}:
             place = grammar.candidates[action].span[0] if action in grammar.candidates else 0
-            said = [at for at in range(max(place - 2, 0), place) if message.folded[at] in sides]
-            if said and _is_refused(message, said[0], REFUSALS | NEGATIONS, BOUND_REACH):
+            side = _side_before(message, place, sides)
+            if side is not None and _is_refused(message, side, REFUSALS | NEGATIONS, BOUND_REACH):
                 return True
     return False
 
@@ -82,6 +82,11 @@ def _refused(found: Found, grammar: Grammar) -> list[int]:
     return [action for action, place in places if _is_refused(message, place, REFUSALS, REACH)]
 
 
+def _side_before(message: Message, amount: int, sides: set[str]) -> int | None:
+    """The place of the word that makes an amount a bound: the "more" of "more than 30"."""
+    return next((at for at in range(max(amount - 2, 0), amount) if message.folded[at] in sides), None)
+
+
 def _is_refused(message: Message, place: int, refusals: set[str], reach: int) -> bool:
     """Whether a refusal stands shortly before a word, in the same clause."""
     return any(
@@ -96,7 +101,6 @@ def unapplied_bound(taken: Collection[int], grammar: Grammar) -> str:
     """The words of a bound, such as "under 30", whose amount is not among those `taken`."""
     message = grammar.scene.message
     for first, stop in (one.span for one in grammar.scene.candidates if isinstance(one.value, Literal)):
-        said = [at for at in range(max(first - 2, 0), first) if message.folded[at] in _UP | _DOWN]
-        if said and first not in taken:
-            return message.surface(said[0], stop)
+        if first not in taken and (side := _side_before(message, first, _UP | _DOWN)) is not None:
+            return message.surface(side, stop)
     return ""

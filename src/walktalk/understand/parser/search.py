@@ -7,6 +7,7 @@ from math import exp
 import numpy as np
 
 from walktalk.text.encoder import Floats
+from walktalk.understand.parser.candidates import Candidate
 from walktalk.understand.parser.coverage import Accounts
 from walktalk.understand.parser.form import Label, NoForm
 from walktalk.understand.parser.grammar import Grammar, K, Steps
@@ -43,6 +44,10 @@ class _Partial:
             for action in self.actions:
                 steps.send(action)
         return steps
+
+
+def used_candidates(found: Found, grammar: Grammar) -> list[Candidate]:
+    return [grammar.candidates[action] for action in dict.fromkeys(found.actions) if action in grammar.candidates]
 
 
 def search(network: Network, memory: Memory, grammar: Grammar) -> list[Found]:

@@ -23,7 +23,7 @@ def as_said(form: Form, scene: Scene, catalog: Catalog, is_new: bool) -> Form:
     if link is None or not link.targets:
         return form
     # "Which band produced X?" A word that is also the link's own, as "produced" is, narrows nothing.
-    item = len(scene.types) + scene.fields.index(link) if link in scene.fields else None
+    item = scene.item_of(link)
     other_words = scene.matches if item is None else scene.matches[scene.matches[:, item, WHOLE] == 0]
     for at, name in enumerate(scene.types):
         is_part = name != catalog.family[name] == catalog.family[link.targets[0]]

@@ -33,8 +33,8 @@ def passes_over_price(form: Form, grammar: Grammar) -> bool:
         isinstance(amount, Literal) and not amount.unit
         for clause in form.where
         for test in clause
-        if (field := test.term.field) in scene.fields and field and field.kind == "number" and field not in prices
-        if not _is_said(len(scene.types) + scene.fields.index(field), grammar, STEM)
+        if (field := test.term.field) and field.kind == "number" and field not in prices
+        if (item := scene.item_of(field)) is not None and not _is_said(item, grammar, STEM)
         for amount in test.operands
     )
 

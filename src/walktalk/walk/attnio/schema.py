@@ -8,7 +8,7 @@ import numpy as np
 
 from walktalk.compiled import frozen
 from walktalk.graph import Graph
-from walktalk.graph.arrays import Ints, distinct, load_arrays, ranges, save_arrays
+from walktalk.graph.arrays import Ints, distinct, load_arrays, save_arrays
 from walktalk.graph.change import Change
 from walktalk.graph.relations import undirected
 from walktalk.graph.spill import ArrayWriter, slices_by_size
@@ -105,7 +105,7 @@ def _inflow(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
 
 
 def _inflow_rows(graph: Graph, entities: Ints) -> tuple[Ints, Ints]:
-    edges = ranges(graph.offsets[entities], graph.offsets[entities + 1])[0]
+    edges = graph.all_edges(entities)[0]
     relation, fanout = graph.edge_relation[edges], graph.edge_fanout[edges]
     heads = np.repeat(np.arange(len(entities), dtype=np.int32), graph.degree(entities))
     firsts = np.flatnonzero((np.diff(heads, prepend=-1) != 0) | (np.diff(relation, prepend=-1) != 0))
